@@ -23,6 +23,9 @@ void rtl_database_close(struct rtl_database *database); /* accepts NULL */
 /* Words SQLite's last error for the user. Returns false. */
 bool rtl_database_fail(const struct rtl_database *database, struct rtl_error *err);
 
+/* Frees `sql`, which is from sqlite3_mprintf and may be NULL. Returns NULL on any failure. */
+sqlite3_stmt *rtl_database_prepare(const struct rtl_database *database, char *sql);
+
 /* Views count as tables. Letter case is ignored, as in SQL. */
 bool rtl_database_has_table(const struct rtl_database *database, const char *table);
 bool rtl_database_has_column(const struct rtl_database *database, const char *table,

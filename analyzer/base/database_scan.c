@@ -2,8 +2,7 @@
 #include "base/database.h"
 #include "base/letters.h"
 
-/* Takes `sql`, which may be NULL. */
-static sqlite3_stmt *prepare(const struct rtl_database *database, char *sql)
+sqlite3_stmt *rtl_database_prepare(const struct rtl_database *database, char *sql)
 {
     sqlite3_stmt *statement = NULL;
     if (sql)
@@ -14,7 +13,7 @@ static sqlite3_stmt *prepare(const struct rtl_database *database, char *sql)
 
 static sqlite3_stmt *select_all(const struct rtl_database *database, const char *table)
 {
-    return prepare(database, sqlite3_mprintf("SELECT * FROM \"%w\"", table));
+    return rtl_database_prepare(database, sqlite3_mprintf("SELECT * FROM \"%w\"", table));
 }
 
 /* The table's own spelling of the first of `choices` ("a|b") that it has, or NULL. */
@@ -32,10 +31,10 @@ static const char *find_column(sqlite3_stmt *all, const char *choices)
 
 bool rtl_database_has_table(const struct rtl_database *database, const char *table)
 {
-    sqlite3_stmt *query =
-        prepare(database, sqlite3_mprintf("SELECT 1 FROM sqlite_master WHERE type IN "
-                                          "('table', 'view') AND name = %Q COLLATE NOCASE",
-                                          table));
+    sqlite3_stmt *query = rtl_database_prepare(
+        database, sqlite3_mprintf("SELECT 1 FROM sqlite_master WHERE type IN "
+                                  "('table', 'view') AND name = %Q COLLATE NOCASE",
+                                  table));
     bool found = query && sqlite3_step(query) == SQLITE_ROW;
     sqlite3_finalize(query);
     return found;
@@ -67,7 +66,7 @@ static sqlite3_stmt *select_columns(const struct rtl_database *database, const c
     }
     sqlite3_str_appendf(sql, " FROM \"%w\"", table);
     sqlite3_finalize(all);
-    return prepare(database, sqlite3_str_finish(sql));
+    return rtl_database_prepare(database, sqlite3_str_finish(sql));
 }
 
 bool rtl_database_scan(const struct rtl_database *database, const char *table,

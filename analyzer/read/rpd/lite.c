@@ -3,34 +3,44 @@
 
 #include "base/number.h"
 
-enum column { ID, START, END, DESCRIPTION, ROCTX_ID };
+enum column { ID, START, END, DESCRIPTION, ROCTX_ID, TYPE };
 
 struct marker_scan {
     struct rpd *rpd;
     const struct rtl_visitor *visitor;
     struct rpd_lite_ranges *ranges;
+    rtl_field_visitor *take;
+    rtl_str marker;
 };
 
-static bool each_marker(struct marker_scan *scan, rpd_row_visitor *visit, struct rtl_error *err)
+static bool take_if_marker(void *context, const struct rtl_field *row, struct rtl_error *err)
 {
-    if (!rtl_database_has_column(scan->rpd->database, "rocpd_op", "opType_id"))
-        return true;
-    struct rpd_query query = rpd_query_begin(
-        scan->rpd,
-        "rocpd_op WHERE opType_id IN (SELECT id FROM rocpd_string WHERE string = 'UserMarker')");
-    rpd_query_select(&query, "rocpd_op", "id start end description_id roctxId");
-    return rpd_query_run(&query, visit, scan, err);
+    struct marker_scan *scan = context;
+    return rpd_string(scan->rpd, &scan->rpd->names, row[TYPE].integer) != scan->marker ||
+           scan->take(scan, row, err);
 }
 
-static bool take_marker(void *context, sqlite3_value **row, struct rtl_error *err)
+static bool each_marker(struct marker_scan *scan, rtl_field_visitor *take, struct rtl_error *err)
+{
+    struct rpd *rpd = scan->rpd;
+    if (!rpd_finds_a_row(rpd, "rocpd_string WHERE string = 'UserMarker'"))
+        return true;
+    scan->take = take;
+    scan->marker = rtl_trace_string(rpd->trace, "UserMarker");
+    struct rtl_query query = rtl_query_of(rpd->database, "rocpd_op");
+    rtl_query_select(&query, RTL_MAIN_TABLE, "id start end description_id roctxId opType_id");
+    return rtl_query_run(&query, rpd->trace->path, take_if_marker, scan, err);
+}
+
+static bool take_marker(void *context, const struct rtl_field *row, struct rtl_error *err)
 {
     const struct marker_scan *scan = context;
     struct rpd *rpd = scan->rpd;
     struct rtl_slice slice = {
-        .start_ns = sqlite3_value_int64(row[START]),
-        .end_ns = sqlite3_value_int64(row[END]),
-        .name = rpd_string(rpd, &rpd->names, sqlite3_value_int64(row[DESCRIPTION])),
-        .category = rtl_trace_string(rpd->trace, "UserMarker"),
+        .start_ns = row[START].integer,
+        .end_ns = row[END].integer,
+        .name = rpd_string(rpd, &rpd->names, row[DESCRIPTION].integer),
+        .category = scan->marker,
         .thread = rtl_trace_thread(rpd->trace, rpd->only_pid, RTL_UNKNOWN),
         .kind = RTL_SLICE_MARKER,
     };
@@ -47,17 +57,17 @@ bool rpd_lite_scan_markers(struct rpd *rpd, const struct rtl_visitor *visitor,
     return each_marker(&scan, take_marker, err);
 }
 
-static bool take_range(void *context, sqlite3_value **row, struct rtl_error *err)
+static bool take_range(void *context, const struct rtl_field *row, struct rtl_error *err)
 {
     const struct marker_scan *scan = context;
     struct rpd_lite_ranges *ranges = scan->ranges;
-    uint64_t id = (uint64_t)sqlite3_value_int64(row[ROCTX_ID]);
-    if (!id || sqlite3_value_int64(row[START]) == sqlite3_value_int64(row[END]))
+    uint64_t id = (uint64_t)row[ROCTX_ID].integer;
+    if (!id || row[START].integer == row[END].integer)
         return true;
     struct rpd_lite_range range = {
-        .row = sqlite3_value_int64(row[ID]),
-        .start_ns = sqlite3_value_int64(row[START]),
-        .name = rpd_string(scan->rpd, &scan->rpd->names, sqlite3_value_int64(row[DESCRIPTION])),
+        .row = row[ID].integer,
+        .start_ns = row[START].integer,
+        .name = rpd_string(scan->rpd, &scan->rpd->names, row[DESCRIPTION].integer),
         .previous = rtl_map_get(&ranges->last_with_id, id),
     };
     return (RTL_PUSH(&ranges->all, range) &&

@@ -12,8 +12,10 @@ enum column {
     ID,
     QUEUE,
     RANGE,
+    RANGE_NAME,
     CORRELATION,
     GEOMETRY_TEXT,
+    LINKED_CALL,
     CALL_ID,
     PID,
     TID,
@@ -33,7 +35,7 @@ enum column {
 
 enum depth { TIMES, PLACES, EVERYTHING };
 
-enum { MARKER_KIND = RTL_OP_KINDS, RECENT_RANGES = 61, CACHED_GPUS = 64 };
+enum { MARKER_KIND = RTL_OP_KINDS, CACHED_GPUS = 64 };
 
 static const struct op_type {
     const char *prefix;
@@ -68,11 +70,6 @@ struct meaning {
     size_t other; /* index + 1 of the same description with another type */
 };
 
-struct recent_range {
-    int64_t id;
-    rtl_str name;
-};
-
 struct op_scan {
     struct rpd *rpd;
     const struct rtl_visitor *visitor;
@@ -81,8 +78,7 @@ struct op_scan {
     RTL_ARRAY(struct rtl_arg) counters; /* of the op being visited */
     struct rtl_map by_description;
     struct rpd_lite_ranges lite_ranges;
-    sqlite3_stmt *range_lookup;
-    struct recent_range recent_ranges[RECENT_RANGES];
+
     bool grids_in_blocks;
     int64_t last_id;
     /* Neighbouring rows mostly share these, and comparing is cheaper than a lookup. */
@@ -116,10 +112,10 @@ static struct meaning work_out_meaning(struct rpd *rpd, int64_t description_id, 
     return meaning;
 }
 
-static const struct meaning *meaning_of(struct op_scan *scan, sqlite3_value **row)
+static const struct meaning *meaning_of(struct op_scan *scan, const struct rtl_field *row)
 {
-    int64_t description_id = sqlite3_value_int64(row[DESCRIPTION]);
-    int64_t type_id = sqlite3_value_int64(row[TYPE]);
+    int64_t description_id = row[DESCRIPTION].integer;
+    int64_t type_id = row[TYPE].integer;
     size_t first = rtl_map_get(&scan->by_description, (uint64_t)description_id);
     for (size_t at = first; at; at = scan->meanings.items[at - 1].other)
         if (scan->meanings.items[at - 1].type_id == type_id)
@@ -152,110 +148,89 @@ static int64_t renumber(struct rpd *rpd, struct rtl_strtab *handles, int64_t han
     return number;
 }
 
-static int64_t stream_of(struct rpd *rpd, sqlite3_value *value)
+static int64_t stream_of(struct rpd *rpd, const char *text)
 {
     int64_t stream;
-    const char *text = rpd_text(value);
     if (!*text || !rtl_parse_integer(rtl_span_of(text), &stream))
         return RTL_UNKNOWN;
     return rpd->dialect == RPD_OURS ? stream : renumber(rpd, &rpd->stream_handles, stream);
 }
 
-static rtl_str range_named_by(struct op_scan *scan, int64_t id)
-{
-    struct recent_range *recent = &scan->recent_ranges[(uint64_t)id % RECENT_RANGES];
-    if (!id || recent->id == id)
-        return id ? recent->name : 0;
-    struct rpd *rpd = scan->rpd;
-    if (!scan->range_lookup)
-        sqlite3_prepare_v2(rpd->database->handle, "SELECT args_id FROM rocpd_api WHERE id = ?", -1,
-                           &scan->range_lookup, NULL);
-    *recent = (struct recent_range){id, 0};
-    if (scan->range_lookup && sqlite3_bind_int64(scan->range_lookup, 1, id) == SQLITE_OK &&
-        sqlite3_step(scan->range_lookup) == SQLITE_ROW)
-        recent->name =
-            rpd_string(rpd, &rpd->arguments, sqlite3_column_int64(scan->range_lookup, 0));
-    sqlite3_reset(scan->range_lookup);
-    return recent->name;
-}
-
-static void add_place(struct op_scan *scan, sqlite3_value **row, struct rtl_op *op,
+static void add_place(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op,
                       struct rtl_queue *queue)
 {
     struct rpd *rpd = scan->rpd;
-    queue->id = rpd_integer_or(row[QUEUE], RTL_UNKNOWN);
-    const uint64_t *owner =
-        rtl_map_find(&rpd->queue_owners,
-                     rtl_map_pair((uint32_t)sqlite3_value_int64(row[GPU]), (uint32_t)queue->id));
+    queue->id = rtl_integer_or(row[QUEUE], RTL_UNKNOWN);
+    const uint64_t *owner = rtl_map_find(
+        &rpd->queue_owners, rtl_map_pair((uint32_t)row[GPU].integer, (uint32_t)queue->id));
     queue->pid = owner ? (int64_t)*owner : rpd->only_pid;
     if (rpd->dialect == RPD_TRACE_LITE) {
         queue->id = renumber(rpd, &rpd->queue_handles, queue->id);
-        op->range = rpd_lite_range_of(&scan->lite_ranges, sqlite3_value_int64(row[RANGE]),
-                                      sqlite3_value_int64(row[ID]), op->start_ns);
-    } else if (rpd->dialect == RPD_OURS && scan->visitor->details & RTL_DETAIL_RANGE) {
-        op->range = range_named_by(scan, sqlite3_value_int64(row[RANGE]));
+        op->range = rpd_lite_range_of(&scan->lite_ranges, row[RANGE].integer, row[ID].integer,
+                                      op->start_ns);
+    } else if (row[RANGE].integer && row[RANGE_NAME].is_integer) {
+        op->range = rpd_string(rpd, &rpd->arguments, row[RANGE_NAME].integer);
     }
 }
 
 /* RPD needs an API row for every op, so an export has one even where its input had no launch. */
-static bool is_unknown_launch(struct rpd *rpd, sqlite3_value **row)
+static bool is_unknown_launch(struct rpd *rpd, const struct rtl_field *row)
 {
-    rtl_str name = rpd_string(rpd, &rpd->names, sqlite3_value_int64(row[CALL_NAME]));
+    rtl_str name = rpd_string(rpd, &rpd->names, row[CALL_NAME].integer);
     return strcmp(rtl_trace_text(rpd->trace, name), "UnknownLaunch") == 0;
 }
 
-static void add_launch(struct op_scan *scan, sqlite3_value **row, struct rtl_op *op)
+static void add_launch(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op)
 {
     struct rtl_trace *trace = scan->rpd->trace;
-    int64_t call_id = sqlite3_value_int64(row[CALL_ID]);
-    op->correlation =
-        (uint64_t)(scan->rpd->has_correlations ? sqlite3_value_int64(row[CORRELATION]) : call_id);
-    if (sqlite3_value_type(row[CALL_ID]) == SQLITE_NULL)
+    int64_t call_id = row[CALL_ID].integer;
+    op->correlation = (uint64_t)(scan->rpd->has_correlations ? row[CORRELATION].integer : call_id);
+    if (!row[CALL_ID].is_integer)
         return;
-    int64_t pid = rpd_integer_or(row[PID], RTL_UNKNOWN),
-            tid = rpd_integer_or(row[TID], RTL_UNKNOWN);
+    int64_t pid = rtl_integer_or(row[PID], RTL_UNKNOWN),
+            tid = rtl_integer_or(row[TID], RTL_UNKNOWN);
     if (trace->threads.items[scan->last_thread].tid != tid ||
         rtl_thread_pid(trace, scan->last_thread) != pid)
         scan->last_thread = rtl_trace_thread(trace, pid, tid);
     op->thread = scan->last_thread;
-    int64_t launch_ns = sqlite3_value_int64(row[CALL_START]);
+    int64_t launch_ns = row[CALL_START].integer;
     if (!rtl_times_possible(launch_ns, launch_ns) ||
         (launch_ns == op->start_ns && is_unknown_launch(scan->rpd, row)))
         return;
     op->launch_ns = launch_ns;
     op->flags |= RTL_OP_HAS_LAUNCH;
     /* A submission row has the op's id, and is its correlation only if no call is. */
-    if (scan->rpd->dialect == RPD_OURS && call_id == sqlite3_value_int64(row[ID]) &&
+    if (scan->rpd->dialect == RPD_OURS && call_id == row[ID].integer &&
         op->correlation == (uint64_t)call_id)
         op->flags |= RTL_OP_NO_CALL;
 }
 
 /* RPD stores a launch's arguments, and only two of HIP's launches take a grid in work-items. */
-static bool grid_is_in_blocks(struct op_scan *scan, sqlite3_value **row)
+static bool grid_is_in_blocks(struct op_scan *scan, const struct rtl_field *row)
 {
     if (!scan->grids_in_blocks)
         return false;
     struct rpd *rpd = scan->rpd;
-    const char *call = rtl_trace_text(
-        rpd->trace, rpd_string(rpd, &rpd->names, sqlite3_value_int64(row[CALL_NAME])));
+    const char *call =
+        rtl_trace_text(rpd->trace, rpd_string(rpd, &rpd->names, row[CALL_NAME].integer));
     return strcmp(call, "hipExtModuleLaunchKernel") != 0 &&
            strcmp(call, "hipHccModuleLaunchKernel") != 0;
 }
 
-static void add_shape(struct op_scan *scan, sqlite3_value **row, struct rtl_op *op)
+static void add_shape(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op)
 {
     struct rpd *rpd = scan->rpd;
-    struct rtl_shape shape = {.lds = (uint32_t)sqlite3_value_int64(row[LDS]),
-                              .scratch = (uint32_t)sqlite3_value_int64(row[SCRATCH])};
+    struct rtl_shape shape = {.lds = (uint32_t)row[LDS].integer,
+                              .scratch = (uint32_t)row[SCRATCH].integer};
     bool in_blocks = grid_is_in_blocks(scan, row);
     for (int axis = 0; axis < 3; axis++) {
-        shape.workgroup[axis] = (uint32_t)sqlite3_value_int64(row[WORKGROUP + axis]);
-        shape.grid[axis] = (uint64_t)sqlite3_value_int64(row[GRID + axis]) *
-                           (in_blocks ? shape.workgroup[axis] : 1);
+        shape.workgroup[axis] = (uint32_t)row[WORKGROUP + axis].integer;
+        shape.grid[axis] =
+            (uint64_t)row[GRID + axis].integer * (in_blocks ? shape.workgroup[axis] : 1);
     }
     if (!shape.grid[0])
-        rpd_lite_parse_geometry(rpd_text(row[GEOMETRY_TEXT]), &shape);
-    size_t number = rtl_map_get(&rpd->symbol_numbers, (uint64_t)sqlite3_value_int64(row[SYMBOL]));
+        rpd_lite_parse_geometry(row[GEOMETRY_TEXT].text, &shape);
+    size_t number = rtl_map_get(&rpd->symbol_numbers, (uint64_t)row[SYMBOL].integer);
     if (number) {
         const struct rpd_symbol *symbol = &rpd->symbols.items[number - 1];
         shape.vgpr = symbol->vgpr;
@@ -265,16 +240,17 @@ static void add_shape(struct op_scan *scan, sqlite3_value **row, struct rtl_op *
     op->shape = rtl_trace_shape(rpd->trace, &shape);
 }
 
-static void add_copy(struct op_scan *scan, sqlite3_value **row, struct rtl_op *op, uint32_t gpu)
+static void add_copy(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op,
+                     uint32_t gpu)
 {
-    int64_t bytes = rpd_integer_or(row[BYTES], -1);
+    int64_t bytes = rtl_integer_or(row[BYTES], -1);
     if (bytes >= 0) {
         op->bytes = (uint64_t)bytes;
         op->flags |= RTL_OP_HAS_BYTES;
     }
     if (scan->rpd->dialect == RPD_OURS) {
-        op->from_gpu = (uint16_t)gpu_numbered(scan, rpd_integer_or(row[FROM_DEVICE], -1));
-        op->to_gpu = (uint16_t)gpu_numbered(scan, rpd_integer_or(row[TO_DEVICE], -1));
+        op->from_gpu = (uint16_t)gpu_numbered(scan, rtl_integer_or(row[FROM_DEVICE], -1));
+        op->to_gpu = (uint16_t)gpu_numbered(scan, rtl_integer_or(row[TO_DEVICE], -1));
         return;
     }
     /* RPD fills the device columns for peer copies only, and with the process's own numbers. */
@@ -282,7 +258,7 @@ static void add_copy(struct op_scan *scan, sqlite3_value **row, struct rtl_op *o
         op->from_gpu = (uint16_t)gpu;
     if (op->direction == RTL_COPY_HOST_TO_DEVICE ||
         (op->direction == RTL_COPY_DEVICE_TO_DEVICE &&
-         sqlite3_value_int64(row[FROM_DEVICE]) == sqlite3_value_int64(row[TO_DEVICE])))
+         row[FROM_DEVICE].integer == row[TO_DEVICE].integer))
         op->to_gpu = (uint16_t)gpu;
 }
 
@@ -301,17 +277,17 @@ static void add_counters(struct op_scan *scan, int64_t id, struct rtl_op *op)
     op->arg_count = (uint16_t)scan->counters.count;
 }
 
-static void add_everything(struct op_scan *scan, sqlite3_value **row, struct rtl_op *op,
+static void add_everything(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op,
                            struct rtl_queue *queue)
 {
-    op->dispatch_id = (uint64_t)sqlite3_value_int64(row[ID]);
+    op->dispatch_id = (uint64_t)row[ID].integer;
     add_launch(scan, row, op);
     if (scan->rpd->counters.count)
-        add_counters(scan, sqlite3_value_int64(row[ID]), op);
+        add_counters(scan, row[ID].integer, op);
     if (queue->pid == RTL_UNKNOWN)
         queue->pid = rtl_thread_pid(scan->rpd->trace, op->thread);
     queue->stream =
-        stream_of(scan->rpd, row[op->kind == RTL_OP_KERNEL ? KERNEL_STREAM : COPY_STREAM]);
+        stream_of(scan->rpd, row[op->kind == RTL_OP_KERNEL ? KERNEL_STREAM : COPY_STREAM].text);
     if (op->kind == RTL_OP_KERNEL)
         add_shape(scan, row, op);
     else
@@ -334,9 +310,9 @@ static uint32_t any_queue_of(struct op_scan *scan, int64_t gpu_id)
     return *index;
 }
 
-static void add_details(struct op_scan *scan, sqlite3_value **row, struct rtl_op *op)
+static void add_details(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op)
 {
-    struct rtl_queue queue = unknown_queue_of(scan, sqlite3_value_int64(row[GPU]));
+    struct rtl_queue queue = unknown_queue_of(scan, row[GPU].integer);
     add_place(scan, row, op, &queue);
     if (scan->depth == EVERYTHING)
         add_everything(scan, row, op, &queue);
@@ -347,13 +323,13 @@ static void add_details(struct op_scan *scan, sqlite3_value **row, struct rtl_op
     op->queue = scan->last_queue_index;
 }
 
-static bool take_op(void *context, sqlite3_value **row, struct rtl_error *err)
+static bool take_op(void *context, const struct rtl_field *row, struct rtl_error *err)
 {
     struct op_scan *scan = context;
     struct rpd *rpd = scan->rpd;
     if (scan->depth == EVERYTHING) {
         /* An op that is linked to two calls comes twice. */
-        int64_t id = rpd_integer_or(row[ID], RTL_UNKNOWN);
+        int64_t id = rtl_integer_or(row[ID], RTL_UNKNOWN);
         if (id == scan->last_id && id != RTL_UNKNOWN)
             return true;
         scan->last_id = id;
@@ -362,8 +338,8 @@ static bool take_op(void *context, sqlite3_value **row, struct rtl_error *err)
     if (!meaning)
         return rtl_fail_memory(err);
     struct rtl_op op = {
-        .start_ns = sqlite3_value_int64(row[START]),
-        .end_ns = sqlite3_value_int64(row[END]),
+        .start_ns = row[START].integer,
+        .end_ns = row[END].integer,
         .name = meaning->name,
         .spelling = meaning->spelling,
         .kind = meaning->kind,
@@ -377,56 +353,43 @@ static bool take_op(void *context, sqlite3_value **row, struct rtl_error *err)
         op.flags |= RTL_OP_HAS_BYTES;
     }
     if (scan->depth == TIMES)
-        op.queue = any_queue_of(scan, sqlite3_value_int64(row[GPU]));
+        op.queue = any_queue_of(scan, row[GPU].integer);
     else
         add_details(scan, row, &op);
     return scan->visitor->op(scan->visitor->context, &op, err);
 }
 
-static bool finds_a_row(struct rpd *rpd, const char *sql)
+static int join_unless_empty(struct rpd *rpd, struct rtl_query *query, const char *table,
+                             const char *key, enum column reference)
 {
-    sqlite3_stmt *search = NULL;
-    sqlite3_prepare_v2(rpd->database->handle, sql, -1, &search, NULL);
-    bool found = search && sqlite3_step(search) == SQLITE_ROW;
-    sqlite3_finalize(search);
-    return found;
+    return rpd_finds_a_row(rpd, table) ? rtl_query_join(query, table, key, reference)
+                                       : RTL_NO_TABLE;
 }
 
-/* Joins a table that is keyed by an API row. Returns it, or NULL if the file has no such table. */
-static const char *join_by_call(struct rpd_query *query, const char *table, bool linked)
+static void select_everything(struct rpd *rpd, struct rtl_query *query)
 {
-    static const char *const keys[] = {"api_ptr_id", "api_id", "id"};
-    for (size_t i = 0; linked && i < RTL_COUNT(keys); i++) {
-        if (rtl_database_has_column(query->rpd->database, table, keys[i])) {
-            sqlite3_str_appendf(query->from, " LEFT JOIN %s ON %s.%s = link.api_id", table, table,
-                                keys[i]);
-            return table;
-        }
-    }
-    return NULL;
-}
-
-static void select_everything(struct rpd_query *query)
-{
-    struct rpd *rpd = query->rpd;
-    bool linked = rtl_database_has_column(rpd->database, "rocpd_api_ops", "op_id");
-    bool has_copies = finds_a_row(rpd, "SELECT 1 FROM rocpd_copyapi");
+    static const char call_key[] = "api_ptr_id|api_id|id";
+    rtl_query_select(query, RTL_MAIN_TABLE, "correlation_id");
+    rtl_query_select_text(query, rpd->dialect == RPD_TRACE_LITE ? RTL_MAIN_TABLE : RTL_NO_TABLE,
+                          "completionSignal");
     /* Our links have their op's id, which saves building an index on op_id. */
-    if (linked)
-        sqlite3_str_appendf(query->from, " LEFT JOIN rocpd_api_ops link ON link.%s = rocpd_op.id",
-                            rpd->dialect == RPD_OURS ? "id" : "op_id");
-    rpd_query_select(query, "rocpd_op", "correlation_id");
-    rpd_query_select(query, rpd->dialect == RPD_TRACE_LITE ? "rocpd_op" : NULL, "completionSignal");
-    const char *calls = join_by_call(query, "rocpd_api", linked);
-    rpd_query_select(query, calls, "id pid tid start");
+    rtl_query_select(query,
+                     join_unless_empty(rpd, query, "rocpd_api_ops",
+                                       rpd->dialect == RPD_OURS ? "id" : "op_id", ID),
+                     "api_id");
+    const int calls = join_unless_empty(rpd, query, "rocpd_api", call_key, LINKED_CALL);
+    rtl_query_select(query, calls, "id pid tid start");
     bool names_matter =
         rpd->dialect == RPD_ORIGINAL || rtl_trace_property(rpd->trace, "converted_from");
-    rpd_query_select(query, names_matter ? calls : NULL, "apiName_id");
-    rpd_query_select(query, join_by_call(query, "rocpd_kernelapi", linked),
-                     "stream gridX gridY gridZ workgroupX workgroupY workgroupZ groupSegmentSize "
+    rtl_query_select(query, names_matter ? calls : RTL_NO_TABLE, "apiName_id");
+    const int kernels = join_unless_empty(rpd, query, "rocpd_kernelapi", call_key, LINKED_CALL);
+    rtl_query_select_text(query, kernels, "stream");
+    rtl_query_select(query, kernels,
+                     "gridX gridY gridZ workgroupX workgroupY workgroupZ groupSegmentSize "
                      "privateSegmentSize symbol_id");
-    rpd_query_select(query, join_by_call(query, "rocpd_copyapi", linked && has_copies),
-                     "stream size srcDevice dstDevice");
+    const int copies = join_unless_empty(rpd, query, "rocpd_copyapi", call_key, LINKED_CALL);
+    rtl_query_select_text(query, copies, "stream");
+    rtl_query_select(query, copies, "size srcDevice dstDevice");
 }
 
 static enum depth depth_for(const struct rpd *rpd, unsigned details)
@@ -439,19 +402,25 @@ static enum depth depth_for(const struct rpd *rpd, unsigned details)
 /* With rocprofiler-sdk as its source, RPD names copies as the SDK does and has true grids. */
 static bool comes_from_sdk(struct rpd *rpd)
 {
-    return finds_a_row(rpd, "SELECT 1 FROM rocpd_string WHERE string GLOB 'MEMORY_COPY_*'");
+    return rpd_finds_a_row(rpd, "rocpd_string WHERE string GLOB 'MEMORY_COPY_*'");
 }
 
 static bool run_query(struct op_scan *scan, struct rtl_error *err)
 {
     struct rpd *rpd = scan->rpd;
-    struct rpd_query query = rpd_query_begin(rpd, "rocpd_op");
-    rpd_query_select(&query, "rocpd_op", "gpuId start end description_id opType_id");
-    if (scan->depth >= PLACES)
-        rpd_query_select(&query, "rocpd_op", "id queueId roctxId");
+    struct rtl_query query = rtl_query_of(rpd->database, "rocpd_op");
+    rtl_query_select(&query, RTL_MAIN_TABLE, "gpuId start end description_id opType_id");
+    if (scan->depth >= PLACES) {
+        const bool names_ranges =
+            rpd->dialect == RPD_OURS && scan->visitor->details & RTL_DETAIL_RANGE;
+        rtl_query_select(&query, RTL_MAIN_TABLE, "id queueId roctxId");
+        rtl_query_select(
+            &query, names_ranges ? rtl_query_join(&query, "rocpd_api", "id", RANGE) : RTL_NO_TABLE,
+            "args_id");
+    }
     if (scan->depth == EVERYTHING)
-        select_everything(&query);
-    return rpd_query_run(&query, take_op, scan, err);
+        select_everything(rpd, &query);
+    return rtl_query_run(&query, rpd->trace->path, take_op, scan, err);
 }
 
 bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err)
@@ -466,7 +435,7 @@ bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl
     bool ok = (!lite_ranges || rpd_lite_read_ranges(rpd, &scan.lite_ranges, err)) &&
               run_query(&scan, err);
     rpd->ops_checked = true;
-    sqlite3_finalize(scan.range_lookup);
+
     rpd_lite_ranges_free(&scan.lite_ranges);
     rtl_map_free(&scan.by_description);
     free(scan.meanings.items);

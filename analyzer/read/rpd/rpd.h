@@ -2,7 +2,7 @@
 #ifndef RTL_READ_RPD_RPD_H
 #define RTL_READ_RPD_RPD_H
 
-#include "base/database.h"
+#include "base/query.h"
 #include "model/scan.h"
 
 enum rpd_dialect { RPD_OURS, RPD_ORIGINAL, RPD_TRACE_LITE };
@@ -53,20 +53,8 @@ struct rpd {
     bool ops_checked, slices_checked;
 };
 
-/* A SELECT being put together. A column that the file lacks reads as NULL. */
-struct rpd_query {
-    struct rpd *rpd;
-    sqlite3_str *columns, *from;
-};
-
-typedef bool rpd_row_visitor(void *context, sqlite3_value **row, struct rtl_error *err);
-
-struct rpd_query rpd_query_begin(struct rpd *rpd, const char *table);
-/* `names` are separated by spaces. */
-void rpd_query_select(struct rpd_query *query, const char *table, const char *names);
-/* Ends the query, whatever the outcome. Errors of SQLite's name the file. */
-bool rpd_query_run(struct rpd_query *query, rpd_row_visitor *visit, void *context,
-                   struct rtl_error *err);
+/* `where` is a table, perhaps with a WHERE clause. */
+bool rpd_finds_a_row(struct rpd *rpd, const char *where);
 
 /* 0 for an id that has no row. */
 rtl_str rpd_string(struct rpd *rpd, struct rpd_strings *strings, int64_t id);
@@ -99,16 +87,5 @@ rtl_str rpd_lite_range_of(const struct rpd_lite_ranges *ranges, int64_t roctx_id
 void rpd_lite_ranges_free(struct rpd_lite_ranges *ranges);
 /* From the text "hwq=0x7f00 wg=256,1,1 grid=4096,1,1". */
 void rpd_lite_parse_geometry(const char *text, struct rtl_shape *shape);
-
-static inline int64_t rpd_integer_or(sqlite3_value *value, int64_t fallback)
-{
-    return sqlite3_value_type(value) == SQLITE_INTEGER ? sqlite3_value_int64(value) : fallback;
-}
-
-static inline const char *rpd_text(sqlite3_value *value)
-{
-    const char *text = (const char *)sqlite3_value_text(value);
-    return text ? text : "";
-}
 
 #endif

@@ -8,7 +8,7 @@ enum column { ID, PID, TID, START, END, NAME, CATEGORY, DOMAIN, ARGS_ID, CORRELA
 struct slice_scan {
     struct rpd *rpd;
     const struct rtl_visitor *visitor;
-    rtl_str marker, mark, process_range, args;
+    rtl_str marker, mark, process_range, args, submission;
 };
 
 static enum rtl_domain domain_of(const char *domain, const char *name)
@@ -27,51 +27,53 @@ static enum rtl_domain domain_of(const char *domain, const char *name)
     return RTL_DOMAIN_OTHER;
 }
 
-static void describe_marker(const struct slice_scan *scan, sqlite3_value **row,
+static void describe_marker(const struct slice_scan *scan, const struct rtl_field *row,
                             struct rtl_slice *slice)
 {
     struct rpd *rpd = scan->rpd;
-    rtl_str category = rpd_string(rpd, &rpd->names, sqlite3_value_int64(row[CATEGORY]));
+    rtl_str category = rpd_string(rpd, &rpd->names, row[CATEGORY].integer);
     slice->kind = RTL_SLICE_MARKER;
     slice->category = scan->marker;
     if (scan->visitor->details & RTL_DETAIL_RANGE)
-        slice->name = rpd_string(rpd, &rpd->arguments, sqlite3_value_int64(row[ARGS_ID]));
+        slice->name = rpd_string(rpd, &rpd->arguments, row[ARGS_ID].integer);
     if (category == scan->mark || (!category && slice->start_ns == slice->end_ns))
         slice->flags |= RTL_SLICE_INSTANT;
     if (category == scan->process_range)
         slice->flags |= RTL_SLICE_ASYNC;
-    if (rtl_map_get(&rpd->unclosed, (uint64_t)sqlite3_value_int64(row[ID])))
+    if (rtl_map_get(&rpd->unclosed, (uint64_t)row[ID].integer))
         slice->flags |= RTL_SLICE_UNCLOSED;
 }
 
-static void describe_call(const struct slice_scan *scan, sqlite3_value **row,
+static void describe_call(const struct slice_scan *scan, const struct rtl_field *row,
                           struct rtl_slice *slice, struct rtl_arg *arg)
 {
     struct rpd *rpd = scan->rpd;
 
-    slice->category = rpd_string(rpd, &rpd->names, sqlite3_value_int64(row[DOMAIN]));
+    slice->category = rpd_string(rpd, &rpd->names, row[DOMAIN].integer);
     const char *category = rtl_trace_text(rpd->trace, slice->category);
     slice->kind = rtl_is_system_category(category) ? RTL_SLICE_OTHER : RTL_SLICE_CALL;
     slice->flags = strcmp(category, RTL_DRIVER_CATEGORY) == 0 ? RTL_SLICE_ASYNC : 0;
     slice->domain = domain_of(category, rtl_trace_text(rpd->trace, slice->name));
-    slice->correlation =
-        (uint64_t)sqlite3_value_int64(row[rpd->has_correlations ? CORRELATION : ID]);
-    *arg = (struct rtl_arg){scan->args, RTL_ARG_TEXT, .text = rpd_text(row[ARGS_TEXT])};
+    slice->correlation = (uint64_t)row[rpd->has_correlations ? CORRELATION : ID].integer;
+    *arg = (struct rtl_arg){scan->args, RTL_ARG_TEXT, .text = row[ARGS_TEXT].text};
     slice->args = arg;
     slice->arg_count = arg->text[0] != '\0';
 }
 
-static bool take_slice(void *context, sqlite3_value **row, struct rtl_error *err)
+static bool take_slice(void *context, const struct rtl_field *row, struct rtl_error *err)
 {
     const struct slice_scan *scan = context;
     struct rpd *rpd = scan->rpd;
+    /* A submission is part of its op. */
+    if (rpd_string(rpd, &rpd->names, row[CATEGORY].integer) == scan->submission)
+        return true;
     struct rtl_arg arg;
     struct rtl_slice slice = {
-        .start_ns = sqlite3_value_int64(row[START]),
-        .end_ns = sqlite3_value_int64(row[END]),
-        .name = rpd_string(rpd, &rpd->names, sqlite3_value_int64(row[NAME])),
-        .thread = rtl_trace_thread(rpd->trace, rpd_integer_or(row[PID], RTL_UNKNOWN),
-                                   rpd_integer_or(row[TID], RTL_UNKNOWN)),
+        .start_ns = row[START].integer,
+        .end_ns = row[END].integer,
+        .name = rpd_string(rpd, &rpd->names, row[NAME].integer),
+        .thread = rtl_trace_thread(rpd->trace, rtl_integer_or(row[PID], RTL_UNKNOWN),
+                                   rtl_integer_or(row[TID], RTL_UNKNOWN)),
     };
     if (!rpd_times_possible(rpd, slice.start_ns, slice.end_ns, !rpd->slices_checked))
         return true;
@@ -90,23 +92,19 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
                               rtl_trace_string(trace, "UserMarker"),
                               rtl_trace_string(trace, "mark"),
                               rtl_trace_string(trace, "process_range"),
-                              rtl_trace_string(trace, "args")};
-    struct rpd_query query = rpd_query_begin(rpd, "rocpd_api");
-    rpd_query_select(
-        &query, "rocpd_api",
+                              rtl_trace_string(trace, "args"),
+                              rtl_trace_string(trace, "submission")};
+    struct rtl_query query = rtl_query_of(rpd->database, "rocpd_api");
+    rtl_query_select(
+        &query, RTL_MAIN_TABLE,
         "id pid tid start end apiName_id category_id domain_id args_id correlation_id");
     /* Arguments hold addresses, so there may be as many texts as calls: they are not interned. */
-    if (visitor->details == RTL_DETAIL_ALL &&
-        rtl_database_has_column(rpd->database, "rocpd_api", "args_id"))
-        sqlite3_str_appendf(query.columns, ",(SELECT string FROM %s s WHERE s.id = args_id)",
-                            rpd->arguments.table);
-    else
-        rpd_query_select(&query, NULL, "text");
-    /* A submission is part of its op. */
-    if (rtl_database_has_column(rpd->database, "rocpd_api", "category_id"))
-        sqlite3_str_appendall(query.from, " WHERE category_id IS NOT coalesce((SELECT id FROM "
-                                          "rocpd_string WHERE string = 'submission'), -1)");
-    return rpd_query_run(&query, take_slice, &scan, err);
+    rtl_query_select_text(&query,
+                          visitor->details == RTL_DETAIL_ALL
+                              ? rtl_query_join(&query, rpd->arguments.table, "id", ARGS_ID)
+                              : RTL_NO_TABLE,
+                          "string");
+    return rtl_query_run(&query, trace->path, take_slice, &scan, err);
 }
 
 bool rpd_scan_slices(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err)
@@ -133,19 +131,19 @@ static rtl_str unit_of(struct rtl_trace *trace, const char *type)
     return 0;
 }
 
-static bool take_sample(void *context, sqlite3_value **row, struct rtl_error *err)
+static bool take_sample(void *context, const struct rtl_field *row, struct rtl_error *err)
 {
-    enum { DEVICE_TYPE, DEVICE, TYPE, TIME, VALUE };
+    enum { DEVICE, TIME, DEVICE_TYPE, TYPE, VALUE };
     const struct slice_scan *scan = context;
     struct rtl_trace *trace = scan->rpd->trace;
-    struct rtl_sample sample = {.time_ns = sqlite3_value_int64(row[TIME])};
+    struct rtl_sample sample = {.time_ns = row[TIME].integer};
     if (!rtl_times_possible(sample.time_ns, sample.time_ns) ||
-        !rtl_parse_real(rtl_span_of(rpd_text(row[VALUE])), &sample.value))
+        !rtl_parse_real(rtl_span_of(row[VALUE].text), &sample.value))
         return true;
-    const char *type = rpd_text(row[TYPE]);
+    const char *type = row[TYPE].text;
     struct rtl_counter counter = {rtl_trace_string(trace, type), unit_of(trace, type), 0, 0};
-    if (strcmp(rpd_text(row[DEVICE_TYPE]), "gpu") == 0)
-        counter.gpu = rtl_trace_gpu(trace, sqlite3_value_int64(row[DEVICE]));
+    if (strcmp(row[DEVICE_TYPE].text, "gpu") == 0)
+        counter.gpu = rtl_trace_gpu(trace, row[DEVICE].integer);
     sample.counter = rtl_trace_counter(trace, &counter);
     return scan->visitor->sample(scan->visitor->context, &sample, err);
 }
@@ -155,7 +153,8 @@ bool rpd_scan_samples(struct rpd *rpd, const struct rtl_visitor *visitor, struct
     if (!rtl_database_has_table(rpd->database, "rocpd_monitor"))
         return true;
     struct slice_scan scan = {.rpd = rpd, .visitor = visitor};
-    struct rpd_query query = rpd_query_begin(rpd, "rocpd_monitor");
-    rpd_query_select(&query, "rocpd_monitor", "deviceType deviceId monitorType start value");
-    return rpd_query_run(&query, take_sample, &scan, err);
+    struct rtl_query query = rtl_query_of(rpd->database, "rocpd_monitor");
+    rtl_query_select(&query, RTL_MAIN_TABLE, "deviceId start");
+    rtl_query_select_text(&query, RTL_MAIN_TABLE, "deviceType monitorType value");
+    return rtl_query_run(&query, rpd->trace->path, take_sample, &scan, err);
 }

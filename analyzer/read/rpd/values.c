@@ -1,0 +1,57 @@
+/* What the numbers in a row stand for. */
+#include "read/rpd/rpd.h"
+
+static rtl_str fetch_string(struct rpd *rpd, struct rpd_strings *strings, int64_t id)
+{
+    if (!strings->lookup)
+        strings->lookup = rtl_database_prepare(
+            rpd->database, sqlite3_mprintf("SELECT string FROM %s WHERE id = ?", strings->table));
+    rtl_str text = 0;
+    int status = strings->lookup ? sqlite3_bind_int64(strings->lookup, 1, id) : SQLITE_ERROR;
+    if (status == SQLITE_OK)
+        status = sqlite3_step(strings->lookup);
+    if (status == SQLITE_ROW)
+        text = rtl_trace_string(rpd->trace, rtl_row_text(strings->lookup, 0).data);
+    else if (status != SQLITE_DONE)
+        rtl_trace_warn(rpd->trace, "some names are missing, because %s cannot be read: %s",
+                       strings->table, sqlite3_errstr(status));
+    sqlite3_reset(strings->lookup);
+    return text;
+}
+
+rtl_str rpd_string(struct rpd *rpd, struct rpd_strings *strings, int64_t id)
+{
+    const uint64_t *known = rtl_map_find(&strings->known, (uint64_t)id);
+    if (known)
+        return (rtl_str)*known;
+    rtl_str text = fetch_string(rpd, strings, id);
+    rpd->trace->out_of_memory |= !rtl_map_put(&strings->known, (uint64_t)id, text);
+    return text;
+}
+
+void rpd_strings_free(struct rpd_strings *strings)
+{
+    sqlite3_finalize(strings->lookup);
+    rtl_map_free(&strings->known);
+}
+
+bool rpd_times_possible(struct rpd *rpd, int64_t start_ns, int64_t end_ns, bool first_look)
+{
+    /* Stamps count from boot, so 0 is one that was never written, unless the file was rebased. */
+    const int64_t long_after_boot_ns = 100000000000;
+    bool unstamped = start_ns == 0 && (end_ns == 0 || end_ns > long_after_boot_ns);
+    if (!unstamped && rtl_times_possible(start_ns, end_ns))
+        return true;
+    if (first_look)
+        rtl_trace_count_flaw(rpd->trace, &rtl_impossible_times, 1);
+    return false;
+}
+
+bool rpd_finds_a_row(struct rpd *rpd, const char *where)
+{
+    sqlite3_stmt *search =
+        rtl_database_prepare(rpd->database, sqlite3_mprintf("SELECT 1 FROM %s", where));
+    bool found = search && sqlite3_step(search) == SQLITE_ROW;
+    sqlite3_finalize(search);
+    return found;
+}
