@@ -16,9 +16,10 @@ ninja -C "$folder" --quiet fuzz
 cd "$folder"
 targets=("${@:2}")
 ((${#targets[@]})) || mapfile -t targets < <(ls inputs)
+# With this much code, the entropic schedule takes longer than the runs that it chooses.
 for target in "${targets[@]}"; do
     RTL_FUZZ_TARGET=$target tests/fuzz/fuzz "inputs/$target" -max_total_time="$seconds" \
-        -max_len=16384 -timeout=60 -rss_limit_mb=2048 -artifact_prefix="$target-" \
+        -max_len=16384 -entropic=0 -timeout=60 -rss_limit_mb=2048 -artifact_prefix="$target-" \
         >"$target.log" 2>&1 &
 done
 wait

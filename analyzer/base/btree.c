@@ -46,12 +46,20 @@ bool rtl_pages_find(sqlite3 *handle, struct rtl_pages *pages)
 bool rtl_btree_open(struct rtl_btree *tree, const struct rtl_pages *pages, uint32_t root)
 {
     const uint32_t slots = RTL_MIN(CACHE_BYTES / pages->size, (uint32_t)RTL_BTREE_SLOTS);
-    *tree = (struct rtl_btree){.rowid = INT64_MIN,
-                               .pages = *pages,
+    *tree = (struct rtl_btree){.pages = *pages,
                                .root = root,
                                .slots = slots,
                                .cache = calloc((size_t)slots * pages->size + SLACK, 1)};
+    rtl_btree_rewind(tree);
     return tree->cache != NULL;
+}
+
+void rtl_btree_rewind(struct rtl_btree *tree)
+{
+    tree->rowid = INT64_MIN;
+    tree->leaf = NULL;
+    tree->cell = tree->cells = 0;
+    tree->depth = 0;
 }
 
 void rtl_btree_close(struct rtl_btree *tree)

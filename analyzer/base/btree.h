@@ -46,6 +46,7 @@ bool rtl_pages_find(sqlite3 *handle, struct rtl_pages *pages);
 bool rtl_btree_open(struct rtl_btree *tree, const struct rtl_pages *pages, uint32_t root);
 void rtl_btree_close(struct rtl_btree *tree);
 
+void rtl_btree_rewind(struct rtl_btree *tree);
 enum rtl_btree_status rtl_btree_step(struct rtl_btree *tree);
 enum rtl_btree_status rtl_btree_seek(struct rtl_btree *tree, int64_t rowid);
 

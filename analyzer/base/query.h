@@ -6,18 +6,10 @@
 #define RTL_BASE_QUERY_H
 
 #include "base/database.h"
+#include "base/field.h"
 #include "base/progress.h"
 
 enum { RTL_QUERY_TABLES = 8, RTL_QUERY_COLUMNS = 40, RTL_MAIN_TABLE = 0, RTL_NO_TABLE = -1 };
-
-/* NULL reads as 0, or as "" in a column selected as text. */
-struct rtl_field {
-    union {
-        int64_t integer;
-        const char *text; /* until the next row */
-    };
-    bool is_integer; /* as stored */
-};
 
 struct rtl_query_table {
     const char *name;
@@ -68,11 +60,6 @@ struct rtl_query_run {
 /* Both return whether they got to the end. */
 bool rtl_query_read_pages(struct rtl_query_run *run);
 bool rtl_query_ask_sqlite(struct rtl_query_run *run);
-
-static inline int64_t rtl_integer_or(struct rtl_field field, int64_t fallback)
-{
-    return field.is_integer ? field.integer : fallback;
-}
 
 static inline bool rtl_query_visit(struct rtl_query_run *run, const struct rtl_field *row)
 {

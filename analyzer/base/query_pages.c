@@ -3,26 +3,27 @@
 
 #include "base/array.h"
 #include "base/btree.h"
+#include "base/record.h"
 
-#include <endian.h>
-
-enum { MOST_STORED_COLUMNS = 32, UNWANTED = UINT8_MAX, FIRST_TEXT_TYPE = 13 };
+enum { UNWANTED = UINT8_MAX };
 
 struct source {
     struct rtl_btree tree;
-    uint8_t field_of[MOST_STORED_COLUMNS]; /* where each stored column goes in the row */
-    size_t columns;                        /* up to the last that is wanted */
+    struct rtl_record_choice choices[RTL_RECORD_COLUMNS];
+    size_t choice_count;
+    struct rtl_record_decoder *decoder;
     uint8_t rowid_field;
-    bool keyed_by_rowid;
-    char *texts;
     struct rtl_field key; /* of the row that is now in the fields */
+    bool keyed_by_rowid;
+    /* Any other key must rise, so that the table can be read in step with the main one. */
+    struct rtl_record_decoder *key_decoder;
+    struct rtl_field key_ahead;
 };
 
 struct reading {
     const struct rtl_query *query;
     struct source sources[RTL_QUERY_TABLES];
     struct rtl_field row[RTL_QUERY_COLUMNS];
-    bool is_text[RTL_QUERY_COLUMNS];
 };
 
 static sqlite3_stmt *ask(const struct reading *reading, const char *format, size_t table)
@@ -63,6 +64,11 @@ static bool is_real(const char *type)
            strcasestr(type, "DOUB");
 }
 
+static bool has_integers(const char *type)
+{
+    return type && strcasestr(type, "INT");
+}
+
 static bool place_column(struct reading *reading, size_t table, size_t stored, sqlite3_stmt *column,
                          bool key_is_rowid)
 {
@@ -73,20 +79,68 @@ static bool place_column(struct reading *reading, size_t table, size_t stored, s
     const bool is_rowid = key_is_rowid && sqlite3_column_int(column, PRIMARY);
     if (!name || sqlite3_column_int(column, GENERATED))
         return false;
-    source->keyed_by_rowid |= is_rowid && rtl_span_is_any_case(query->tables[table].key, name);
-    for (size_t field = 0; field < query->column_count; field++) {
-        if (query->columns[field].table != (int)table ||
-            !rtl_span_is_any_case(query->columns[field].name, name))
+    if (rtl_span_is_any_case(query->tables[table].key, name)) {
+        source->keyed_by_rowid = is_rowid;
+        if (!is_rowid && stored < RTL_RECORD_COLUMNS &&
+            has_integers(rtl_row_text(column, TYPE).data) && !source->key_decoder)
+            source->key_decoder = rtl_record_decoder_create(
+                &(struct rtl_record_choice){.stored = (uint8_t)stored}, 1, 0);
+    }
+    for (size_t field = 0, uses = 0; field < query->column_count; field++) {
+        const struct rtl_query_column *wanted = &query->columns[field];
+        if (wanted->table != (int)table || !rtl_span_is_any_case(wanted->name, name))
             continue;
-        if (stored >= MOST_STORED_COLUMNS || is_real(rtl_row_text(column, TYPE).data))
+        if (uses++ || stored >= RTL_RECORD_COLUMNS || is_real(rtl_row_text(column, TYPE).data) ||
+            (is_rowid && wanted->is_text))
             return false;
-        uint8_t *place = is_rowid ? &source->rowid_field : &source->field_of[stored];
-        if (*place != UNWANTED || (is_rowid && reading->is_text[field]))
-            return false;
-        *place = (uint8_t)field;
-        source->columns = is_rowid ? source->columns : stored + 1;
+        if (is_rowid)
+            source->rowid_field = (uint8_t)field;
+        else
+            source->choices[source->choice_count++] =
+                (struct rtl_record_choice){(uint8_t)stored, (uint8_t)field, wanted->is_text};
     }
     return true;
+}
+
+/* Past the end, the key is no integer. */
+static bool step_ahead(struct source *source)
+{
+    const enum rtl_btree_status status = rtl_btree_step(&source->tree);
+    source->key_ahead.is_integer = false;
+    return status == RTL_BTREE_NO_ROW ||
+           (status == RTL_BTREE_ROW &&
+            rtl_record_decode(source->key_decoder, source->tree.record, source->tree.record_end,
+                              &source->key_ahead) &&
+            source->key_ahead.is_integer);
+}
+
+static bool start_in_step(struct reading *reading, size_t table)
+{
+    struct source *source = &reading->sources[table];
+    if (!source->key_decoder ||
+        reading->query->tables[table].reference != reading->sources[RTL_MAIN_TABLE].rowid_field)
+        return false;
+    for (int64_t before = INT64_MIN;; before = source->key_ahead.integer) {
+        if (!step_ahead(source))
+            return false;
+        if (!source->key_ahead.is_integer)
+            break;
+        if (source->key_ahead.integer <= before)
+            return false;
+    }
+    rtl_btree_rewind(&source->tree);
+    return step_ahead(source);
+}
+
+static enum rtl_btree_status find(struct source *source, int64_t key)
+{
+    if (source->keyed_by_rowid)
+        return rtl_btree_seek(&source->tree, key);
+    while (source->key_ahead.is_integer && source->key_ahead.integer < key)
+        if (!step_ahead(source))
+            return RTL_BTREE_ODD;
+    return source->key_ahead.is_integer && source->key_ahead.integer == key ? RTL_BTREE_ROW
+                                                                            : RTL_BTREE_NO_ROW;
 }
 
 static bool open_source(struct reading *reading, const struct rtl_pages *pages, size_t table)
@@ -96,7 +150,7 @@ static bool open_source(struct reading *reading, const struct rtl_pages *pages, 
     bool key_is_rowid;
     if (!root || !find_whether_key_is_rowid(reading, table, &key_is_rowid))
         return false;
-    memset(source->field_of, UNWANTED, sizeof source->field_of);
+
     source->rowid_field = UNWANTED;
     sqlite3_stmt *column = ask(reading, "PRAGMA table_xinfo(%Q)", table);
     int status = SQLITE_ERROR;
@@ -104,9 +158,11 @@ static bool open_source(struct reading *reading, const struct rtl_pages *pages, 
         if (!place_column(reading, table, stored, column, key_is_rowid))
             break;
     sqlite3_finalize(column);
-    return status == SQLITE_DONE && (table == RTL_MAIN_TABLE || source->keyed_by_rowid) &&
-           (source->texts = malloc(pages->size + MOST_STORED_COLUMNS)) &&
-           rtl_btree_open(&source->tree, pages, root);
+    return status == SQLITE_DONE &&
+           (source->decoder =
+                rtl_record_decoder_create(source->choices, source->choice_count, pages->size)) &&
+           rtl_btree_open(&source->tree, pages, root) &&
+           (table == RTL_MAIN_TABLE || source->keyed_by_rowid || start_in_step(reading, table));
 }
 
 static bool may_have_log(const struct reading *reading)
@@ -124,70 +180,18 @@ static struct rtl_field null_field(bool is_text)
     return is_text ? (struct rtl_field){.text = ""} : (struct rtl_field){.integer = 0};
 }
 
-/* Of each type below the texts and blobs. */
-static const uint8_t value_sizes[] = {0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0};
-
-/* Types 1 to 6 are big-endian integers, and 8 and 9 stand for 0 and 1. */
-static inline bool take_integer(struct rtl_field *field, uint64_t type, const uint8_t *value)
+static inline bool take_record(struct reading *reading, const struct source *source)
 {
-    enum { LAST_STORED = 6, ZERO = 8, ONE = 9 };
-    uint64_t bytes;
-    memcpy(&bytes, value, sizeof bytes);
-    field->is_integer = type != 0;
-    if (type - 1 < LAST_STORED) {
-        field->integer = (int64_t)be64toh(bytes) >> (64 - 8 * value_sizes[type]);
-        return true;
-    }
-    field->integer = type == ONE;
-    return type == ZERO || type == ONE || type == 0;
-}
-
-/* A record is the size of its header, the type of each column, and then their values. */
-static bool take_record(struct reading *reading, const struct source *source)
-{
-    const uint8_t *const record = source->tree.record, *const end = source->tree.record_end;
-    uint64_t header_size;
-    const uint8_t *types = rtl_btree_varint(record, &header_size);
-    if (header_size > (uint64_t)(end - record))
-        return false;
-    const uint8_t *const types_end = record + header_size, *value = types_end;
-    char *text = source->texts;
-    for (size_t column = 0, columns = source->columns; column < columns; column++) {
-        /* A row from before ALTER TABLE added a column ends early. */
-        if (types >= types_end)
-            return false;
-        uint64_t type = *types++;
-        if (type >= 0x80)
-            types = rtl_btree_varint(types - 1, &type);
-        const uint64_t size =
-            type < sizeof value_sizes ? value_sizes[type] : (type - sizeof value_sizes) / 2;
-        const uint8_t field = source->field_of[column];
-        if (size > (uint64_t)(end - value))
-            return false;
-        if (field != UNWANTED && !reading->is_text[field]) {
-            if (!take_integer(&reading->row[field], type, value))
-                return false;
-        } else if (field != UNWANTED) {
-            if (type && (type < FIRST_TEXT_TYPE || type % 2 == 0))
-                return false;
-            reading->row[field].text = memcpy(text, value, size);
-            text += size;
-            *text++ = '\0';
-        }
-        value += size;
-    }
     if (source->rowid_field != UNWANTED)
         reading->row[source->rowid_field] = (struct rtl_field){{source->tree.rowid}, true};
-    return true;
+    return rtl_record_decode(source->decoder, source->tree.record, source->tree.record_end,
+                             reading->row);
 }
 
 static void clear_fields(struct reading *reading, const struct source *source)
 {
-    for (size_t column = 0; column < source->columns; column++) {
-        const uint8_t field = source->field_of[column];
-        if (field != UNWANTED)
-            reading->row[field] = null_field(reading->is_text[field]);
-    }
+    for (size_t i = 0; i < source->choice_count; i++)
+        reading->row[source->choices[i].field] = null_field(source->choices[i].is_text);
     if (source->rowid_field != UNWANTED)
         reading->row[source->rowid_field] = null_field(false);
 }
@@ -200,7 +204,7 @@ static bool join(struct reading *reading, size_t table)
         return true;
     source->key = key;
     const enum rtl_btree_status status =
-        key.is_integer ? rtl_btree_seek(&source->tree, key.integer) : RTL_BTREE_NO_ROW;
+        key.is_integer ? find(source, key.integer) : RTL_BTREE_NO_ROW;
     if (status == RTL_BTREE_NO_ROW)
         clear_fields(reading, source);
     return status == RTL_BTREE_ROW ? take_record(reading, source) : status == RTL_BTREE_NO_ROW;
@@ -225,17 +229,16 @@ bool rtl_query_read_pages(struct rtl_query_run *run)
     const struct rtl_query *query = run->query;
     struct reading reading = {.query = query};
     struct rtl_pages pages;
-    for (size_t field = 0; field < query->column_count; field++) {
-        reading.is_text[field] = query->columns[field].is_text;
-        reading.row[field] = null_field(reading.is_text[field]);
-    }
+    for (size_t field = 0; field < query->column_count; field++)
+        reading.row[field] = null_field(query->columns[field].is_text);
     bool ok = !may_have_log(&reading) && rtl_pages_find(query->database->handle, &pages);
     for (size_t table = 0; ok && table < query->table_count; table++)
         ok = open_source(&reading, &pages, table);
     ok = ok && read_rows(&reading, run);
     for (size_t table = 0; table < query->table_count; table++) {
         rtl_btree_close(&reading.sources[table].tree);
-        free(reading.sources[table].texts);
+        rtl_record_decoder_destroy(reading.sources[table].decoder);
+        rtl_record_decoder_destroy(reading.sources[table].key_decoder);
     }
     return ok;
 }

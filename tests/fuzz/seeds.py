@@ -1,6 +1,8 @@
 """Makes the first inputs of each fuzz target. Usage: seeds.py RTL FOLDER"""
+import contextlib
 import json
 import re
+import sqlite3
 import struct
 import subprocess
 import sys
@@ -15,7 +17,7 @@ from support.made_trace import MadeTrace  # noqa: E402
 from support.profile import Profile  # noqa: E402
 from support.xla import conv_net  # noqa: E402
 
-TARGETS = ["json", "protobuf", "csv", "cells", "spool", "jobs", "expression"]
+TARGETS = ["json", "protobuf", "csv", "cells", "spool", "jobs", "expression", "pages"]
 
 
 def database(path):
@@ -48,6 +50,21 @@ def profile(path):
     made.events += [{"ph": phase, "name": "a", "id": 1, "pid": 1, "tid": 1, "ts": time,
                      "args": {"v": 1}} for time, phase in enumerate("BEbeCsfiM")]
     return made.save(path)
+
+
+def small_pages(path, rows):
+    """The tables that fuzz_pages.c asks for."""
+    with contextlib.closing(sqlite3.connect(path)) as file:
+        file.executescript(f"""
+            PRAGMA page_size = 512;
+            CREATE TABLE a (id INTEGER PRIMARY KEY, n INT, t TEXT, b_id INT);
+            CREATE TABLE b (id INTEGER PRIMARY KEY, t TEXT);
+            CREATE TABLE c (a_id INT, n INT);
+            WITH RECURSIVE i(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM i LIMIT {rows})
+            INSERT INTO a SELECT i * 3, -1 << i % 64, hex(zeroblob(i % 9)), i * 7 % 50 FROM i;
+            INSERT INTO b SELECT id / 2, t FROM a;
+            INSERT INTO c SELECT id, b_id FROM a WHERE id % 4;""")
+    return path
 
 
 def block(kind, *records):
@@ -109,7 +126,8 @@ def make_seeds(rtl, env=None):
             "protobuf": [written("convert", source, "-o", "t.pftrace"),
                          written("convert", pytorch, "-o", "p.pftrace"),
                          conv_net(folder / "x.xplane.pb")],
-            "csv": sorted(folder.glob("set_*.csv"))}
+            "csv": sorted(folder.glob("set_*.csv")),
+            "pages": [small_pages(folder / f"{rows}.db", rows) for rows in (3, 70)]}
         seeds = {target: [path.read_bytes() for path in paths] for target, paths in files.items()}
     seeds["protobuf"].append(b"\x0a\x1c\x40\x05\x50\x01\x5a\x16\x48\x01\x58\x07\xba\x01\x01k"
                              b"\x22\x05\x52\x01a\x20\x07\xb2\x01\x04cats")

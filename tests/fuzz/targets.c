@@ -13,9 +13,14 @@
 static const struct {
     const char *name;
     void (*run)(struct rtl_span bytes);
-} targets[] = {{"json", fuzz_trace},           {"protobuf", fuzz_trace}, {"csv", fuzz_trace},
-               {"cells", fuzz_cells},          {"spool", fuzz_spool},    {"jobs", fuzz_jobs},
-               {"expression", fuzz_expression}};
+} targets[] = {{"json", fuzz_trace},
+               {"protobuf", fuzz_trace},
+               {"csv", fuzz_trace},
+               {"cells", fuzz_cells},
+               {"spool", fuzz_spool},
+               {"jobs", fuzz_jobs},
+               {"expression", fuzz_expression},
+               {"pages", fuzz_pages}};
 
 static struct rtl_draft folder;
 

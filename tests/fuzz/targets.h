@@ -12,6 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 const char *fuzz_file(const char *name, struct rtl_span bytes);
 
 void fuzz_trace(struct rtl_span bytes);
+void fuzz_pages(struct rtl_span bytes);
 void fuzz_cells(struct rtl_span bytes);
 void fuzz_spool(struct rtl_span bytes);
 void fuzz_jobs(struct rtl_span bytes);

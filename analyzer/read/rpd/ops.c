@@ -372,7 +372,7 @@ static void select_everything(struct rpd *rpd, struct rtl_query *query)
     rtl_query_select(query, RTL_MAIN_TABLE, "correlation_id");
     rtl_query_select_text(query, rpd->dialect == RPD_TRACE_LITE ? RTL_MAIN_TABLE : RTL_NO_TABLE,
                           "completionSignal");
-    /* Our links have their op's id, which saves building an index on op_id. */
+    /* Our links have their op's id, by which they are found in any order. */
     rtl_query_select(query,
                      join_unless_empty(rpd, query, "rocpd_api_ops",
                                        rpd->dialect == RPD_OURS ? "id" : "op_id", ID),
