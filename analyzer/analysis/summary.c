@@ -11,8 +11,8 @@ struct summing {
     struct rtl_beats beats;
 };
 
-static bool tally(struct rtl_tallies *tallies, const struct rtl_trace *trace, rtl_str name,
-                  struct rtl_tally more)
+static inline bool tally(struct rtl_tallies *tallies, const struct rtl_trace *trace, rtl_str name,
+                         struct rtl_tally more)
 {
     tallies->count = rtl_add_capped(tallies->count, more.count);
     tallies->total_ns = rtl_add_capped(tallies->total_ns, more.total_ns);

@@ -142,16 +142,17 @@ static bool key_at(const struct rtl_btree *tree, const uint8_t *page, uint32_t i
 
 static inline enum rtl_btree_status take_row(struct rtl_btree *tree)
 {
-    const uint8_t *cell = cell_at(tree, tree->leaf, tree->cell);
+    const uint32_t offset = two_bytes(tree->leaf + LEAF_HEADER_SIZE + 2 * (size_t)tree->cell);
+    const uint32_t usable = tree->pages.usable;
     uint64_t size, rowid;
-    if (!cell)
+    if (offset < LEAF_HEADER_SIZE + 2 * tree->cells || offset >= usable)
         return RTL_BTREE_ODD;
-    tree->record = rtl_btree_varint(rtl_btree_varint(cell, &size), &rowid);
+    const uint8_t *record = rtl_btree_varint(rtl_btree_varint(tree->leaf + offset, &size), &rowid);
+    if (size > usable - LEAF_RESERVE || (size_t)(record - tree->leaf) + size > usable)
+        return RTL_BTREE_ODD;
     tree->rowid = (int64_t)rowid;
-    if (size > tree->pages.usable - LEAF_RESERVE ||
-        (size_t)(tree->record - tree->leaf) + size > tree->pages.usable)
-        return RTL_BTREE_ODD;
-    tree->record_end = tree->record + size;
+    tree->record = record;
+    tree->record_end = record + size;
     return RTL_BTREE_ROW;
 }
 

@@ -54,6 +54,7 @@ enum rtl_btree_status rtl_btree_seek(struct rtl_btree *tree, int64_t rowid);
 static inline const uint8_t *rtl_btree_varint(const uint8_t *at, uint64_t *number)
 {
     uint64_t value = 0;
+#pragma GCC unroll 8
     for (int i = 0; i < 8; i++) {
         value = value << 7 | (at[i] & 0x7f);
         if (at[i] < 0x80) {

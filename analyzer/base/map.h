@@ -17,16 +17,43 @@ struct rtl_map {
     bool has_zero;
 };
 
-/* The key's value, or NULL. Pointers into the map last until the next rtl_map_at. */
-uint64_t *rtl_map_find(struct rtl_map *map, uint64_t key);
-/* The key's value, added as 0 if it is new. NULL when out of memory. */
+/* The key's value, added as 0 if it is new. NULL when out of memory. Pointers into the map last
+ * until the next call of this. */
 uint64_t *rtl_map_at(struct rtl_map *map, uint64_t key);
-/* The key's value, or 0. */
-uint64_t rtl_map_get(const struct rtl_map *map, uint64_t key);
 /* Makes room for this many keys at once. Both return false when out of memory. */
 bool rtl_map_reserve(struct rtl_map *map, size_t count);
 bool rtl_map_put(struct rtl_map *map, uint64_t key, uint64_t value);
 void rtl_map_free(struct rtl_map *map);
+
+/* The slot that holds `key`, or the free one where it belongs. */
+static inline struct rtl_map_slot *rtl_map_probe(const struct rtl_map *map, uint64_t key)
+{
+    uint64_t hash = (key ^ key >> 32) * 0x9e3779b97f4a7c15U;
+    size_t mask = map->capacity - 1;
+    size_t at = (hash ^ hash >> 32) & mask;
+    while (map->slots[at].key && map->slots[at].key != key)
+        at = (at + 1) & mask;
+    return &map->slots[at];
+}
+
+/* The key's value, or NULL. */
+static inline uint64_t *rtl_map_find(struct rtl_map *map, uint64_t key)
+{
+    if (!key)
+        return map->has_zero ? &map->value_of_zero : NULL;
+    if (!map->capacity)
+        return NULL;
+    struct rtl_map_slot *slot = rtl_map_probe(map, key);
+    return slot->key ? &slot->value : NULL;
+}
+
+/* The key's value, or 0. */
+static inline uint64_t rtl_map_get(const struct rtl_map *map, uint64_t key)
+{
+    if (!key)
+        return map->value_of_zero;
+    return map->capacity ? rtl_map_probe(map, key)->value : 0;
+}
 
 /* One key from two 32-bit ids. */
 static inline uint64_t rtl_map_pair(uint32_t high, uint32_t low)

@@ -53,6 +53,12 @@ void rtl_query_select_text(struct rtl_query *query, int table, const char *names
     select_as(query, table, names, true);
 }
 
+void rtl_query_leave_out(struct rtl_query *query, size_t column, int64_t value)
+{
+    query->filter = query->columns[column].table == RTL_MAIN_TABLE ? column + 1 : 0;
+    query->left_out = value;
+}
+
 bool rtl_query_run(const struct rtl_query *query, const char *path, rtl_field_visitor *visit,
                    void *context, struct rtl_error *err)
 {

@@ -29,6 +29,8 @@ struct rtl_query {
     struct rtl_query_table tables[RTL_QUERY_TABLES];
     struct rtl_query_column columns[RTL_QUERY_COLUMNS];
     size_t table_count, column_count;
+    size_t filter; /* a column + 1, or 0 */
+    int64_t left_out;
 };
 
 typedef bool rtl_field_visitor(void *context, const struct rtl_field *row, struct rtl_error *err);
@@ -42,6 +44,9 @@ int rtl_query_join(struct rtl_query *query, const char *table, const char *key, 
 /* `names` are separated by spaces. A column that the file lacks, or of RTL_NO_TABLE, is NULL. */
 void rtl_query_select(struct rtl_query *query, int table, const char *names);
 void rtl_query_select_text(struct rtl_query *query, int table, const char *names);
+
+/* Skips the rows that have `value` in an integer column of the main table. */
+void rtl_query_leave_out(struct rtl_query *query, size_t column, int64_t value);
 
 /* SQLite's errors are prefixed with `path`, and the visitor's are left as they are. */
 bool rtl_query_run(const struct rtl_query *query, const char *path, rtl_field_visitor *visit,

@@ -15,8 +15,7 @@ struct source {
     uint8_t rowid_field;
     struct rtl_field key; /* of the row that is now in the fields */
     bool keyed_by_rowid;
-    /* Any other key must rise, so that the table can be read in step with the main one. */
-    struct rtl_record_decoder *key_decoder;
+    struct rtl_record_decoder *key_decoder; /* of any other key, or of the main table's filter */
     struct rtl_field key_ahead;
 };
 
@@ -69,6 +68,13 @@ static bool has_integers(const char *type)
     return type && strcasestr(type, "INT");
 }
 
+/* The column that says whether the rest of a row is wanted. */
+static struct rtl_span deciding_column(const struct rtl_query *query, size_t table)
+{
+    return table == RTL_MAIN_TABLE && query->filter ? query->columns[query->filter - 1].name
+                                                    : query->tables[table].key;
+}
+
 static bool place_column(struct reading *reading, size_t table, size_t stored, sqlite3_stmt *column,
                          bool key_is_rowid)
 {
@@ -79,7 +85,7 @@ static bool place_column(struct reading *reading, size_t table, size_t stored, s
     const bool is_rowid = key_is_rowid && sqlite3_column_int(column, PRIMARY);
     if (!name || sqlite3_column_int(column, GENERATED))
         return false;
-    if (rtl_span_is_any_case(query->tables[table].key, name)) {
+    if (rtl_span_is_any_case(deciding_column(query, table), name)) {
         source->keyed_by_rowid = is_rowid;
         if (!is_rowid && stored < RTL_RECORD_COLUMNS &&
             has_integers(rtl_row_text(column, TYPE).data) && !source->key_decoder)
@@ -114,6 +120,7 @@ static bool step_ahead(struct source *source)
             source->key_ahead.is_integer);
 }
 
+/* A key that rises can be followed in step with the rowids of the main table. */
 static bool start_in_step(struct reading *reading, size_t table)
 {
     struct source *source = &reading->sources[table];
@@ -162,7 +169,8 @@ static bool open_source(struct reading *reading, const struct rtl_pages *pages, 
            (source->decoder =
                 rtl_record_decoder_create(source->choices, source->choice_count, pages->size)) &&
            rtl_btree_open(&source->tree, pages, root) &&
-           (table == RTL_MAIN_TABLE || source->keyed_by_rowid || start_in_step(reading, table));
+           (table == RTL_MAIN_TABLE ? !reading->query->filter || source->key_decoder
+                                    : source->keyed_by_rowid || start_in_step(reading, table));
 }
 
 static bool may_have_log(const struct reading *reading)
@@ -210,11 +218,20 @@ static bool join(struct reading *reading, size_t table)
     return status == RTL_BTREE_ROW ? take_record(reading, source) : status == RTL_BTREE_NO_ROW;
 }
 
+static bool is_left_out(const struct reading *reading, const struct source *main)
+{
+    struct rtl_field field;
+    return rtl_record_decode(main->key_decoder, main->tree.record, main->tree.record_end, &field) &&
+           field.is_integer && field.integer == reading->query->left_out;
+}
+
 static bool read_rows(struct reading *reading, struct rtl_query_run *run)
 {
     struct source *main = &reading->sources[RTL_MAIN_TABLE];
     enum rtl_btree_status status;
     while ((status = rtl_btree_step(&main->tree)) == RTL_BTREE_ROW) {
+        if (main->key_decoder && is_left_out(reading, main))
+            continue;
         bool plain = take_record(reading, main);
         for (size_t table = 1; plain && table < reading->query->table_count; table++)
             plain = join(reading, table);

@@ -32,6 +32,11 @@ static char *sql_of(const struct rtl_query *query)
         sqlite3_str_appendall(sql, " = ");
         append_column(sql, reference->table, reference->name);
     }
+    if (query->filter) {
+        sqlite3_str_appendall(sql, " WHERE ");
+        append_column(sql, RTL_MAIN_TABLE, query->columns[query->filter - 1].name);
+        sqlite3_str_appendf(sql, " IS NOT %lld", (long long)query->left_out);
+    }
     return sqlite3_str_finish(sql);
 }
 

@@ -48,8 +48,12 @@ static void add_formats(struct workbook *book)
         [RTL_COL_DURATION] = "#,##0",
     };
     for (size_t type = 0; type < NUMBER_FORMATS; type++) {
-        book->numbers[type] = patterns[type] ? workbook_add_format(book->file) : NULL;
-        if (book->numbers[type])
+        /* The library would hash a second format of the same pattern again for every cell. */
+        for (size_t other = 0; patterns[type] && other < type; other++)
+            if (patterns[other] && strcmp(patterns[other], patterns[type]) == 0)
+                book->numbers[type] = book->numbers[other];
+        if (patterns[type] && !book->numbers[type] &&
+            (book->numbers[type] = workbook_add_format(book->file)))
             format_set_num_format(book->numbers[type], patterns[type]);
     }
     book->header = workbook_add_format(book->file);

@@ -48,6 +48,7 @@ static void compare(const struct rtl_database *database)
     rtl_query_select_text(&query, RTL_MAIN_TABLE, "t");
     rtl_query_select_text(&query, rtl_query_join(&query, "b", "id", B_ID), "t");
     rtl_query_select(&query, rtl_query_join(&query, "c", "a_id", ID), "n");
+    rtl_query_leave_out(&query, B_ID, 7);
     struct rtl_error err;
     struct digest ours = {&query, 0}, theirs = ours;
     struct rtl_query_run alone = {&query, take_row, &theirs, .err = &err};

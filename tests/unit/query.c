@@ -31,7 +31,7 @@ static const char fill[] =
 
 static const char plain_sql[] =
     "SELECT a.id, a.n, a.b_id, NULL, b.id, b.n, c.n, a.t, b.t FROM a NOT INDEXED "
-    "LEFT JOIN b ON b.id = a.b_id LEFT JOIN c ON c.a_id = a.id";
+    "LEFT JOIN b ON b.id = a.b_id LEFT JOIN c ON c.a_id = a.id WHERE a.b_id IS NOT 30";
 
 static struct rtl_query same_query(const struct rtl_database *database)
 {
@@ -43,6 +43,7 @@ static struct rtl_query same_query(const struct rtl_database *database)
     rtl_query_select(&query, rtl_query_join(&query, "c", "a_id", ID), "n");
     rtl_query_select_text(&query, RTL_MAIN_TABLE, "t");
     rtl_query_select_text(&query, b, "t");
+    rtl_query_leave_out(&query, B_ID, 30);
     assert_int_equal(rtl_query_join(&query, "missing", "id", ID), RTL_NO_TABLE);
     return query;
 }
@@ -135,7 +136,9 @@ static void sqlite_takes_over_at_an_odd_row(void **state)
     for (size_t i = 0; i < RTL_COUNT(changes); i++) {
         char sql[200];
         snprintf(sql, sizeof sql,
-                 "UPDATE a SET %s WHERE id = (SELECT id FROM a LIMIT 1 OFFSET 4000)", changes[i]);
+                 "UPDATE a SET %s WHERE id = (SELECT id FROM a WHERE b_id IS NOT 30 LIMIT 1 OFFSET "
+                 "4000)",
+                 changes[i]);
         assert_int_equal(check_file(write_file(TABLES, sql, 0)), 4000);
     }
     assert_in_range(check_file(write_file(TABLES, "UPDATE b SET n = 0.5 WHERE id = 101", 0)), 1,
@@ -158,9 +161,10 @@ static void sqlite_reads_tables_that_are_not_plain(void **state)
         {TABLE_A TABLE_C "CREATE TABLE b (t, id INTEGER PRIMARY KEY DESC, n)", ""},
         {TABLE_A TABLE_C "CREATE TABLE b (t, id INT PRIMARY KEY, n)", ""},
         {TABLE_B TABLE_C
-         "CREATE TABLE a (id INTEGER PRIMARY KEY, n, t, unused, b_id) WITHOUT ROWID",
+         "CREATE TABLE a (id INTEGER PRIMARY KEY, n, t, unused, b_id INT) WITHOUT ROWID",
          ""},
-        {TABLE_B TABLE_C "CREATE TABLE a (id INTEGER PRIMARY KEY, g AS (1), n, t, unused, b_id)",
+        {TABLE_B TABLE_C
+         "CREATE TABLE a (id INTEGER PRIMARY KEY, g AS (1), n, t, unused, b_id INT)",
          ""},
     };
     for (size_t i = 0; i < RTL_COUNT(scripts); i++)

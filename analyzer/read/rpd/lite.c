@@ -23,7 +23,7 @@ static bool take_if_marker(void *context, const struct rtl_field *row, struct rt
 static bool each_marker(struct marker_scan *scan, rtl_field_visitor *take, struct rtl_error *err)
 {
     struct rpd *rpd = scan->rpd;
-    if (!rpd_finds_a_row(rpd, "rocpd_string WHERE string = 'UserMarker'"))
+    if (!rpd_find_string(rpd, "UserMarker", NULL))
         return true;
     scan->take = take;
     scan->marker = rtl_trace_string(rpd->trace, "UserMarker");

@@ -64,10 +64,8 @@ static const struct op_type {
 /* What one pair of description and type stands for. */
 struct meaning {
     int64_t type_id;
-    int64_t bytes; /* from the description; or RTL_UNKNOWN */
-    rtl_str name, spelling;
-    uint8_t kind, direction;
-    size_t other; /* index + 1 of the same description with another type */
+    struct rtl_op op; /* all but its times and details */
+    size_t other;     /* index + 1 of the same description with another type */
 };
 
 struct op_scan {
@@ -95,21 +93,21 @@ static struct meaning work_out_meaning(struct rpd *rpd, int64_t description_id, 
     const struct op_type *row = op_types;
     while (type && !rtl_span_starts(rtl_span_of(rtl_trace_text(trace, type)), row->prefix))
         row++;
-    struct meaning meaning = {.type_id = type_id,
-                              .bytes = RTL_UNKNOWN,
-                              .kind = row->kind,
-                              .direction = row->direction,
-                              .name = description ? description : type};
-    const char *text = rtl_trace_text(trace, meaning.name), *colon = strchr(text, ':');
+    struct rtl_op op = {
+        .kind = row->kind, .direction = row->direction, .name = description ? description : type};
+    const char *text = rtl_trace_text(trace, op.name), *colon = strchr(text, ':');
+    int64_t bytes;
     if (row->kind == RTL_OP_KERNEL) {
-        meaning.spelling = meaning.name;
+        op.spelling = op.name;
         if (rpd->dialect != RPD_OURS || !rtl_trace_property(trace, "kernel_names"))
-            meaning.name = rtl_trace_kernel_name(trace, meaning.name);
+            op.name = rtl_trace_kernel_name(trace, op.name);
     } else if (row->kind == RTL_OP_COPY && rpd->dialect == RPD_TRACE_LITE && colon &&
-               rtl_parse_integer(rtl_span_of(colon + 1), &meaning.bytes)) {
-        meaning.name = rtl_trace_intern(trace, text, (size_t)(colon - text));
+               rtl_parse_integer(rtl_span_of(colon + 1), &bytes)) {
+        op.name = rtl_trace_intern(trace, text, (size_t)(colon - text));
+        op.bytes = (uint64_t)bytes;
+        op.flags = RTL_OP_HAS_BYTES;
     }
-    return meaning;
+    return (struct meaning){.type_id = type_id, .op = op};
 }
 
 static const struct meaning *meaning_of(struct op_scan *scan, const struct rtl_field *row)
@@ -337,21 +335,12 @@ static bool take_op(void *context, const struct rtl_field *row, struct rtl_error
     const struct meaning *meaning = meaning_of(scan, row);
     if (!meaning)
         return rtl_fail_memory(err);
-    struct rtl_op op = {
-        .start_ns = row[START].integer,
-        .end_ns = row[END].integer,
-        .name = meaning->name,
-        .spelling = meaning->spelling,
-        .kind = meaning->kind,
-        .direction = meaning->direction,
-    };
+    struct rtl_op op = meaning->op;
+    op.start_ns = row[START].integer;
+    op.end_ns = row[END].integer;
     if (op.kind == MARKER_KIND ||
         !rpd_times_possible(rpd, op.start_ns, op.end_ns, !rpd->ops_checked))
         return true;
-    if (meaning->bytes != RTL_UNKNOWN) {
-        op.bytes = (uint64_t)meaning->bytes;
-        op.flags |= RTL_OP_HAS_BYTES;
-    }
     if (scan->depth == TIMES)
         op.queue = any_queue_of(scan, row[GPU].integer);
     else
@@ -362,8 +351,9 @@ static bool take_op(void *context, const struct rtl_field *row, struct rtl_error
 static int join_unless_empty(struct rpd *rpd, struct rtl_query *query, const char *table,
                              const char *key, enum column reference)
 {
-    return rpd_finds_a_row(rpd, table) ? rtl_query_join(query, table, key, reference)
-                                       : RTL_NO_TABLE;
+    return rpd_find_number(rpd, sqlite3_mprintf("SELECT 1 FROM %s", table), NULL)
+               ? rtl_query_join(query, table, key, reference)
+               : RTL_NO_TABLE;
 }
 
 static void select_everything(struct rpd *rpd, struct rtl_query *query)
@@ -402,7 +392,7 @@ static enum depth depth_for(const struct rpd *rpd, unsigned details)
 /* With rocprofiler-sdk as its source, RPD names copies as the SDK does and has true grids. */
 static bool comes_from_sdk(struct rpd *rpd)
 {
-    return rpd_finds_a_row(rpd, "rocpd_string WHERE string GLOB 'MEMORY_COPY_*'");
+    return rpd_find_string(rpd, "MEMORY_COPY_*", NULL);
 }
 
 static bool run_query(struct op_scan *scan, struct rtl_error *err)

@@ -245,20 +245,6 @@ static void destroy(struct rtl_event_source *source)
     free(rpd);
 }
 
-static bool count_rows(struct rpd *rpd, const char *table, int64_t *rows)
-{
-    sqlite3_stmt *count = NULL;
-    char *sql = sqlite3_mprintf("SELECT count(*) FROM \"%w\"", table);
-    bool ok = sql &&
-              sqlite3_prepare_v2(rpd->database->handle, sql, -1, &count, NULL) == SQLITE_OK &&
-              sqlite3_step(count) == SQLITE_ROW;
-    if (ok)
-        *rows = sqlite3_column_int64(count, 0);
-    sqlite3_finalize(count);
-    sqlite3_free(sql);
-    return ok;
-}
-
 static bool list_tables(struct rtl_event_source *source,
                         bool (*each)(void *context, const char *name, int64_t rows), void *context,
                         struct rtl_error *err)
@@ -273,7 +259,8 @@ static bool list_tables(struct rtl_event_source *source,
     while (read && taken && sqlite3_step(names) == SQLITE_ROW) {
         const char *name = rtl_row_text(names, 0).data;
         int64_t rows;
-        read = name && count_rows(rpd, name, &rows);
+        read = name &&
+               rpd_find_number(rpd, sqlite3_mprintf("SELECT count(*) FROM \"%w\"", name), &rows);
         taken = !read || each(context, name, rows);
     }
     if (!read) {

@@ -53,8 +53,9 @@ struct rpd {
     bool ops_checked, slices_checked;
 };
 
-/* `where` is a table, perhaps with a WHERE clause. */
-bool rpd_finds_a_row(struct rpd *rpd, const char *where);
+/* Whether there is a row, whose number is given unless its place is NULL. Frees `sql`. */
+bool rpd_find_number(struct rpd *rpd, char *sql, int64_t *number);
+bool rpd_find_string(struct rpd *rpd, const char *pattern, int64_t *id);
 
 /* 0 for an id that has no row. */
 rtl_str rpd_string(struct rpd *rpd, struct rpd_strings *strings, int64_t id);

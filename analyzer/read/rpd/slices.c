@@ -8,7 +8,7 @@ enum column { ID, PID, TID, START, END, NAME, CATEGORY, DOMAIN, ARGS_ID, CORRELA
 struct slice_scan {
     struct rpd *rpd;
     const struct rtl_visitor *visitor;
-    rtl_str marker, mark, process_range, args, submission;
+    rtl_str marker, mark, process_range, args;
 };
 
 static enum rtl_domain domain_of(const char *domain, const char *name)
@@ -64,9 +64,7 @@ static bool take_slice(void *context, const struct rtl_field *row, struct rtl_er
 {
     const struct slice_scan *scan = context;
     struct rpd *rpd = scan->rpd;
-    /* A submission is part of its op. */
-    if (rpd_string(rpd, &rpd->names, row[CATEGORY].integer) == scan->submission)
-        return true;
+
     struct rtl_arg arg;
     struct rtl_slice slice = {
         .start_ns = row[START].integer,
@@ -92,8 +90,7 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
                               rtl_trace_string(trace, "UserMarker"),
                               rtl_trace_string(trace, "mark"),
                               rtl_trace_string(trace, "process_range"),
-                              rtl_trace_string(trace, "args"),
-                              rtl_trace_string(trace, "submission")};
+                              rtl_trace_string(trace, "args")};
     struct rtl_query query = rtl_query_of(rpd->database, "rocpd_api");
     rtl_query_select(
         &query, RTL_MAIN_TABLE,
@@ -104,6 +101,10 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
                               ? rtl_query_join(&query, rpd->arguments.table, "id", ARGS_ID)
                               : RTL_NO_TABLE,
                           "string");
+    int64_t submission;
+    /* A submission is part of its op. */
+    if (rpd_find_string(rpd, "submission", &submission))
+        rtl_query_leave_out(&query, CATEGORY, submission);
     return rtl_query_run(&query, trace->path, take_slice, &scan, err);
 }
 

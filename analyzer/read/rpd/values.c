@@ -47,11 +47,18 @@ bool rpd_times_possible(struct rpd *rpd, int64_t start_ns, int64_t end_ns, bool 
     return false;
 }
 
-bool rpd_finds_a_row(struct rpd *rpd, const char *where)
+bool rpd_find_number(struct rpd *rpd, char *sql, int64_t *number)
 {
-    sqlite3_stmt *search =
-        rtl_database_prepare(rpd->database, sqlite3_mprintf("SELECT 1 FROM %s", where));
-    bool found = search && sqlite3_step(search) == SQLITE_ROW;
+    sqlite3_stmt *search = rtl_database_prepare(rpd->database, sql);
+    const bool found = search && sqlite3_step(search) == SQLITE_ROW;
+    if (found && number)
+        *number = sqlite3_column_int64(search, 0);
     sqlite3_finalize(search);
     return found;
+}
+
+bool rpd_find_string(struct rpd *rpd, const char *pattern, int64_t *id)
+{
+    return rpd_find_number(
+        rpd, sqlite3_mprintf("SELECT id FROM rocpd_string WHERE string GLOB %Q", pattern), id);
 }
