@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "endings.h"
 
+#include <sqlite3.h>
 #include <string.h>
 
 /* How many of `words` spell `name`, or 0. */
@@ -104,6 +105,8 @@ int main(int argc, char **argv)
 {
     if (argc < 1)
         return CLI_USAGE;
+    /* Counting its memory costs SQLite a lock for each row that it stores. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     struct rtl_error err = {""};
     const char *program = basename(argv[0]);
     struct cli_call call = {.command = command_called(program), .program = program, .compat = true};

@@ -86,13 +86,14 @@ static unsigned leave_untimed(enum spool_loss cause)
 static unsigned time_kernel(struct batch *batch, union packet *packet, uint64_t index)
 {
     struct flights *flights = &batch->queue->flights;
-    const struct spool_origin origin = reservation_origin(batch->queue, index);
+    struct spool_origin spare;
+    const struct spool_origin *origin = reservation_origin(batch->queue, index, &spare);
     const hsa_signal_t own = packet->dispatch.completion_signal;
     struct program_signal *displaced = NULL;
     uint64_t symbol_id;
     if (UNLIKELY(settings.domains & SPOOL_NO_KERNELS))
         return 1;
-    if (UNLIKELY(origin.paused))
+    if (UNLIKELY(origin->paused))
         return leave_untimed(SPOOL_LOST_PAUSED);
     if (UNLIKELY(filter_is_on) && !filter_admits(packet->dispatch.kernel_object))
         return leave_untimed(SPOOL_LOST_FILTERED);
@@ -108,7 +109,7 @@ static unsigned time_kernel(struct batch *batch, union packet *packet, uint64_t 
     if (!record)
         return 1;
 
-    record->origin = origin;
+    record->origin = *origin;
     record->symbol_id = symbol_id;
     describe(record, packet);
     packet->dispatch.completion_signal = handle_of(flights->page->signals[flights->count]);

@@ -4,7 +4,7 @@
 #include "hsa/dispatch.h"
 #include "hsa/tool.h"
 
-enum { STAGING_PACKETS = 256 };
+enum { STAGING_PACKETS = 256, PREFETCH_AHEAD = 2 };
 /* A thread that has not filled its slot by then may be waiting for the one that waits for it. */
 #define UNFILLED_LIMIT_NS (10 * SPOOL_SECOND)
 
@@ -21,6 +21,7 @@ static void record(struct queue *queue, uint64_t first, uint64_t count)
         reservation->origin = origin;
         atomic_store_explicit(&reservation->index_after, index + 1, memory_order_release);
     }
+    __builtin_prefetch(reservation_at(queue, first + count + PREFETCH_AHEAD), 1);
     if (proxy_faults.cannot_overflow)
         holdback_reserve(&queue->holdback, first + 1);
 }
