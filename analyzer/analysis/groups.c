@@ -1,13 +1,9 @@
 #include "analysis/groups.h"
 
+#include "base/radix.h"
 #include "model/event.h"
 
 #include <math.h>
-
-static int ascending(const void *left, const void *right)
-{
-    return RTL_ORDER(*(const int64_t *)left, *(const int64_t *)right);
-}
 
 struct rtl_stats rtl_stats_of(struct rtl_series *series)
 {
@@ -16,7 +12,7 @@ struct rtl_stats rtl_stats_of(struct rtl_series *series)
     struct rtl_stats stats = {.count = (int64_t)count, .sample_deviation = NAN};
     if (!count)
         return stats;
-    RTL_SORT(series, ascending);
+    rtl_sort_integers(series->items, count);
     for (size_t i = 0; i < count; i++)
         stats.sum = rtl_add_capped(stats.sum, values[i]);
     size_t below_middle = (count - 1) / 2, above_middle = count / 2;

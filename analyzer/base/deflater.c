@@ -1,8 +1,10 @@
 #include "base/deflater.h"
 
+#include "base/worker.h"
+
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #ifdef RTL_HAVE_ISAL
 #include <isa-l/igzip_lib.h>
@@ -14,13 +16,10 @@ enum { PACKED_SIZE = 256 << 10 };
 
 struct rtl_deflater {
     int fd, failure;
-    pthread_t thread;
-    bool threaded; /* without a thread, the caller does the work */
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    struct rtl_worker worker;
     const char *bytes;
     size_t size;
-    bool last, pending, stopping;
+    bool last;
 #ifdef RTL_HAVE_ISAL
     struct isal_zstream stream;
     unsigned char tables[ISAL_DEF_LVL2_DEFAULT];
@@ -89,8 +88,9 @@ int rtl_write_fully(int fd, const void *bytes, size_t size)
     return 0;
 }
 
-static void pack(struct rtl_deflater *deflater)
+static void pack(void *context)
 {
+    struct rtl_deflater *deflater = context;
     deflater->stream.next_in = (unsigned char *)deflater->bytes;
     deflater->stream.avail_in = (unsigned)deflater->size;
     for (bool more = true; more && !deflater->failure;) {
@@ -103,71 +103,40 @@ static void pack(struct rtl_deflater *deflater)
     }
 }
 
-static void *work(void *argument)
-{
-    struct rtl_deflater *deflater = argument;
-    pthread_mutex_lock(&deflater->lock);
-    while (!deflater->stopping) {
-        if (!deflater->pending) {
-            pthread_cond_wait(&deflater->changed, &deflater->lock);
-            continue;
-        }
-        pthread_mutex_unlock(&deflater->lock);
-        pack(deflater);
-        pthread_mutex_lock(&deflater->lock);
-        deflater->pending = false;
-        pthread_cond_signal(&deflater->changed);
-    }
-    pthread_mutex_unlock(&deflater->lock);
-    return NULL;
-}
-
 struct rtl_deflater *rtl_deflater_create(int fd)
 {
-    struct rtl_deflater *deflater = calloc(1, sizeof *deflater);
-    if (!deflater || !codec_start(deflater)) {
-        free(deflater);
+    struct rtl_deflater *deflater = malloc(sizeof *deflater);
+    if (!deflater)
         return NULL;
-    }
+    /* To clear the buffers too would cost a small file more than its compression. */
+    memset(deflater, 0, offsetof(struct rtl_deflater, stream) + sizeof deflater->stream);
     deflater->fd = fd;
-    pthread_mutex_init(&deflater->lock, NULL);
-    pthread_cond_init(&deflater->changed, NULL);
-    deflater->threaded = pthread_create(&deflater->thread, NULL, work, deflater) == 0;
-    return deflater;
+    if (codec_start(deflater))
+        return deflater;
+    free(deflater);
+    return NULL;
 }
 
 int rtl_deflater_submit(struct rtl_deflater *deflater, const char *bytes, size_t size, bool last)
 {
-    pthread_mutex_lock(&deflater->lock);
-    while (deflater->pending)
-        pthread_cond_wait(&deflater->changed, &deflater->lock);
+    rtl_worker_wait(&deflater->worker);
+    if (deflater->failure)
+        return deflater->failure;
     deflater->bytes = bytes;
     deflater->size = size;
     deflater->last = last;
-    if (last || !deflater->threaded) {
+    if (last)
         pack(deflater);
-    } else if (!deflater->failure) {
-        deflater->pending = true;
-        pthread_cond_signal(&deflater->changed);
-    }
-    int failure = deflater->failure;
-    pthread_mutex_unlock(&deflater->lock);
-    return failure;
+    else
+        rtl_worker_begin(&deflater->worker, pack, deflater);
+    return last ? deflater->failure : 0;
 }
 
 void rtl_deflater_destroy(struct rtl_deflater *deflater)
 {
     if (!deflater)
         return;
-    if (deflater->threaded) {
-        pthread_mutex_lock(&deflater->lock);
-        deflater->stopping = true;
-        pthread_cond_signal(&deflater->changed);
-        pthread_mutex_unlock(&deflater->lock);
-        pthread_join(deflater->thread, NULL);
-    }
-    pthread_cond_destroy(&deflater->changed);
-    pthread_mutex_destroy(&deflater->lock);
+    rtl_worker_stop(&deflater->worker);
     codec_stop(deflater);
     free(deflater);
 }

@@ -25,14 +25,18 @@ bool rtl_map_reserve(struct rtl_map *map, size_t count);
 bool rtl_map_put(struct rtl_map *map, uint64_t key, uint64_t value);
 void rtl_map_free(struct rtl_map *map);
 
-/* The slot that holds `key`, or the free one where it belongs. */
+/*
+ * The slot that holds `key`, or the free one where it belongs. Keys are mostly ids in order, so 16
+ * in a row share their cache lines, and a clash steps over such a run.
+ */
 static inline struct rtl_map_slot *rtl_map_probe(const struct rtl_map *map, uint64_t key)
 {
-    uint64_t hash = (key ^ key >> 32) * 0x9e3779b97f4a7c15U;
-    size_t mask = map->capacity - 1;
-    size_t at = (hash ^ hash >> 32) & mask;
+    enum { RUN = 16 };
+    const uint64_t run = key / RUN, hash = (run ^ run >> 32) * 0x9e3779b97f4a7c15U;
+    const size_t mask = map->capacity - 1;
+    size_t at = ((hash ^ hash >> 32) + key % RUN) & mask;
     while (map->slots[at].key && map->slots[at].key != key)
-        at = (at + 1) & mask;
+        at = (at + RUN + 1) & mask;
     return &map->slots[at];
 }
 

@@ -4,6 +4,7 @@
  */
 #include "base/draft.h"
 #include "base/progress.h"
+#include "base/radix.h"
 #include "base/text.h"
 #include "export/cut.h"
 #include "export/export.h"
@@ -74,11 +75,6 @@ static bool count_events(struct search *search, int64_t stride, struct rtl_error
     return rtl_trace_scan(search->trace, &count, err);
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return RTL_ORDER(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 /* Keeps the events before the one whose key has this place. */
 static bool place_cut(struct search *search, size_t place, struct rtl_error *err)
 {
@@ -142,7 +138,7 @@ static bool cut_down(struct search *search, int64_t whole_size, struct rtl_error
     if (flaws)
         memcpy(flaws, trace->flaws.items, size);
     bool ok = count_events(search, 1, err);
-    RTL_SORT(&search->keys, ascending);
+    rtl_sort_integers(search->keys.items, search->keys.count);
     ok = ok && find_cut(search, whole_size, err) && count_events(search, 0, err);
     if (flaws)
         memcpy(trace->flaws.items, flaws, size);

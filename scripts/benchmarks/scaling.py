@@ -12,11 +12,13 @@ from .pytorch import tile_profile
 # {} stands for the input.
 ON_A_DATABASE = [
     "summary {}", "info {}", "convert {} -o out/t.json.gz", "convert {} -o out/t.pftrace",
-    "convert {} -o out/t.db", "report {} --output-csvs-dir out", "report {} -o out/t.html",
+    "convert {} -o out/t.db", "convert {} -f rocprofv3 -o out/t.json", "convert {} -f csv -o out/t",
+    "convert {} -f rocpd -o out/t.db", "convert {} -f otf2 -o out/t.otf2", "split {} -o out",
+    "report {} -o out/t.xlsx", "report {} --output-csvs-dir out", "report {} -o out/t.html",
     "explain {}", "compare {} {}", "merge {} {} -o out/t.db"]
 ON_A_PROFILE = [
     "report pytorch {} -o out/t.xlsx", "report inference {} --output-csvs-dir out", "diff {} {}",
-    "explain {}"]
+    "explain {}", "replay {} --all -o out"]
 
 
 def measure(bench: Bench, command: str, path: Path) -> Figures:

@@ -57,7 +57,7 @@ static size_t deflate_batch(struct pf_file *file, uint8_t *to)
         uint8_t tables[ISAL_DEF_LVL3_DEFAULT];
     } *codec = file->codec_memory ? file->codec_memory : calloc(1, sizeof *codec);
     file->codec_memory = codec;
-    if (!codec || file->batch.count > UINT32_MAX)
+    if (!codec || file->packing.count > UINT32_MAX)
         return 0;
     struct isal_zstream *stream = &codec->stream;
     isal_deflate_stateless_init(stream);
@@ -66,8 +66,8 @@ static size_t deflate_batch(struct pf_file *file, uint8_t *to)
     stream->level_buf_size = sizeof codec->tables;
     stream->gzip_flag = IGZIP_ZLIB;
     stream->end_of_stream = 1;
-    stream->next_in = file->batch.items;
-    stream->avail_in = (uint32_t)file->batch.count;
+    stream->next_in = file->packing.items;
+    stream->avail_in = (uint32_t)file->packing.count;
     stream->next_out = to;
     stream->avail_out = MOST_PACKED;
     return isal_deflate_stateless(stream) == COMP_OK ? stream->total_out : 0;
@@ -77,24 +77,45 @@ static size_t deflate_batch(struct pf_file *file, uint8_t *to)
 {
     enum { LEVEL = 4 };
     uLongf size = MOST_PACKED;
-    return compress2(to, &size, file->batch.items, file->batch.count, LEVEL) == Z_OK ? size : 0;
+    return compress2(to, &size, file->packing.items, file->packing.count, LEVEL) == Z_OK ? size : 0;
 }
 #endif
 
-static void write_batch(struct pf_file *file)
+/* Leaves `packed` empty if the batch must be written as it is. */
+static void pack(void *context)
 {
+    struct pf_file *file = context;
     struct pf_bytes *packed = &file->packed;
-    if (!file->batch.count || file->batch.out_of_memory)
-        return;
-    packed->count = 0;
     size_t packet = pf_begin(packed, TRACE_PACKET), content = pf_begin(packed, PACKET_DEFLATED);
     size_t size = pf_room(packed, MOST_PACKED) ? deflate_batch(file, packed->items + content) : 0;
     packed->count += size;
     pf_end(packed, content);
     pf_end(packed, packet);
-    const struct pf_bytes *chosen = size && !packed->out_of_memory ? packed : &file->batch;
-    rtl_output_bytes(&file->out, chosen->items, chosen->count);
-    file->batch.count = 0;
+    if (!size || packed->out_of_memory)
+        packed->count = 0;
+}
+
+static void write_packed(struct pf_file *file)
+{
+    rtl_worker_wait(&file->packer);
+    const struct pf_bytes *chosen = file->packed.count ? &file->packed : &file->packing;
+    if (chosen->count)
+        rtl_output_bytes(&file->out, chosen->items, chosen->count);
+    file->packed.count = file->packing.count = 0;
+}
+
+static void hand_over_batch(struct pf_file *file, bool last)
+{
+    write_packed(file);
+    if (!file->batch.count || file->batch.out_of_memory)
+        return;
+    const struct pf_bytes full = file->batch;
+    file->batch = file->packing;
+    file->packing = full;
+    if (last)
+        pack(file);
+    else
+        rtl_worker_begin(&file->packer, pack, file);
 }
 
 size_t pf_packet_begin(struct pf_file *file)
@@ -106,7 +127,7 @@ void pf_packet_end(struct pf_file *file, size_t begun)
 {
     pf_end(&file->batch, begun);
     if (file->batch.count >= BATCH_SIZE)
-        write_batch(file);
+        hand_over_batch(file, false);
 }
 
 bool pf_file_check(struct pf_file *file, struct rtl_error *err)
@@ -118,13 +139,16 @@ bool pf_file_check(struct pf_file *file, struct rtl_error *err)
 
 bool pf_file_commit(struct pf_file *file, struct rtl_error *err)
 {
-    write_batch(file);
+    hand_over_batch(file, true);
+    write_packed(file);
     return pf_file_check(file, err) && rtl_output_commit(&file->out, err);
 }
 
 void pf_file_release(struct pf_file *file)
 {
+    rtl_worker_stop(&file->packer);
     rtl_output_discard(&file->out);
+    free(file->packing.items);
     free(file->batch.items);
     free(file->packed.items);
     free(file->codec_memory);

@@ -6,6 +6,7 @@
 #include "base/output.h"
 #include "base/proto.h"
 #include "base/trace_packet.h"
+#include "base/worker.h"
 
 /* A zeroed one is empty. Writes cannot fail: they set `out_of_memory`. */
 struct pf_bytes {
@@ -55,7 +56,9 @@ void pf_real(struct pf_bytes *to, uint32_t field, double value);
 
 struct pf_file {
     struct rtl_output out;
-    struct pf_bytes batch, packed;
+    struct pf_bytes batch;
+    struct rtl_worker packer; /* has the rest while it compresses the batch before */
+    struct pf_bytes packing, packed;
     void *codec_memory;
 };
 

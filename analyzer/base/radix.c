@@ -1,0 +1,51 @@
+#include "base/radix.h"
+
+#include "base/array.h"
+
+#include <string.h>
+
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEWEST_WORTH_IT = 512 };
+
+static int ascending(const void *left, const void *right)
+{
+    return RTL_ORDER(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+static size_t digit_of(int64_t value, int64_t least, int shift)
+{
+    return ((uint64_t)value - (uint64_t)least) >> shift & (DIGITS - 1);
+}
+
+static void deal(const int64_t *from, int64_t *to, size_t count, int64_t least, int shift)
+{
+    size_t places[DIGITS + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        places[digit_of(from[i], least, shift) + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+        places[digit] += places[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        to[places[digit_of(from[i], least, shift)]++] = from[i];
+}
+
+void rtl_sort_integers(int64_t *items, size_t count)
+{
+    int64_t *const spare = count >= FEWEST_WORTH_IT ? calloc(count, sizeof *spare) : NULL;
+    if (!spare) {
+        rtl_sort(items, count, sizeof *items, ascending);
+        return;
+    }
+    int64_t least = items[0], most = items[0], *sorted = items;
+    for (size_t i = 1; i < count; i++) {
+        least = RTL_MIN(least, items[i]);
+        most = RTL_MAX(most, items[i]);
+    }
+    const uint64_t range = (uint64_t)most - (uint64_t)least;
+    for (int shift = 0; shift < 64 && range >> shift; shift += DIGIT_BITS) {
+        int64_t *other = sorted == items ? spare : items;
+        deal(sorted, other, count, least, shift);
+        sorted = other;
+    }
+    if (sorted != items)
+        memcpy(items, sorted, count * sizeof *items);
+    free(spare);
+}

@@ -1,0 +1,60 @@
+#include "base/worker.h"
+
+static void *serve(void *argument)
+{
+    struct rtl_worker *worker = argument;
+    pthread_mutex_lock(&worker->lock);
+    while (worker->job || !worker->stopping) {
+        if (!worker->job) {
+            pthread_cond_wait(&worker->changed, &worker->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&worker->lock);
+        worker->job(worker->context);
+        pthread_mutex_lock(&worker->lock);
+        worker->job = NULL;
+        pthread_cond_signal(&worker->changed);
+    }
+    pthread_mutex_unlock(&worker->lock);
+    return NULL;
+}
+
+void rtl_worker_begin(struct rtl_worker *worker, void (*job)(void *context), void *context)
+{
+    if (!worker->started) {
+        *worker = (struct rtl_worker){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                      .changed = PTHREAD_COND_INITIALIZER};
+        worker->started = pthread_create(&worker->thread, NULL, serve, worker) == 0;
+    }
+    if (!worker->started) {
+        job(context);
+        return;
+    }
+    pthread_mutex_lock(&worker->lock);
+    worker->job = job;
+    worker->context = context;
+    pthread_cond_signal(&worker->changed);
+    pthread_mutex_unlock(&worker->lock);
+}
+
+void rtl_worker_wait(struct rtl_worker *worker)
+{
+    if (!worker->started)
+        return;
+    pthread_mutex_lock(&worker->lock);
+    while (worker->job)
+        pthread_cond_wait(&worker->changed, &worker->lock);
+    pthread_mutex_unlock(&worker->lock);
+}
+
+void rtl_worker_stop(struct rtl_worker *worker)
+{
+    if (!worker->started)
+        return;
+    pthread_mutex_lock(&worker->lock);
+    worker->stopping = true;
+    pthread_cond_signal(&worker->changed);
+    pthread_mutex_unlock(&worker->lock);
+    pthread_join(worker->thread, NULL);
+    worker->started = false;
+}
