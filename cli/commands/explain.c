@@ -1,23 +1,15 @@
 /* rtl explain: where a trace loses time, and what to try. */
 #include "base/shorten.h"
 #include "base/text.h"
-#include "book.h"
-#include "input.h"
 #include "model/cell.h"
 #include "outputs.h"
-#include "sheets/report.h"
+#include "report_job.h"
 #include "tables/tables.h"
 
 #include <ctype.h>
 #include <math.h>
 
 enum { INDENT = 3, WIDEST = 110 };
-
-struct explain_args {
-    struct rtl_report_options sheets; /* first, as a report's own options count from it */
-    struct cli_book_args outputs;
-    struct cli_selection selection;
-};
 
 static const char *text_at(const struct rtl_table *table, size_t row, const char *column)
 {
@@ -89,25 +81,16 @@ static bool print_book(const struct rtl_book *book, struct rtl_error *err)
 
 static int run(const struct cli_call *call, struct rtl_error *err)
 {
-    const struct explain_args *args = call->args;
-    struct rtl_report_options options = args->sheets;
-    struct rtl_trace *trace;
-    struct rtl_book book = {0};
+    const struct cli_report_args *args = call->args;
     if (!cli_book_args_check(&args->outputs, err) ||
-        !rtl_pytorch_options_check(&options.pytorch, err))
+        !rtl_pytorch_options_check(&args->sheets.pytorch, err))
         return CLI_USAGE;
-    options.charts = cli_book_wants_charts(&args->outputs);
-    int status = cli_open_trace(call->operands[0], &args->selection, &trace, err);
-    const struct cli_book_source source = {(const char *const *)call->operands, 1,
-                                           basename(call->operands[0]), NULL, trace};
-    if (status == CLI_DONE &&
-        !(rtl_report_run(&rtl_report_explain, trace, &options, &book, err) &&
-          (cli_book_has_output(&args->outputs) ? cli_write_book(&book, &args->outputs, &source, err)
-                                               : print_book(&book, err))))
-        status = CLI_FAILED;
-    rtl_book_free(&book);
-    rtl_trace_destroy(trace);
-    return status;
+    struct cli_report_job job = {.report = &rtl_report_explain,
+                                 .args = *args,
+                                 .input = call->operands[0],
+                                 .title = basename(call->operands[0]),
+                                 .print = print_book};
+    return cli_run_report(&job, err);
 }
 
 const struct cli_command cli_explain = {
@@ -116,9 +99,8 @@ const struct cli_command cli_explain = {
     .least_operands = 1,
     .most_operands = 1,
     .help = "rank the places where a trace loses time, and say what to try",
-    .groups = {CLI_GROUP(cli_book_options, offsetof(struct explain_args, outputs)),
-               CLI_GROUP(cli_selection_options, offsetof(struct explain_args, selection))},
+    .groups = {CLI_REPORT_GROUPS},
     .more_groups = rtl_report_explain.options,
-    .args_size = sizeof(struct explain_args),
+    .args_size = sizeof(struct cli_report_args),
     .run = run,
 };

@@ -1,14 +1,11 @@
-#include "sheets/report.h"
+/* rtl report, and each of its kinds that reads one trace. */
 #include "base/pattern.h"
 #include "base/text.h"
-#include "book.h"
-#include "input.h"
+#include "report_job.h"
 
 struct report_args {
-    struct rtl_report_options sheets; /* first, as a report's own options count from it */
+    struct cli_report_args common; /* first, as its options count from the start */
     const char *input, *traceconv;
-    struct cli_book_args outputs;
-    struct cli_selection selection;
 };
 
 #define FIELD(name) offsetof(struct report_args, name)
@@ -42,40 +39,17 @@ static char *workbook_beside(const char *input, const char *ending, const struct
 static bool check_usage(const struct cli_call *call, struct rtl_error *err)
 {
     const struct report_args *args = call->args;
-    const char *exclude = args->sheets.launches.exclude;
+    const char *exclude = args->common.sheets.launches.exclude;
     regex_t regex;
     if (!args->input == !call->operand_count)
         return rtl_fail(err, "name one trace; usage: %s [options] TRACE", call->program);
-    if (!cli_book_args_check(&args->outputs, err))
+    if (!cli_book_args_check(&args->common.outputs, err))
         return false;
     if (exclude && !rtl_pattern_compile(&regex, exclude, err))
         return rtl_error_prefix(err, "--exclude-kernel-regex");
     if (exclude)
         regfree(&regex);
-    return rtl_pytorch_options_check(&args->sheets.pytorch, err);
-}
-
-static bool write_report(const struct cli_call *call, const struct rtl_report *report,
-                         const char *ending, struct rtl_trace *trace, struct rtl_error *err)
-{
-    const struct report_args *args = call->args;
-    struct rtl_report_options options = args->sheets;
-    options.compat = call->compat;
-    options.charts = options.collectives.charts = cli_book_wants_charts(&args->outputs);
-    options.pytorch.selection = &args->selection;
-    /* TraceLens's inference report has no such sheet. */
-    options.pytorch.no_collectives |= call->compat && report == &rtl_report_inference;
-    struct rtl_book book = {0};
-    const char *input = trace->path, *inputs[] = {input, options.pytorch.comparison_path};
-    char *workbook = workbook_beside(input, ending, report);
-    const struct cli_book_source source = {inputs, inputs[1] ? 2 : 1, basename(input), workbook,
-                                           trace};
-    bool ok = (workbook || rtl_fail_memory(err)) &&
-              rtl_report_run(report, trace, &options, &book, err) &&
-              cli_write_book(&book, &args->outputs, &source, err);
-    rtl_book_free(&book);
-    free(workbook);
-    return ok;
+    return rtl_pytorch_options_check(&args->common.sheets.pytorch, err);
 }
 
 /* `ending` makes the default workbook's name from the input's. */
@@ -85,13 +59,14 @@ static int run_report(const struct cli_call *call, const struct rtl_report *repo
     const struct report_args *args = call->args;
     if (!check_usage(call, err))
         return CLI_USAGE;
-    struct rtl_trace *trace = NULL;
-    int status = cli_open_trace_without(args->input ? args->input : call->operands[0],
-                                        rtl_report_unwanted(report, &args->sheets),
-                                        &args->selection, &trace, err);
-    if (status == CLI_DONE && !write_report(call, report, ending, trace, err))
-        status = CLI_FAILED;
-    rtl_trace_destroy(trace);
+    const char *input = args->input ? args->input : call->operands[0];
+    char *workbook = workbook_beside(input, ending, report);
+    struct cli_report_job job = {report, args->common, input, basename(input), workbook, NULL};
+    job.args.sheets.compat = call->compat;
+    /* TraceLens's inference report has no such sheet. */
+    job.args.sheets.pytorch.no_collectives |= call->compat && report == &rtl_report_inference;
+    const int status = workbook || rtl_fail_memory(err) ? cli_run_report(&job, err) : CLI_FAILED;
+    free(workbook);
     return status;
 }
 
@@ -145,9 +120,9 @@ static const struct cli_option jax_input[] = {
 
 #define REPORT_COMMAND \
     .operands = "TRACE", .most_operands = 1, .args_size = sizeof(struct report_args)
-#define COMMON_GROUPS                                                          \
-    CLI_GROUP(cli_book_options, FIELD(outputs)), CLI_GROUP(common_options, 0), \
-        CLI_GROUP(cli_selection_options, FIELD(selection))
+#define COMMON_GROUPS                                                                 \
+    CLI_GROUP(cli_book_options, FIELD(common.outputs)), CLI_GROUP(common_options, 0), \
+        CLI_GROUP(cli_selection_options, FIELD(common.selection))
 
 const struct cli_command cli_report = {
     REPORT_COMMAND,

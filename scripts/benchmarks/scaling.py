@@ -1,5 +1,6 @@
 """Each command on an input, and on ten times as much."""
 import argparse
+import gzip
 import shutil
 from functools import partial
 from pathlib import Path
@@ -51,6 +52,15 @@ def run(bench: Bench) -> None:
         make_database(path := bench.scratch / f"{kernels}.db", kernels)
         return path
 
+    def jax_profile(copies: int) -> Path:
+        """Messages that follow each other add up, so each copy brings its own planes."""
+        packed = bench.shared / "corpus/tracelens/jax_conv/trace.xplane.pb.gz"
+        path = bench.scratch / f"{copies}.xplane.pb"
+        path.write_bytes(gzip.decompress(packed.read_bytes()) * copies)
+        return path
+
     compare_sizes(bench, "kernels", bench.options.scaling_kernels, database, ON_A_DATABASE)
     compare_sizes(bench, "copies of a PyTorch profile", 3, partial(tile_profile, bench),
                   ON_A_PROFILE)
+    compare_sizes(bench, "copies of a JAX profile", 30, jax_profile,
+                  ["report jax {} --output-csvs-dir out"])

@@ -121,3 +121,16 @@ def test_bad_input_gets_one_line_and_leaves_nothing(rtl, made, tmp_path, command
     result = rtl(command, name, status=1)
     assert cause in result.err and result.err.count("\n") == 1 and not result.out
     assert set(tmp_path.iterdir()) == before
+
+
+@pytest.mark.parametrize("table", ["rocpd_api", "rocpd_api_ops", "rocpd_kernelapi", "rocpd_copyapi",
+                                   "rocpd_string"])
+def test_a_damaged_table_is_not_taken_for_an_empty_one(rtl, made, tmp_path, table):
+    made.kernel("k", 10, 20)
+    with contextlib.closing(sqlite3.connect(made.save(tmp_path / "trace.db"))) as database:
+        (page,), = database.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table])
+    with open(tmp_path / "trace.db", "r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    result = rtl("convert", "trace.db", status=1)
+    assert "trace.db: the database is damaged" in result.err and result.err.count("\n") == 1

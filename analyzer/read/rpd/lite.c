@@ -23,8 +23,9 @@ static bool take_if_marker(void *context, const struct rtl_field *row, struct rt
 static bool each_marker(struct marker_scan *scan, rtl_field_visitor *take, struct rtl_error *err)
 {
     struct rpd *rpd = scan->rpd;
-    if (!rpd_find_string(rpd, "UserMarker", NULL))
-        return true;
+    const int status = rpd_find_string(rpd, "UserMarker", NULL);
+    if (status != SQLITE_ROW)
+        return status == SQLITE_DONE || rpd_fail(rpd, err);
     scan->take = take;
     scan->marker = rtl_trace_string(rpd->trace, "UserMarker");
     struct rtl_query query = rtl_query_of(rpd->database, "rocpd_op");

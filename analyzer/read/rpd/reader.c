@@ -258,15 +258,13 @@ static bool list_tables(struct rtl_event_source *source,
     bool taken = true;
     while (read && taken && sqlite3_step(names) == SQLITE_ROW) {
         const char *name = rtl_row_text(names, 0).data;
-        int64_t rows;
-        read = name &&
-               rpd_find_number(rpd, sqlite3_mprintf("SELECT count(*) FROM \"%w\"", name), &rows);
+        int64_t rows = 0;
+        read = name && rpd_find_number(rpd, sqlite3_mprintf("SELECT count(*) FROM \"%w\"", name),
+                                       &rows) == SQLITE_ROW;
         taken = !read || each(context, name, rows);
     }
-    if (!read) {
-        rtl_database_fail(rpd->database, err);
-        rtl_error_prepend(err, "%s", rpd->trace->path);
-    }
+    if (!read)
+        rpd_fail(rpd, err);
     sqlite3_finalize(names);
     return read && (taken || rtl_fail_memory(err));
 }

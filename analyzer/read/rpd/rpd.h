@@ -53,9 +53,11 @@ struct rpd {
     bool ops_checked, slices_checked;
 };
 
-/* Whether there is a row, whose number is given unless its place is NULL. Frees `sql`. */
-bool rpd_find_number(struct rpd *rpd, char *sql, int64_t *number);
-bool rpd_find_string(struct rpd *rpd, const char *pattern, int64_t *id);
+/* These return SQLITE_ROW, SQLITE_DONE or an error. The number's place may be NULL. Frees `sql`. */
+int rpd_find_number(struct rpd *rpd, char *sql, int64_t *number);
+int rpd_find_string(struct rpd *rpd, const char *pattern, int64_t *id);
+/* Words SQLite's last error, and names the file. Returns false. */
+bool rpd_fail(struct rpd *rpd, struct rtl_error *err);
 
 /* 0 for an id that has no row. */
 rtl_str rpd_string(struct rpd *rpd, struct rpd_strings *strings, int64_t id);

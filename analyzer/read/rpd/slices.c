@@ -101,10 +101,13 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
                               ? rtl_query_join(&query, rpd->arguments.table, "id", ARGS_ID)
                               : RTL_NO_TABLE,
                           "string");
-    int64_t submission;
     /* A submission is part of its op. */
-    if (rpd_find_string(rpd, "submission", &submission))
+    int64_t submission = 0;
+    const int status = rpd_find_string(rpd, "submission", &submission);
+    if (status == SQLITE_ROW)
         rtl_query_leave_out(&query, CATEGORY, submission);
+    else if (status != SQLITE_DONE)
+        return rpd_fail(rpd, err);
     return rtl_query_run(&query, trace->path, take_slice, &scan, err);
 }
 

@@ -47,18 +47,24 @@ bool rpd_times_possible(struct rpd *rpd, int64_t start_ns, int64_t end_ns, bool 
     return false;
 }
 
-bool rpd_find_number(struct rpd *rpd, char *sql, int64_t *number)
+int rpd_find_number(struct rpd *rpd, char *sql, int64_t *number)
 {
     sqlite3_stmt *search = rtl_database_prepare(rpd->database, sql);
-    const bool found = search && sqlite3_step(search) == SQLITE_ROW;
-    if (found && number)
+    const int status = search ? sqlite3_step(search) : SQLITE_ERROR;
+    if (status == SQLITE_ROW && number)
         *number = sqlite3_column_int64(search, 0);
     sqlite3_finalize(search);
-    return found;
+    return status;
 }
 
-bool rpd_find_string(struct rpd *rpd, const char *pattern, int64_t *id)
+int rpd_find_string(struct rpd *rpd, const char *pattern, int64_t *id)
 {
     return rpd_find_number(
         rpd, sqlite3_mprintf("SELECT id FROM rocpd_string WHERE string GLOB %Q", pattern), id);
+}
+
+bool rpd_fail(struct rpd *rpd, struct rtl_error *err)
+{
+    rtl_database_fail(rpd->database, err);
+    return rtl_error_prefix(err, "%s", rpd->trace->path);
 }

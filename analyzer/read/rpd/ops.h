@@ -1,0 +1,70 @@
+/* ops: what the scan of rocpd_op shares with the code that fills in an op's details. */
+#ifndef RTL_READ_RPD_OPS_H
+#define RTL_READ_RPD_OPS_H
+
+#include "read/rpd/rpd.h"
+
+/* A query selects these in order, and stops after the last group that it needs. */
+enum op_column {
+    GPU,
+    START,
+    END,
+    DESCRIPTION,
+    TYPE,
+    ID,
+    QUEUE,
+    RANGE,
+    RANGE_NAME,
+    CORRELATION,
+    GEOMETRY_TEXT,
+    LINKED_CALL,
+    CALL_ID,
+    PID,
+    TID,
+    CALL_START,
+    CALL_NAME,
+    KERNEL_STREAM,
+    GRID,
+    WORKGROUP = GRID + 3,
+    LDS = WORKGROUP + 3,
+    SCRATCH,
+    SYMBOL,
+    COPY_STREAM,
+    BYTES,
+    FROM_DEVICE,
+    TO_DEVICE,
+};
+
+enum depth { TIMES, PLACES, EVERYTHING };
+
+enum { CACHED_GPUS = 64 };
+
+/* What one pair of description and type stands for. */
+struct meaning {
+    int64_t type_id;
+    struct rtl_op op; /* all but its times and details */
+    size_t other;     /* index + 1 of the same description with another type */
+};
+
+struct op_scan {
+    struct rpd *rpd;
+    const struct rtl_visitor *visitor;
+    enum depth depth;
+    RTL_ARRAY(struct meaning) meanings;
+    RTL_ARRAY(struct rtl_arg) counters; /* of the op being visited */
+    struct rtl_map by_description;
+    struct rpd_lite_ranges lite_ranges;
+    bool grids_in_blocks;
+    int64_t last_id;
+    /* Neighbouring rows mostly share these, and comparing is cheaper than a lookup. */
+    struct rtl_queue last_queue;
+    uint32_t last_queue_index, last_thread, last_gpu;
+    uint32_t any_queues[CACHED_GPUS];
+};
+
+/* The queue of an op of which only the GPU is wanted. */
+uint32_t rpd_any_queue_of(struct op_scan *scan, int64_t gpu_id);
+/* As many as the scan's depth has. */
+void rpd_add_details(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op);
+
+#endif
