@@ -178,3 +178,15 @@ def test_rocprofv2_operations(rtl):
         ["HIP_OPS_DOMAIN", "KernelExecution", "k", 1, 8],
         ["HIP_OPS_DOMAIN", "CopyHostToDevice", "", 9, 10]]))
     assert pick(found, "format", "kernels", "kernel_ns", "copies") == ("rocprof-v2-csv", 1, 7, 1)
+
+
+def test_a_row_without_a_time_is_no_pc_sample(rtl, tmp_path):
+    (tmp_path / "1_kernel_trace.csv").write_text(table(KERNELS))
+    (tmp_path / "1_pc_sampling_host_trap.csv").write_text(table([
+        ["Sample_Timestamp", "Dispatch_Id", "Instruction"], ["ns", "", ""],
+        *[[START, 1, "s_nop"]] * 3, [START, 2, "s_endpgm"]]) + "```\n")
+    result = rtl("report", ".", "--output-csvs-dir=out")
+    with open(tmp_path / "out/hot_instructions.csv") as sheet:
+        assert [(row["instruction"], row["percent"]) for row in csv.DictReader(sheet)] == [
+            ("s_nop", "75"), ("s_endpgm", "25")]
+    assert "dropped 2 events without a time" in result.err

@@ -1,4 +1,5 @@
 """However a process ends, it ends as it would untraced, and its finished kernels are kept."""
+import re
 import signal
 
 import pytest
@@ -51,4 +52,5 @@ def test_a_queue_error_reaches_the_programs_callback(standin, how):
 @pytest.mark.parametrize("how", ["plain", "described"])
 def test_a_queue_error_with_no_callback_stays_fatal(standin, how):
     run = standin.trace("queue-error", how, status=ABORTED)
+    assert re.search(r"GPU queue error in process \d+.*, on GPU 0: \S", run.err)
     assert_finished_kept(run, 50, 1)

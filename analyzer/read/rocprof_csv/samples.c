@@ -1,6 +1,8 @@
 /* The files of PC sampling, with a sample on each row. Only their counts are kept. */
 #include "read/rocprof_csv/table.h"
 
+#include "read/common/flaws.h"
+
 static rtl_str text_in(const struct csv_table *table, int column)
 {
     return rtl_trace_intern_span(table->run->trace,
@@ -21,7 +23,8 @@ bool rtl_csv_read_samples(struct csv_table *table, struct rtl_error *err)
 {
     struct rtl_csv *csv = &table->csv;
     struct rtl_trace *trace = table->run->trace;
-    const int dispatch = rtl_csv_column(csv, "Dispatch_Id"),
+    const int time = rtl_csv_column(csv, "Sample_Timestamp"),
+              dispatch = rtl_csv_column(csv, "Dispatch_Id"),
               instruction = rtl_csv_column(csv, "Instruction"),
               comment = rtl_csv_column(csv, "Instruction_Comment"),
               issued = rtl_csv_column(csv, "Wave_Issued_Instruction"),
@@ -33,6 +36,11 @@ bool rtl_csv_read_samples(struct csv_table *table, struct rtl_error *err)
     while (rtl_csv_next_row(table, &ok, err)) {
         if (rtl_csv_kind(csv) == CSV_SAMPLES || rtl_csv_drop_summing_row(table, instruction))
             continue;
+        int64_t time_ns;
+        if (rtl_csv_integer(csv, time, &time_ns) > RTL_CSV_DIGITS_LOST) {
+            rtl_trace_count_flaw(trace, &rtl_flaw_missing_time, 1);
+            continue;
+        }
         const int64_t id = rtl_csv_integer_or(csv, dispatch, 0);
         const size_t op = id ? rtl_map_get(&table->run->dispatches, (uint64_t)id) : 0;
         const rtl_str key[] = {op ? trace->ops.items[op - 1].name : 0, text_in(table, instruction),
