@@ -48,7 +48,8 @@ tidy() {
     printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" bash -c '
         findings=$(clang-tidy -p "$0" --quiet "$@" 2>&1) && exit
         grep -Ev "^[0-9]+ warnings? generated" <<<"$findings"
-        exit 1' "$build" --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=$steps}
+        exit 1' "$build" --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=$steps} \
+        --extra-arg=-Wno-ignored-optimization-argument # gcc's flags for link-time optimisation
 }
 
 flake() {

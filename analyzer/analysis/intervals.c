@@ -58,7 +58,7 @@ static bool pack_recent(struct rtl_intervals *set)
     size_t count = set->recent.count, at = 0;
     if (!count)
         return true;
-    struct rtl_interval *spare = malloc(count * (sizeof *spare + 2 * (size_t)LONGEST_VARINT));
+    struct rtl_interval *spare = calloc(count, sizeof *spare + 2 * (size_t)LONGEST_VARINT);
     if (!spare)
         return false;
     const struct rtl_interval *sorted = sort_by_start(set->recent.items, spare, count);
