@@ -11,7 +11,13 @@
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 
-enum { FIRST_BLOCKS = 2, SPARE_BLOCKS = 4, PAGE_BYTES = 4096, HIGH_FD = 512 };
+enum {
+    FIRST_BLOCKS = 2,
+    SPARE_BLOCKS = 4,
+    MOST_SPARE_BLOCKS = 16,
+    PAGE_BYTES = 4096,
+    HIGH_FD = 512
+};
 #define RETRY_NS SPOOL_MS
 
 struct spool_header *spool;
@@ -22,6 +28,7 @@ static struct spool_file {
     ino_t inode;
     uint32_t block_limit;
     _Atomic int64_t full_until; /* spares a full spool from being searched at each launch */
+    _Atomic uint32_t claims;    /* since spares were last seen to */
     char path[PATH_MAX + 32];
 } file = {.growing = PTHREAD_MUTEX_INITIALIZER, .fd = -1};
 
@@ -189,6 +196,7 @@ struct spool_block *spool_claim(enum spool_block_kind kind)
             file.full_until = now + RETRY_NS;
             return NULL;
         }
+    file.claims++;
     block->first_id = atomic_fetch_add(&job->next_id, SPOOL_IDS_PER_BLOCK);
     block->process_id = spool->process_id;
     block->pid = spool->pid;
@@ -205,11 +213,20 @@ void spool_seal(struct spool_block *block)
     atomic_compare_exchange_strong(state_of(block), &open, SPOOL_SEALED);
 }
 
-void spool_keep_spare(void)
+static uint32_t count_free(uint32_t count, uint32_t enough)
 {
-    uint32_t count = spool->block_count, spare = 0;
-    for (uint32_t i = count; i-- > 0 && spare < SPARE_BLOCKS / 2;)
+    uint32_t spare = 0;
+    for (uint32_t i = count; i-- > 0 && spare < enough;)
         spare += atomic_load_explicit(&spool->states[i], memory_order_relaxed) == SPOOL_FREE;
-    if (spare < SPARE_BLOCKS / 2 && !job_is_closed())
-        grow(count);
+    return spare;
+}
+
+bool spool_keep_spare(void)
+{
+    const uint32_t claims = atomic_exchange(&file.claims, 0);
+    const uint32_t wanted = claims < MOST_SPARE_BLOCKS / 2 ? 2 * claims : MOST_SPARE_BLOCKS;
+    for (uint32_t count; count_free(count = spool->block_count, wanted) < wanted;)
+        if (job_is_closed() || !grow(count))
+            break;
+    return claims > 0;
 }

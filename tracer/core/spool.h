@@ -18,8 +18,9 @@ void spool_forget(void);  /* in a forked child, which must not touch its parent'
 struct spool_block *spool_claim(enum spool_block_kind kind);
 void spool_seal(struct spool_block *block);
 
-/* Reserves and touches blocks ahead, so that launches find them ready. */
-void spool_keep_spare(void);
+/* Makes room for twice the blocks claimed since the last call, so that a launch need not. Returns
+ * whether any were. */
+bool spool_keep_spare(void);
 
 static inline void spool_count_lost(enum spool_event event, enum spool_loss cause, int64_t change)
 {

@@ -39,11 +39,11 @@ static void *poll_queues(void *unused)
             served = asked - 1;
             spool_ring(&served);
         }
-        if (settled) {
+        if (settled)
             last_work = now;
-            spool_keep_spare();
+        /* Whatever was settled here: the program's threads may have done all of that. */
+        if (spool_keep_spare())
             timers_keep_spare();
-        }
         spool_sleep_on(&requests, asked,
                        settled >= BUSY_KERNELS           ? BUSY_POLL_NS
                        : now - last_work < IDLE_AFTER_NS ? POLL_NS
