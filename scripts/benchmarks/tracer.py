@@ -4,13 +4,11 @@ import contextlib
 import json
 import os
 import sqlite3
-import subprocess
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Callable, Mapping, Sequence
 
-from .analyzer import make_database
 from .frame import (Bench, Failed, Figures, Unavailable, Usage, Word, existing_path, need,
                     positive_number, print_table)
 
@@ -39,20 +37,6 @@ class Workload:
     def floor(self, mode: str = "polled") -> Figures:
         return self._figures(self._measure([], {"HSA_TOOLS_LIB": self._simgpu("libfloor_tool.so"),
                                                 "FLOOR_MODE": mode}))
-
-    def floor_beside_inserts(self) -> Figures:
-        """What the floor costs while another core is as busy as the collector's."""
-        path = self.bench.scratch / "busy.db"
-        make_database(path, 0)
-        with subprocess.Popen([self.bench.build / "tests/bench/insert_floor", path,
-                               str(100 * self.count)]) as inserts:
-            try:
-                return self.floor()
-            finally:
-                inserts.kill()
-                inserts.wait()
-                for leftover in self.bench.scratch.glob("busy.db*"):
-                    leftover.unlink()
 
     def ours_without_events(self, *options: str) -> Figures:
         return self._figures(self._trace(*options))
@@ -140,8 +124,7 @@ def against_floor(row: Figures, floor: Figures) -> list[str]:
 
 def compare_dispatches(title: str, workload: Workload) -> None:
     contenders: dict[str, Callable[[], Figures]] = {
-        UNTRACED: workload.untraced, FLOOR: workload.floor,
-        "floor, beside a bare insert": workload.floor_beside_inserts, "rtl": workload.ours,
+        UNTRACED: workload.untraced, FLOOR: workload.floor, "rtl": workload.ours,
         "rtl --keep-last 2M": partial(workload.ours_without_events, "--keep-last=2M")}
     if peer := workload.bench.options.rocm_trace_lite:
         contenders["rocm-trace-lite"] = partial(workload.peer, peer)
