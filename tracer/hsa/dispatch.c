@@ -35,7 +35,7 @@ bool dispatch_make_room(struct queue *queue, uint64_t count)
     return true;
 }
 
-static void describe(struct spool_kernel *record, const union packet *packet)
+static inline void describe(struct spool_kernel *record, const union packet *packet)
 {
     const hsa_kernel_dispatch_packet_t *kernel = &packet->dispatch;
     record->lds_bytes = kernel->group_segment_size;
@@ -83,7 +83,8 @@ static unsigned leave_untimed(enum spool_loss cause)
 }
 
 /* Edits our copy of a kernel's packet. Returns how many packets it has become. */
-static unsigned time_kernel(struct batch *batch, union packet *packet, uint64_t index)
+static inline __attribute__((always_inline)) unsigned
+time_kernel(struct batch *batch, union packet *packet, uint64_t index)
 {
     struct flights *flights = &batch->queue->flights;
     struct spool_origin spare;
@@ -150,12 +151,17 @@ static uint64_t most_barriers(const struct queue *queue, uint64_t count)
     return taken < queue->size ? queue->size - taken : 0;
 }
 
+static bool is_traced(const struct queue *queue)
+{
+    return atomic_load_explicit(&tool_is_active, memory_order_relaxed) &&
+           !atomic_load_explicit(&queue->closed, memory_order_relaxed);
+}
+
 static __attribute__((noinline)) void edit_packets(const void *packets, uint64_t count,
                                                    uint64_t first_index, struct queue *queue,
                                                    packet_writer *write)
 {
-    if (UNLIKELY(!atomic_load_explicit(&tool_is_active, memory_order_relaxed) ||
-                 atomic_load_explicit(&queue->closed, memory_order_relaxed))) {
+    if (UNLIKELY(!is_traced(queue))) {
         write(packets, count);
         return;
     }
@@ -196,6 +202,22 @@ static __attribute__((noinline)) void edit_packets(const void *packets, uint64_t
     write(queue->outgoing, outgoing); /* once: a second write could overtake or crash */
 }
 
+/* Nearly every launch is one kernel with no signal, which needs little of edit_packets. */
+static bool is_plain_launch(const struct queue *queue, const union packet *packet, uint64_t count)
+{
+    return count == 1 && !packet->dispatch.completion_signal.handle &&
+           packet_type(packet->header) == HSA_PACKET_TYPE_KERNEL_DISPATCH && !settings.debug &&
+           !proxy_faults.cannot_overflow && is_traced(queue);
+}
+
+static __attribute__((noinline)) void edit_plain_launch(const union packet *packet, uint64_t index,
+                                                        struct queue *queue, packet_writer *write)
+{
+    *queue->outgoing = *packet;
+    time_kernel(&(struct batch){.queue = queue, .count = 1}, queue->outgoing, index);
+    write(queue->outgoing, 1);
+}
+
 void dispatch_packets(const void *packets, uint64_t count, uint64_t first_index, void *data,
                       packet_writer *write)
 {
@@ -209,6 +231,8 @@ void dispatch_packets(const void *packets, uint64_t count, uint64_t first_index,
                                   packet_is_kernel(packet),
                               memory_order_relaxed);
         write(packets, count);
+    } else if (is_plain_launch(queue, packet, count)) {
+        edit_plain_launch(packet, first_index, queue, write);
     } else {
         edit_packets(packets, count, first_index, queue, write);
     }

@@ -45,6 +45,7 @@ static inline struct spool_kernel *flights_begin(struct flights *flights, uint64
     /* The collector read these lines last, and the runtime's next locked step would wait. */
     __builtin_prefetch(record + 2, 1);
     __builtin_prefetch((char *)(record + 2) + 64, 1);
+    __builtin_prefetch((char *)&flights->page->signals[flights->count] + 64);
     record->packet = (uint32_t)(packet_index - flights->block->first_packet);
     return record;
 }
