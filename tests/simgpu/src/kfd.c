@@ -6,6 +6,8 @@
 
 #define NR(name) _IOC_NR(AMDKFD_IOC_##name)
 
+enum { RUNTIME_ENABLE = 0x25 }; /* for a debugger; later than our headers */
+
 static int get_version(struct kfd_ioctl_get_version_args *args)
 {
     args->major_version = 1;
@@ -123,6 +125,7 @@ int kfd_ioctl(unsigned long request, void *args)
     case NR(SET_SCRATCH_BACKING_VA):
     case NR(SET_TRAP_HANDLER):
     case NR(SET_CU_MASK):
+    case RUNTIME_ENABLE:
         return 0;
     default:
         debug("refused ioctl 0x%02lx", _IOC_NR(request));

@@ -1,4 +1,4 @@
-/* The libc calls through which ROCr reaches the driver. Everything else passes through. */
+/* The libc calls through which ROCm reaches the driver. Everything else passes through. */
 #undef _FORTIFY_SOURCE /* it would define open as an inline function */
 #include "sim.h"
 
@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void *next_symbol(void **cache, const char *name)
@@ -30,12 +31,14 @@ static void *next_symbol(void **cache, const char *name)
         (__typeof__(&(name)))next_symbol(&cache, #name); \
     })
 
+#define HOST_PATH(path) sysfs_host_path(path, (char[PATH_MAX]){""})
+
 static int open_any(const char *path, int flags, va_list args)
 {
     bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
     mode_t mode = has_mode ? va_arg(args, mode_t) : 0;
     int device = devfile_lookup(path);
-    return device == DEVICE_NONE ? NEXT(open)(path, flags, mode) : devfile_open(device);
+    return device == DEVICE_NONE ? NEXT(open)(HOST_PATH(path), flags, mode) : devfile_open(device);
 }
 
 EXPORT int open(const char *path, int flags, ...)
@@ -48,68 +51,23 @@ EXPORT int open(const char *path, int flags, ...)
 }
 EXPORT int open64(const char *path, int flags, ...) __attribute__((alias("open")));
 
-/* C++ streams read a FILE's descriptor directly, so fmemopen would not do. */
-static FILE *open_topology_file(const char *path)
-{
-    int fd = memfd_create("simgpu-sysfs", MFD_CLOEXEC);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w+");
-    if (!file)
-        return NULL;
-    if (!topology_print(path, file)) {
-        debug("no file %s", path);
-        fclose(file);
-        errno = ENOENT;
-        return NULL;
+#define REDIRECT(type, name, parameters, ...) \
+    EXPORT type name parameters               \
+    {                                         \
+        return NEXT(name)(__VA_ARGS__);       \
     }
-    rewind(file);
-    return file;
-}
 
-EXPORT FILE *fopen(const char *path, const char *mode)
-{
-    char buffer[PATH_MAX];
-    if (topology_owns(path))
-        return open_topology_file(path);
-    return NEXT(fopen)(topology_host_path(path, buffer), mode);
-}
-EXPORT FILE *fopen64(const char *path, const char *mode) __attribute__((alias("fopen")));
-
-/* The one directory that is listed, the topology's nodes; a thread has it open once at most. */
-static _Thread_local struct {
-    int next, count;
-    struct dirent entry;
-} listing;
-
-EXPORT DIR *opendir(const char *path)
-{
-    char buffer[PATH_MAX];
-    int count = topology_count_entries(path);
-    if (count < 0)
-        return NEXT(opendir)(topology_host_path(path, buffer));
-    listing.next = 0;
-    listing.count = count;
-    return (DIR *)&listing;
-}
-
-EXPORT struct dirent *readdir(DIR *dir)
-{
-    if (dir != (DIR *)&listing)
-        return NEXT(readdir)(dir);
-    if (listing.next == listing.count)
-        return NULL;
-    listing.entry.d_type = DT_DIR;
-    snprintf(listing.entry.d_name, sizeof listing.entry.d_name, "%d", listing.next++);
-    return &listing.entry;
-}
-EXPORT struct dirent64 *readdir64(DIR *dir)
-{
-    return dir == (DIR *)&listing ? (struct dirent64 *)readdir(dir) : NEXT(readdir64)(dir);
-}
-
-EXPORT int closedir(DIR *dir)
-{
-    return dir == (DIR *)&listing ? 0 : NEXT(closedir)(dir);
-}
+REDIRECT(FILE *, fopen, (const char *path, const char *mode), HOST_PATH(path), mode)
+REDIRECT(FILE *, fopen64, (const char *path, const char *mode), HOST_PATH(path), mode)
+REDIRECT(DIR *, opendir, (const char *path), HOST_PATH(path))
+REDIRECT(int, access, (const char *path, int mode), HOST_PATH(path), mode)
+REDIRECT(int, stat, (const char *path, struct stat *status), HOST_PATH(path), status)
+REDIRECT(int, stat64, (const char *path, struct stat64 *status), HOST_PATH(path), status)
+REDIRECT(int, lstat, (const char *path, struct stat *status), HOST_PATH(path), status)
+REDIRECT(int, lstat64, (const char *path, struct stat64 *status), HOST_PATH(path), status)
+REDIRECT(ssize_t, readlink, (const char *path, char *text, size_t size), HOST_PATH(path), text,
+         size)
+REDIRECT(char *, realpath, (const char *path, char *resolved), HOST_PATH(path), resolved)
 
 EXPORT int ioctl(int fd, unsigned long request, ...)
 {

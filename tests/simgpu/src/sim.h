@@ -16,15 +16,22 @@ enum {
     MAX_GPUS = 8,
     GPU_ID_BASE = 0x5100, /* the driver's name for GPU n is GPU_ID_BASE + n */
     RENDER_MINOR_BASE = 128,
-    COMPUTE_UNITS = 104,
     TICK_NS = 10, /* the GPU clock runs at 100 MHz */
     DOORBELL_PAGE_BYTES = 8192,
 };
-#define VRAM_BYTES (64ull << 30)
 #define NEVER UINT64_MAX
 
 /* config.c */
+struct model {
+    const char *architecture, *product;
+    unsigned target_version, pci_id;
+    unsigned chiplets, compute_units, shader_arrays, units_per_array, megahertz;
+    unsigned xgmi_copy_engines;
+    uint64_t vram_bytes;
+};
+
 struct config {
+    const struct model *model;
     unsigned cpus;
     unsigned gpus;
     unsigned kfd_minor;
@@ -57,11 +64,16 @@ int devfile_lookup(const char *path);
 int devfile_open(int device);
 int devfile_identify(int fd, bool *inherited);
 
+/* sysfs.c: the driver's files, in a temporary folder */
+struct sysfs;
+/* Both take the path as a format. A file lasts until the next is begun. */
+FILE *sysfs_file(struct sysfs *sysfs, const char *path, ...) __attribute__((format(printf, 2, 3)));
+void sysfs_link(struct sysfs *sysfs, const char *target, const char *path, ...)
+    __attribute__((format(printf, 3, 4)));
+const char *sysfs_host_path(const char *path, char buffer[PATH_MAX]); /* path, or its stand-in */
+
 /* topology.c */
-bool topology_print(const char *path, FILE *out); /* false if there is no such file */
-bool topology_owns(const char *path);
-int topology_count_entries(const char *path); /* -1 unless path is the directory of nodes */
-const char *topology_host_path(const char *path, char buffer[PATH_MAX]); /* path, or its stand-in */
+void topology_describe(struct sysfs *sysfs);
 
 /* kfd.c */
 int kfd_ioctl(unsigned long request, void *args);

@@ -2,15 +2,11 @@
 #include "sim.h"
 
 #include <linux/kfd_sysfs.h>
-#include <string.h>
 #include <unistd.h>
 
 #define TOPOLOGY "/sys/devices/virtual/kfd/kfd/topology/"
-#define NUMA_NODE "/sys/devices/system/node/node"
-#define MODULE_STATE "/sys/module/amdgpu/initstate"
-#define MODULE_LIST "/proc/modules"
 
-enum { GPU_CACHES = 2, SIMD_ID_BASE = 0x1000, PCI_ID_MI210 = 0x740f };
+enum { GPU_CACHES = 2, SIMD_ID_BASE = 0x1000, AMD = 0x1002 };
 
 static void put(FILE *out, const char *name, uint64_t value)
 {
@@ -47,19 +43,25 @@ static void print_cpu(FILE *out)
 
 static void print_gpu_shaders(FILE *out, unsigned node)
 {
-    put(out, "gfx_target_version", 90010);
-    put(out, "simd_count", 4ull * COMPUTE_UNITS);
+    const struct model *model = config()->model;
+    put(out, "gfx_target_version", model->target_version);
+    put(out, "simd_count", 4ull * model->compute_units);
     put(out, "simd_id_base", (uint64_t)node * SIMD_ID_BASE);
     put(out, "simd_per_cu", 4);
-    put(out, "array_count", 8);
+    put(out, "array_count", model->shader_arrays);
     put(out, "simd_arrays_per_engine", 1);
-    put(out, "cu_per_simd_array", COMPUTE_UNITS / 8);
+    put(out, "cu_per_simd_array", model->units_per_array);
     put(out, "max_waves_per_simd", 8);
     put(out, "wave_front_size", 64);
     put(out, "lds_size_in_kb", 64);
     put(out, "max_slots_scratch_cu", 32);
-    put(out, "max_engine_clk_fcompute", 1700);
-    put(out, "num_xcc", 1);
+    put(out, "max_engine_clk_fcompute", model->megahertz);
+    put(out, "num_xcc", model->chiplets);
+}
+
+static uint64_t unique_id_of(unsigned gpu)
+{
+    return 0x51a0000000000001 + gpu;
 }
 
 static void print_gpu(FILE *out, unsigned node)
@@ -70,15 +72,16 @@ static void print_gpu(FILE *out, unsigned node)
     put(out, "io_links_count", node_count() - 1);
     put(out, "p2p_links_count", 0);
     print_gpu_shaders(out, node);
-    put(out, "vendor_id", 0x1002);
-    put(out, "device_id", PCI_ID_MI210);
+    put(out, "vendor_id", AMD);
+    put(out, "device_id", config()->model->pci_id);
+    put(out, "domain", 0);
     put(out, "location_id", (gpu_of(node) + 1) << 8);
-    put(out, "unique_id", 0x51a0000000000001 + gpu_of(node));
+    put(out, "unique_id", unique_id_of(gpu_of(node)));
     put(out, "hive_id", config()->gpus > 1);
     put(out, "drm_render_minor", RENDER_MINOR_BASE + gpu_of(node));
     put(out, "num_cp_queues", 24);
     put(out, "num_sdma_engines", 2);
-    put(out, "num_sdma_xgmi_engines", 3);
+    put(out, "num_sdma_xgmi_engines", config()->model->xgmi_copy_engines);
     put(out, "num_sdma_queues_per_engine", 8);
     put(out, "fw_version", 78);
     put(out, "sdma_fw_version", 8);
@@ -91,7 +94,7 @@ static void print_memory_bank(FILE *out, unsigned node)
 {
     uint64_t ram = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     put(out, "heap_type", is_cpu(node) ? HSA_MEM_HEAP_TYPE_SYSTEM : HSA_MEM_HEAP_TYPE_FB_PUBLIC);
-    put(out, "size_in_bytes", is_cpu(node) ? ram : VRAM_BYTES);
+    put(out, "size_in_bytes", is_cpu(node) ? ram : config()->model->vram_bytes);
     put(out, "width", is_cpu(node) ? 64 : 4096);
     put(out, "mem_clk_max", 1600);
 }
@@ -118,62 +121,68 @@ static void print_link(FILE *out, unsigned from, unsigned index)
     put(out, "flags", HSA_IOLINK_FLAGS_ENABLED);
 }
 
-static bool print_node_file(FILE *out, unsigned node, const char *name)
+static void describe_node(struct sysfs *sysfs, unsigned node)
 {
-    unsigned index;
-    if (strcmp(name, "gpu_id") == 0)
-        fprintf(out, "%u\n", is_cpu(node) ? 0 : GPU_ID_BASE + gpu_of(node));
-    else if (strcmp(name, "properties") == 0 && is_cpu(node))
-        print_cpu(out);
-    else if (strcmp(name, "properties") == 0)
-        print_gpu(out, node);
-    else if (strcmp(name, "mem_banks/0/properties") == 0)
-        print_memory_bank(out, node);
-    else if (sscanf(name, "caches/%u/", &index) == 1 && index < GPU_CACHES)
-        print_cache(out, node, index);
-    else if (sscanf(name, "io_links/%u/", &index) == 1 && index < node_count() - 1)
-        print_link(out, node, index);
+    fprintf(sysfs_file(sysfs, TOPOLOGY "nodes/%u/gpu_id", node), "%u\n",
+            is_cpu(node) ? 0 : GPU_ID_BASE + gpu_of(node));
+    fprintf(sysfs_file(sysfs, TOPOLOGY "nodes/%u/name", node), "%s\n",
+            is_cpu(node) ? "" : "ip discovery");
+    FILE *properties = sysfs_file(sysfs, TOPOLOGY "nodes/%u/properties", node);
+    if (is_cpu(node))
+        print_cpu(properties);
     else
-        return false;
-    return true;
+        print_gpu(properties, node);
+    print_memory_bank(sysfs_file(sysfs, TOPOLOGY "nodes/%u/mem_banks/0/properties", node), node);
+    for (unsigned index = 0; !is_cpu(node) && index < GPU_CACHES; index++)
+        print_cache(sysfs_file(sysfs, TOPOLOGY "nodes/%u/caches/%u/properties", node, index), node,
+                    index);
+    for (unsigned index = 0; index < node_count() - 1; index++)
+        print_link(sysfs_file(sysfs, TOPOLOGY "nodes/%u/io_links/%u/properties", node, index), node,
+                   index);
 }
 
-bool topology_owns(const char *path)
+/* What RCCL and the SMI library read. Each GPU is alone on its bus. */
+static void describe_device(struct sysfs *sysfs, unsigned gpu)
 {
-    return strncmp(path, TOPOLOGY, strlen(TOPOLOGY)) == 0 || strcmp(path, MODULE_STATE) == 0 ||
-           strcmp(path, MODULE_LIST) == 0;
+    static const char *const constants[][2] = {
+        {"class", "0x038000"},
+        {"vendor", "0x1002"},
+        {"subsystem_vendor", "0x1002"},
+        {"subsystem_device", "0x0c34"},
+        {"max_link_speed", "16.0 GT/s PCIe"},
+        {"max_link_width", "16"},
+        {"numa_node", "0"},
+    };
+    const unsigned bus = gpu + 1;
+    char device[64], card[96];
+    snprintf(device, sizeof device, "/sys/devices/pci0000:%02x/0000:%02x:00.0", bus, bus);
+    for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
+        fprintf(sysfs_file(sysfs, "%s/%s", device, constants[i][0]), "%s\n", constants[i][1]);
+    fprintf(sysfs_file(sysfs, "%s/device", device), "0x%04x\n", config()->model->pci_id);
+    fprintf(sysfs_file(sysfs, "%s/unique_id", device), "%lx\n", unique_id_of(gpu));
+    sysfs_link(sysfs, device, "/sys/bus/pci/devices/0000:%02x:00.0", bus);
+    snprintf(card, sizeof card, "/sys/devices/pci0000:%02x/pci_bus/0000:%02x", bus, bus);
+    fputs("0\n", sysfs_file(sysfs, "%s/cpulistaffinity", card));
+    sysfs_link(sysfs, card, "/sys/class/pci_bus/0000:%02x", bus);
+    for (int is_render = 0; is_render < 2; is_render++) {
+        const char *kind = is_render ? "renderD" : "card";
+        const unsigned minor = is_render * RENDER_MINOR_BASE + gpu;
+        snprintf(card, sizeof card, "%s/drm/%s%u", device, kind, minor);
+        sysfs_link(sysfs, device, "%s/device", card);
+        sysfs_link(sysfs, card, "/sys/class/drm/%s%u", kind, minor);
+    }
 }
 
-bool topology_print(const char *path, FILE *out)
+void topology_describe(struct sysfs *sysfs)
 {
-    if (strcmp(path, MODULE_STATE) == 0)
-        return fputs("live\n", out) >= 0;
-    if (strcmp(path, MODULE_LIST) == 0)
-        return fputs("amdgpu 4096 0 - Live 0x0\n", out) >= 0;
-    const char *name = path + strlen(TOPOLOGY);
-    if (strcmp(name, "generation_id") == 0)
-        return fputs("1\n", out) >= 0;
-    if (strcmp(name, "system_properties") == 0)
-        return fputs("platform_oem 0\nplatform_id 0\nplatform_rev 0\n", out) >= 0;
-    unsigned node;
-    int skip = 0;
-    if (sscanf(name, "nodes/%u/%n", &node, &skip) != 1 || !skip || node >= node_count())
-        return false;
-    return print_node_file(out, node, name + skip);
-}
-
-int topology_count_entries(const char *path)
-{
-    return strcmp(path, TOPOLOGY "nodes") == 0 ? (int)node_count() : -1;
-}
-
-/* ROCm 5.2 reads the caches of each CPU node from the host, which may have fewer nodes. */
-const char *topology_host_path(const char *path, char buffer[PATH_MAX])
-{
-    unsigned node;
-    int skip = 0;
-    if (sscanf(path, NUMA_NODE "%u%n", &node, &skip) != 1 || !is_cpu(node))
-        return path;
-    snprintf(buffer, PATH_MAX, NUMA_NODE "0%s", path + skip);
-    return buffer;
+    fputs("live\n", sysfs_file(sysfs, "/sys/module/amdgpu/initstate"));
+    fputs("amdgpu 4096 0 - Live 0x0\n", sysfs_file(sysfs, "/proc/modules"));
+    fputs("1\n", sysfs_file(sysfs, TOPOLOGY "generation_id"));
+    fputs("platform_oem 0\nplatform_id 0\nplatform_rev 0\n",
+          sysfs_file(sysfs, TOPOLOGY "system_properties"));
+    sysfs_link(sysfs, "/sys/devices/virtual/kfd/kfd", "/sys/class/kfd/kfd");
+    for (unsigned node = 0; node < node_count(); node++)
+        describe_node(sysfs, node);
+    for (unsigned gpu = 0; gpu < config()->gpus; gpu++)
+        describe_device(sysfs, gpu);
 }
