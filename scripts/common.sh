@@ -4,7 +4,8 @@
 repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(realpath -m "${RTL_BUILD:-$repository/build}")
 cache=${RTL_CACHE:-${XDG_CACHE_HOME:-${HOME:-$repository/build}/.cache}/rtl}
-extra_rocm=${RTL_EXTRA_ROCM-$cache/rocm-6.3.3}
+# The releases to test on besides the machine's own. scripts/setup.sh knows where to get each.
+read -ra releases <<<"${RTL_RELEASES-6.3 7.2}"
 perfetto=${RTL_PERFETTO-$cache/perfetto}
 
 # Debian's Python packages are visible to Debian's Python alone.
@@ -24,8 +25,13 @@ has() {
     command -v "$1" >/dev/null
 }
 
-has_extra_rocm() {
-    [[ -n $extra_rocm && -e $extra_rocm/lib/libamdhip64.so ]]
+# The folders of the further releases that are there, as a list for CMake.
+extra_rocm() {
+    local release folders=()
+    for release in "${releases[@]}"; do
+        [[ ! -e $cache/rocm-$release/.complete ]] || folders+=("$cache/rocm-$release")
+    done
+    (IFS=';' && echo "${RTL_EXTRA_ROCM-${folders[*]}}")
 }
 
 has_perfetto() {
@@ -34,10 +40,7 @@ has_perfetto() {
 
 # configure [CMAKE_OPTION...]. A folder that is already configured keeps its generator.
 configure() {
-    local options=(-DRTL_TESTS=ON -DRTL_EXTRA_ROCM=)
-    if has_extra_rocm; then
-        options+=("-DRTL_EXTRA_ROCM=$extra_rocm")
-    fi
+    local options=(-DRTL_TESTS=ON "-DRTL_EXTRA_ROCM=$(extra_rocm)")
     if [[ ! -e $build/CMakeCache.txt ]] && has ninja; then
         options+=(-G Ninja)
     fi

@@ -12,7 +12,7 @@ demo_packages=(g++ python3 libdrm-dev libcmocka-dev)
 test_packages=(python3-pytest python3-pytest-xdist python3-openpyxl binutils procps sqlite3
     otf2-tools git python3-pandas python3-pip python3-setuptools python3-venv python3-wheel
     openmpi-bin python3-torch libreoffice-calc-nogui libtrilinos-kokkos-dev tmux chromium
-    dpkg-dev file groff-base zsh)
+    dpkg-dev file groff-base zsh mmdebstrap patchelf)
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
 
 # Debian's ROCm is left out where AMD's is installed: the two do not mix.
@@ -53,31 +53,53 @@ install_packages() {
     fi
 }
 
-# install_from_conda_forge PREFIX PACKAGE... An install that was cut short is done again.
-install_from_conda_forge() {
-    local prefix=$1
-    shift
-    if [[ -e $prefix/.complete ]]; then
-        return
-    fi
-    say "Installing $* from conda-forge into $prefix"
-    rm -rf "$prefix"
-    micromamba create --quiet --yes --root-prefix "$cache/mamba" --prefix "$prefix" \
-        --override-channels --channel conda-forge "$@" >/dev/null
-    touch "$prefix/.complete"
+# from_conda_forge PREFIX PACKAGE...
+from_conda_forge() {
+    has micromamba || die "micromamba is not installed"
+    micromamba create --quiet --yes --root-prefix "$cache/mamba" --prefix "$1" \
+        --override-channels --channel conda-forge "${@:2}" >/dev/null
 }
 
-# A prefix that the user named is theirs to fill.
-install_optional_test_tools() {
-    if ! has micromamba; then
-        say "No micromamba: ROCm 6.3.3 and Perfetto are not installed, and their tests do not run"
+fetch_rocm() {
+    case $2 in
+    6.0) from_conda_forge "$1" hip-runtime-amd=6.0.2 rocr-runtime=6.0.2 ;;
+    6.1) from_conda_forge "$1" hip-runtime-amd=6.1.0 rocr-runtime=6.1.0 ;;
+    6.3) from_conda_forge "$1" hip-runtime-amd=6.3.3 rocr-runtime=6.3.3 ;;
+    6.4) "$repository/scripts/rocm_root.sh" "$1" runtime ;;
+    7.2) "$repository/scripts/rocm_root.sh" "$1" libraries ;;
+    *) die "no source of ROCm $2 is known" ;;
+    esac
+}
+
+# install_optional FOLDER WHAT COMMAND ARGUMENT... runs COMMAND FOLDER ARGUMENT..., again if that
+# was cut short. If it fails, FOLDER.missing has the reason, with which the tests skip.
+install_optional() {
+    local folder=$1 what=$2
+    if [[ -e $folder/.complete ]]; then
         return
     fi
+    say "Installing $what into $folder"
+    mkdir -p "$cache"
+    rm -rf "$folder"
+    if ("$3" "$folder" "${@:4}") 2>"$folder.missing"; then
+        touch "$folder/.complete"
+        rm "$folder.missing"
+    else
+        rm -rf "$folder"
+        say "$what is not installed, and its tests will skip: $(tail -n 1 "$folder.missing")"
+    fi
+}
+
+# A folder that the user named is theirs to fill.
+install_optional_test_tools() {
+    local release
     if [[ ! -v RTL_EXTRA_ROCM ]]; then
-        install_from_conda_forge "$extra_rocm" hip-runtime-amd=6.3.3 rocr-runtime=6.3.3
+        for release in "${releases[@]}"; do
+            install_optional "$cache/rocm-$release" "ROCm $release" fetch_rocm "$release"
+        done
     fi
     if [[ ! -v RTL_PERFETTO ]]; then
-        install_from_conda_forge "$perfetto" viztracer=0.17.1
+        install_optional "$perfetto" Perfetto from_conda_forge viztracer=0.17.1
     fi
 }
 

@@ -33,20 +33,56 @@ foreach(source ${hsa_programs})
   add_library(${name}_object OBJECT ${source})
 endforeach()
 
-# hipcc only compiles, so that one compiler serves every runtime.
-foreach(source ${hip_programs})
-  get_filename_component(name ${source} NAME_WE)
-  add_custom_command(OUTPUT ${name}.o DEPENDS ${source} ${headers}
-    COMMAND ${HIPCC} --offload-arch=gfx90a -std=c++14 -fPIC -c ${source} -o ${name}.o)
-  add_custom_target(${name}_object DEPENDS ${name}.o)
-endforeach()
+# compile_hip(NAME COMPILER...) leaves each program's object as NAME-PROGRAM.o.
+function(compile_hip name)
+  foreach(source ${hip_programs})
+    get_filename_component(program ${source} NAME_WE)
+    add_custom_command(OUTPUT ${name}-${program}.o DEPENDS ${source} ${headers}
+      COMMAND ${ARGN} -fPIC -c ${source} -o ${name}-${program}.o)
+    add_custom_target(${name}-${program}_object DEPENDS ${name}-${program}.o)
+  endforeach()
+endfunction()
+
+# One compiler serves every runtime that does not bring its own.
+compile_hip(common ${HIPCC} --offload-arch=gfx90a -std=c++14)
 
 # A runtime may bring a newer libstdc++ than ours: its undefined symbols are allowed for that.
-function(link_programs hsa_library hip_library)
+function(place_program target name release root)
+  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(${target} PRIVATE LINKER:--allow-shlib-undefined)
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY ${SIMGPU_DIR}/${release})
+  if(root)
+    target_link_libraries(${target} PRIVATE ${root}/${ROOT_LIBRARIES}/libstdc++.so.6
+                          ${root}/${ROOT_LIBRARIES}/libc.so.6)
+    target_link_options(${target} PRIVATE
+                        LINKER:--dynamic-linker=${root}/${ROOT_LIBRARIES}/ld-linux-x86-64.so.2)
+  endif()
+endfunction()
+
+# `root` is what scripts/rocm_root.sh unpacked, with a C library of its own; or empty.
+function(link_programs hsa_library hip_library root)
   get_filename_component(versioned ${hip_library} REALPATH)
   string(REGEX REPLACE ".*\\.so\\.([0-9]+\\.[0-9]+).*" "\\1" release ${versioned})
-  set_property(GLOBAL APPEND PROPERTY SIMGPU_RUNTIMES
-    "{\"release\": \"${release}\", \"hsa\": \"${hsa_library}\", \"hip\": \"${hip_library}\"}")
+  set(objects common)
+  set(clang "")
+  if(root)
+    file(GLOB clang ${root}/usr/lib/llvm-*/bin/clang)
+  endif()
+  if(clang)
+    set(objects ${release})
+    file(GLOB device_libraries ${root}/usr/lib/llvm-*/lib/clang/*/amdgcn/bitcode)
+    set(compiler ${clang} -x hip --sysroot=${root} --hip-path=${root}/usr
+        --rocm-device-lib-path=${device_libraries} --offload-arch=gfx90a --offload-arch=gfx942 -O2)
+    compile_hip(${release} ${compiler})
+    add_custom_command(OUTPUT ${SIMGPU_DIR}/kernels-gfx942.hsaco DEPENDS kernels.cl
+      COMMAND ${clang} -target amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O2
+              ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl -o ${SIMGPU_DIR}/kernels-gfx942.hsaco)
+    add_custom_target(kernels_gfx942 ALL DEPENDS ${SIMGPU_DIR}/kernels-gfx942.hsaco)
+    link_library_programs(${release} ${root} ${compiler})
+  endif()
+  set_property(GLOBAL APPEND PROPERTY SIMGPU_RUNTIMES "{\"release\": \"${release}\", \
+\"hsa\": \"${hsa_library}\", \"hip\": \"${hip_library}\", \"root\": \"${root}\"}")
   foreach(source ${hsa_programs} ${hip_programs})
     get_filename_component(name ${source} NAME_WE)
     set(target ${name}-${release})
@@ -54,18 +90,23 @@ function(link_programs hsa_library hip_library)
       add_executable(${target} $<TARGET_OBJECTS:${name}_object> $<TARGET_OBJECTS:hsa_util>)
       target_link_libraries(${target} PRIVATE ${hsa_library})
     else()
-      add_executable(${target} ${name}.o)
-      add_dependencies(${target} ${name}_object)
+      add_executable(${target} ${objects}-${name}.o)
+      add_dependencies(${target} ${objects}-${name}_object)
       target_link_libraries(${target} PRIVATE ${hip_library} stdc++ m)
     endif()
-    target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-    target_link_options(${target} PRIVATE LINKER:--allow-shlib-undefined)
-    set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME ${name}
-                          RUNTIME_OUTPUT_DIRECTORY ${SIMGPU_DIR}/${release})
+    place_program(${target} ${name} ${release} "${root}")
   endforeach()
 endfunction()
 
-link_programs(${HSA_LIBRARY} ${HIP_LIBRARY})
+set(ROOT_LIBRARIES usr/lib/x86_64-linux-gnu)
+include(libraries/programs.cmake)
+
+link_programs(${HSA_LIBRARY} ${HIP_LIBRARY} "")
 foreach(prefix ${RTL_EXTRA_ROCM})
-  link_programs(${prefix}/lib/libhsa-runtime64.so ${prefix}/lib/libamdhip64.so)
+  if(EXISTS ${prefix}/${ROOT_LIBRARIES})
+    link_programs(${prefix}/${ROOT_LIBRARIES}/libhsa-runtime64.so
+                  ${prefix}/${ROOT_LIBRARIES}/libamdhip64.so ${prefix})
+  else()
+    link_programs(${prefix}/lib/libhsa-runtime64.so ${prefix}/lib/libamdhip64.so "")
+  endif()
 endforeach()
