@@ -49,7 +49,8 @@ foreach(format rpd rocpd)
   file(CONFIGURE OUTPUT generated/${format}_schema.h
     CONTENT "#define RTL_@name@_SCHEMA \"@schema@\"\n" @ONLY)
 endforeach()
-target_include_directories(rtl_analyzer PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(rtl_analyzer PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated
+                           ${PROJECT_SOURCE_DIR}/include)
 
 # So are the operator models, and the names of ATen's operators on one line.
 file(GLOB model_files CONFIGURE_DEPENDS analysis/operators/catalog/*.ops)

@@ -16,7 +16,9 @@ static void widen(struct rtl_census *census, int64_t start_ns, int64_t end_ns)
 
 static bool count_kernels(struct counting *counting, rtl_str name, int64_t count, int64_t total_ns)
 {
-    counting->census->kernels = rtl_add_capped(counting->census->kernels, count);
+    const int64_t each = rtl_kernels_named(counting->trace, name);
+    counting->census->kernels = rtl_add_capped(counting->census->kernels, each > 1 ? each : count);
+    counting->census->batches += each > 1;
     counting->census->kernel_ns = rtl_add_capped(counting->census->kernel_ns, total_ns);
     return rtl_map_at(&counting->kernel_names, name) != NULL;
 }

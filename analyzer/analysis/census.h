@@ -5,7 +5,8 @@
 #include "model/trace.h"
 
 struct rtl_census {
-    int64_t kernels, kernel_ns, distinct_kernels;
+    int64_t kernels, kernel_ns, distinct_kernels; /* with each kernel of a batch */
+    int64_t batches;
     int64_t copies, copy_ns, fills;
     int64_t calls, markers, other_slices, samples;
     int64_t gpus;             /* that did work */

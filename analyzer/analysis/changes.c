@@ -46,13 +46,13 @@ double rtl_deviation_from_range(int64_t count, double range)
 }
 
 void rtl_timings_of_trace(struct rtl_timings *timings, const struct rtl_trace *trace,
-                          bool with_copies)
+                          bool of_copies)
 {
     struct rtl_keyed *order = malloc((trace->ops.count + 1) * sizeof *order);
     size_t count = 0;
     for (size_t i = 0; order && i < trace->ops.count; i++) {
         const struct rtl_op *op = &trace->ops.items[i];
-        if (op->kind == RTL_OP_KERNEL || (with_copies && op->kind != RTL_OP_OTHER))
+        if (op->kind != RTL_OP_OTHER && (op->kind != RTL_OP_KERNEL) == of_copies)
             order[count++] = (struct rtl_keyed){op->start_ns, (uint32_t)i};
     }
     timings->out_of_memory |= !order || !rtl_sort_keyed(order, count);
@@ -66,11 +66,27 @@ void rtl_timings_of_trace(struct rtl_timings *timings, const struct rtl_trace *t
     }
     for (size_t i = 0; i < trace->totals.count; i++) {
         const struct rtl_total *total = &trace->totals.items[i];
-        if (total->kind == RTL_TOTAL_KERNEL || (with_copies && total->kind == RTL_TOTAL_COPY))
+        if (total->kind == (of_copies ? RTL_TOTAL_COPY : RTL_TOTAL_KERNEL))
             rtl_timings_add(timings, rtl_trace_text(trace, total->name), total->count,
                             (double)total->total_ns, total->deviation_ns);
     }
     free(order);
+}
+
+void rtl_timings_merge(struct rtl_timings *timings, struct rtl_timings *more)
+{
+    for (rtl_str id = 0; id < more->by_name.count; id++) {
+        struct rtl_timing *from = &more->by_name.items[id];
+        struct rtl_timing *to =
+            from->count ? timing_of(timings, rtl_strtab_text(&more->names, id)) : NULL;
+        if (to && to->count) {
+            pool(to, from->count, from->total_ns, from->squares);
+            to->calls.count = 0; /* their order is no longer known */
+        } else if (to) {
+            *to = *from;
+            *from = (struct rtl_timing){0};
+        }
+    }
 }
 
 void rtl_timings_free(struct rtl_timings *timings)

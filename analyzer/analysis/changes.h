@@ -24,9 +24,11 @@ void rtl_timings_add(struct rtl_timings *timings, const char *name, int64_t coun
                      double deviation_ns);
 /* What a sample of `count` values with this range most likely has for a deviation. */
 double rtl_deviation_from_range(int64_t count, double range);
-/* The trace is loaded. */
+/* Of its kernels, or else of its copies and fills. The trace is loaded. */
 void rtl_timings_of_trace(struct rtl_timings *timings, const struct rtl_trace *trace,
-                          bool with_copies);
+                          bool of_copies);
+/* Leaves `more` with its names alone. */
+void rtl_timings_merge(struct rtl_timings *timings, struct rtl_timings *more);
 void rtl_timings_free(struct rtl_timings *timings);
 
 /* A rise, and the most of it that chance would explain, in percent. NAN if not known. */

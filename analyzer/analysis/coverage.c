@@ -1,5 +1,6 @@
 #include "analysis/coverage.h"
 
+#include "model/recording.h"
 #include "model/selection.h"
 
 #include <inttypes.h>
@@ -9,7 +10,8 @@ static const struct explanation {
     const char *cause, *detail;
     const char *why, *remedy;
 } explanations[] = {
-    {"mode", "own_signal", "lite mode leaves out those that carry the program's own signal",
+    {"mode", "own_signal",
+     "lite mode leaves the program's own signals alone, and could not read theirs",
      "trace with -m standard to time them"},
     {"mode", "batch", "only full mode times those that come in a batch, as a graph's do",
      "trace with -m full to time them"},
@@ -101,10 +103,34 @@ static bool add_incidents(const struct rtl_trace *trace, struct rtl_coverage *co
     return true;
 }
 
+/* Of what the default mode records. The rest is never shown as a number unless it was asked for. */
+static bool add_unrecorded(struct rtl_coverage *coverage, uint32_t bits, const char *where)
+{
+    const char *list = "";
+    bits &= (1U << RTL_RECORDS_BY_DEFAULT) - 1;
+    for (uint32_t left = bits; list && left; left &= left - 1)
+        list = rtl_arena_format(&coverage->arena, "%s%s%s", list,
+                                left == bits        ? ""
+                                : left & (left - 1) ? ", "
+                                                    : " and ",
+                                rtl_recordables[__builtin_ctz(left)].words);
+    return !bits ||
+           (list && add_line(coverage, rtl_arena_format(&coverage->arena,
+                                                        "Not recorded%s: %s. The default mode of "
+                                                        "rtl trace records them.",
+                                                        where, list)));
+}
+
 static bool add_lines(const struct rtl_trace *trace, struct rtl_coverage *coverage)
 {
     struct rtl_arena *arena = &coverage->arena;
-    bool ok = true;
+    const struct rtl_unrecorded unrecorded = rtl_trace_unrecorded(trace);
+    bool ok =
+        add_unrecorded(coverage, unrecorded.in_all, "") &&
+        add_unrecorded(coverage, unrecorded.in_any & ~unrecorded.in_all, " in some processes") &&
+        (!trace->batches.count ||
+         add_line(coverage, "A batch is timed as one piece, with the gaps between its "
+                            "kernels; trace with -m full to time each."));
     for (size_t i = 0; ok && i < trace->losses.count; i++)
         ok = add_line(coverage, loss_line(trace, &trace->losses.items[i], arena));
     for (size_t i = 0; ok && i < trace->flaws.count; i++) {

@@ -10,11 +10,12 @@ struct rtl_coverage {
     bool gaps_are_idle;     /* neither losses nor filters hide work between the kernels */
     const char *headline;   /* if incomplete: the share, and what would time them */
     RTL_ARRAY(const char *) incidents; /* the lines of each report of a hang or fault */
-    RTL_ARRAY(const char *) lines;     /* each loss, flaw and note */
+    RTL_ARRAY(const char *) lines;     /* each domain that was off, loss, flaw and note */
     struct rtl_arena arena;
 };
 
-/* Call it after the scans, which count flaws. `selected_kernels` is how many they met. */
+/* Call it after the scans, which count flaws. `selected_kernels` is how many they met, with each
+ * kernel of a batch. */
 bool rtl_coverage_of(const struct rtl_trace *trace, int64_t selected_kernels,
                      struct rtl_coverage *coverage, struct rtl_error *err);
 void rtl_coverage_free(struct rtl_coverage *coverage);

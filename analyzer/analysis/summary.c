@@ -14,7 +14,12 @@ struct summing {
 static inline bool tally(struct rtl_tallies *tallies, const struct rtl_trace *trace, rtl_str name,
                          struct rtl_tally more)
 {
-    tallies->count = rtl_add_capped(tallies->count, more.count);
+    const int64_t each = rtl_kernels_named(trace, name);
+    tallies->count = rtl_add_capped(tallies->count, each > 1 ? each : more.count);
+    if (each > 1) {
+        tallies->batches++;
+        tallies->batched = rtl_add_capped(tallies->batched, each);
+    }
     tallies->total_ns = rtl_add_capped(tallies->total_ns, more.total_ns);
     size_t number = rtl_map_get(&tallies->numbers, name);
     if (!number) {
@@ -79,7 +84,7 @@ static bool add_to_gpu(struct summing *summing, const struct rtl_op *op, int64_t
     use->gpu = gpu;
     use->start_ns = first ? op->start_ns : RTL_MIN(use->start_ns, op->start_ns);
     use->end_ns = first ? op->end_ns : RTL_MAX(use->end_ns, op->end_ns);
-    ++*(is_kernel ? &use->kernels : &use->copies);
+    *(is_kernel ? &use->kernels : &use->copies) += rtl_kernels_named(summing->trace, op->name);
     int64_t *total_ns = is_kernel ? &use->kernel_ns : &use->copy_ns;
     *total_ns = rtl_add_capped(*total_ns, duration_ns);
     return rtl_intervals_add(&use->work, op->start_ns, op->end_ns);

@@ -16,8 +16,9 @@ struct rtl_tally {
 
 struct rtl_tallies {
     RTL_ARRAY(struct rtl_tally) by_name; /* most time first */
-    int64_t count, total_ns;
-    struct rtl_map numbers; /* name to index + 1, while counting */
+    int64_t count, total_ns;             /* here each kernel of a batch counts */
+    int64_t batches, batched;            /* and the kernels in them */
+    struct rtl_map numbers;              /* name to index + 1, while counting */
 };
 
 /* The work of one GPU, process or range. */

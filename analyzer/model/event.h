@@ -90,6 +90,19 @@ struct rtl_op {
     uint8_t flags;     /* enum rtl_op_flag */
 };
 
+/* Tells an op from all others, also among traces that were joined. */
+struct rtl_op_key {
+    uint64_t dispatch_id;
+    int64_t start_ns;
+};
+
+/* Work that could not start until other work had ended. Either may be outside the selection. */
+struct rtl_wait {
+    struct rtl_op_key waiter, awaited;
+    uint64_t correlation; /* of the call that asked for it, or 0 */
+    bool by_barrier;      /* the GPU was given a packet for it */
+};
+
 enum rtl_slice_kind {
     RTL_SLICE_OTHER,  /* a framework's operator, a Python frame, anything else */
     RTL_SLICE_CALL,   /* of a GPU runtime or driver */

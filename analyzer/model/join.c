@@ -180,6 +180,25 @@ static bool join_ops(struct joining *join, struct rtl_error *err)
     return true;
 }
 
+static void join_waits_and_batches(struct joining *join)
+{
+    const struct rtl_trace *part = join->part;
+    struct rtl_trace *trace = join->trace;
+    for (size_t i = 0; i < part->waits.count; i++) {
+        struct rtl_wait wait = part->waits.items[i];
+        wait.waiter.start_ns = shifted(join, wait.waiter.start_ns);
+        wait.awaited.start_ns = shifted(join, wait.awaited.start_ns);
+        wait.correlation = rtl_correlation_in(join->correlation_part, wait.correlation);
+        trace->out_of_memory |= !RTL_PUSH(&trace->waits, wait);
+    }
+    for (size_t i = 0; i < part->batches.capacity; i++) {
+        const struct rtl_map_slot batch = part->batches.slots[i];
+        trace->out_of_memory |=
+            batch.key &&
+            !rtl_map_put(&trace->batches, string_of(join, (rtl_str)batch.key), batch.value);
+    }
+}
+
 static bool join_host_events(struct joining *join, struct rtl_error *err)
 {
     const struct rtl_trace *part = join->part;
@@ -298,6 +317,7 @@ bool rtl_trace_join(struct rtl_trace *trace, const struct rtl_trace *part, int64
     join_gpus(&join);
     join_threads(&join);
     join_lists(&join);
+    join_waits_and_batches(&join);
     bool ok = join_ops(&join, err) && join_host_events(&join, err) && join_remarks(&join, err);
     free(indexes);
     rtl_map_free(&join.pids);

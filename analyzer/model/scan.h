@@ -36,6 +36,8 @@ struct rtl_event_source {
     bool (*list_tables)(struct rtl_event_source *source,
                         bool (*each)(void *context, const char *name, int64_t rows), void *context,
                         struct rtl_error *err);
+    /* Fills in the trace's waits, at its first call. */
+    bool (*load_waits)(struct rtl_event_source *source, struct rtl_error *err);
     void (*destroy)(struct rtl_event_source *source);
     bool gives_ranges; /* ops come with their marker range; else model/links.h finds it */
 };
@@ -46,6 +48,11 @@ bool rtl_trace_scan(struct rtl_trace *trace, const struct rtl_visitor *visitor,
 
 /* Leaves the selected events, with all their details, in the trace's arrays. */
 bool rtl_trace_load(struct rtl_trace *trace, struct rtl_error *err);
+
+static inline bool rtl_trace_load_waits(struct rtl_trace *trace, struct rtl_error *err)
+{
+    return !trace->source || trace->source->load_waits(trace->source, err);
+}
 
 /* Copies args, with their texts, so that they outlive a visit. False when out of memory. */
 bool rtl_args_keep(struct rtl_arena *arena, const struct rtl_arg **args, size_t count);

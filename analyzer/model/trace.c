@@ -45,7 +45,7 @@ void rtl_trace_destroy(struct rtl_trace *trace)
         trace->flows.items,      trace->totals.items,   trace->losses.items,
         trace->flaws.items,      trace->warnings.items, trace->notes.items,
         trace->properties.items, trace->programs.items, trace->hot_spots.items,
-        trace->incidents.items,
+        trace->incidents.items,  trace->waits.items,
     };
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         free(lists[i]);
@@ -57,6 +57,7 @@ void rtl_trace_destroy(struct rtl_trace *trace)
     rtl_strtab_free(&trace->counter_keys);
     rtl_map_free(&trace->kernel_names);
     rtl_map_free(&trace->copy_directions);
+    rtl_map_free(&trace->batches);
     rtl_arena_free(&trace->arena);
     free(trace->path);
     free(trace);

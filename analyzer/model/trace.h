@@ -39,6 +39,7 @@ struct rtl_process {
     rtl_str mode, runtime; /* in our own traces */
     rtl_str host;          /* where the trace is of several machines */
     int32_t rank;          /* its place in a job of many, plus 1 */
+    uint32_t unrecorded;   /* see model/recording.h */
 };
 
 struct rtl_thread {
@@ -141,6 +142,8 @@ struct rtl_trace {
     RTL_ARRAY(struct rtl_sample) samples;
     RTL_ARRAY(struct rtl_flow) flows;
     RTL_ARRAY(struct rtl_total) totals;
+    RTL_ARRAY(struct rtl_wait) waits; /* a database's are there after rtl_trace_load_waits */
+    struct rtl_map batches; /* the name of an op that is a batch, to its number of kernels */
 
     RTL_ARRAY(struct rtl_program) programs;
     RTL_ARRAY(struct rtl_hot_spot) hot_spots;
@@ -227,6 +230,13 @@ RTL_PRINTF(2) void rtl_trace_note(struct rtl_trace *trace, const char *format, .
 void rtl_trace_set_property(struct rtl_trace *trace, const char *key, const char *value);
 /* NULL if there is none. */
 const char *rtl_trace_property(const struct rtl_trace *trace, const char *key);
+
+/* How many kernels an op of this name stands for: more than one if they were timed as a batch. */
+static inline int64_t rtl_kernels_named(const struct rtl_trace *trace, rtl_str name)
+{
+    const uint64_t kernels = trace->batches.count ? rtl_map_get(&trace->batches, name) : 0;
+    return kernels ? (int64_t)kernels : 1;
+}
 
 static inline uint32_t rtl_op_gpu(const struct rtl_trace *trace, const struct rtl_op *op)
 {

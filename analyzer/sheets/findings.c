@@ -138,6 +138,9 @@ static void add_words(const struct rtl_sheet_input *input, const struct rtl_find
         rtl_book_remark(input->book,
                         "the trace has no HIP calls, so waits, blocking copies and allocations "
                         "pass for host work; --hip-trace tells them apart");
+    else if (count && rtl_trace_omits(input->trace, RTL_RECORDS_HIP_RUNTIME))
+        rtl_book_remark(input->book, "allocations are not in the trace, and pass for host work; "
+                                     "--hip-trace tells them apart");
 }
 
 static bool add(struct rtl_sheet_input *input, struct rtl_error *err)

@@ -4,6 +4,7 @@
 #include "analysis/xla/kernels.h"
 #include "base/progress.h"
 #include "model/links.h"
+#include "model/recording.h"
 #include "model/scan.h"
 #include "options/report_options.h"
 #include "sheets/pytorch/comparison.h"
@@ -124,10 +125,11 @@ static const struct {
                            "record them with rtl trace, or rocprofv3 --kernel-trace"},
     [RTL_NEEDS_KERNEL_TOTALS] = {"no kernels",
                                  "record them with rtl trace, or rocprofv3 --kernel-trace"},
-    [RTL_NEEDS_CALLS] = {"no HIP calls", "record them with --hip-trace"},
+    [RTL_NEEDS_CALLS] = {"no HIP calls", "record them with rtl trace, or rocprofv3 --hip-trace"},
     [RTL_NEEDS_LAUNCHES] = {"no GPU work that is tied to its launch",
-                            "record both with --hip-trace"},
-    [RTL_NEEDS_COPY_SIZES] = {"no copies with their sizes", "record them with --memory-copy-trace"},
+                            "record both with rtl trace, or rocprofv3 --hip-trace --kernel-trace"},
+    [RTL_NEEDS_COPY_SIZES] = {"no copies with their sizes",
+                              "record them with rtl trace, or rocprofv3 --memory-copy-trace"},
     [RTL_NEEDS_GPU_EVENTS] = {"no GPU events (kernels, copies or fills)",
                               "record them with rtl trace, or with ProfilerActivity.CUDA among "
                               "torch.profiler's activities and no CUPTI counters"},
@@ -147,7 +149,7 @@ static struct stock take_stock(const struct rtl_sheet_input *input)
     struct stock stock = {.has[RTL_NEEDS_NOTHING] = true};
     for (size_t i = 0; i < trace->ops.count; i++) {
         const struct rtl_op *op = &trace->ops.items[i];
-        stock.kernels += op->kind == RTL_OP_KERNEL;
+        stock.kernels += op->kind == RTL_OP_KERNEL ? rtl_kernels_named(trace, op->name) : 0;
         stock.has[RTL_NEEDS_GPU_WORK] |= op->kind != RTL_OP_OTHER;
         stock.has[RTL_NEEDS_LAUNCHES] |= (op->flags & RTL_OP_HAS_LAUNCH) != 0;
         stock.has[RTL_NEEDS_COPY_SIZES] |= op->kind == RTL_OP_COPY && op->flags & RTL_OP_HAS_BYTES;
@@ -217,6 +219,11 @@ static bool add_sheets(struct rtl_sheet_input *input, const struct rtl_report *r
             rtl_book_remark(input->book, "%s is %s: %s has %s; %s", (*each)->name,
                             keep_empty ? "empty" : "left out", subject, needs[need].lack,
                             needs[need].remedy);
+        else if (need == RTL_NEEDS_CALLS && rtl_trace_omits(input->trace, RTL_RECORDS_HIP_RUNTIME))
+            rtl_book_remark(input->book,
+                            "%s has only the calls that launch, copy, record or wait; "
+                            "--hip-trace records the others",
+                            (*each)->name);
         remarked[need] = true;
         if (!stock->has[need] && !first_lacking)
             first_lacking = *each;

@@ -4,7 +4,10 @@
 
 #include "analysis/coverage.h"
 #include "analysis/groups.h"
+#include "model/recording.h"
 #include "sheets/report.h"
+
+#include <math.h>
 
 enum rtl_need {
     RTL_NEEDS_GPU_WORK,
@@ -97,6 +100,12 @@ bool rtl_sheet_end_groups(struct rtl_table *table, struct rtl_groups *groups);
 static inline double rtl_ratio(int64_t part, int64_t whole)
 {
     return whole ? (double)part / (double)whole : 0;
+}
+
+/* An empty cell if the part is not known. */
+static inline double rtl_percent(int64_t part, int64_t whole)
+{
+    return part == RTL_UNKNOWN ? NAN : 100 * rtl_ratio(part, whole);
 }
 
 /* Makes RTL_UNKNOWN no limit. */

@@ -79,7 +79,7 @@ static void add_rows(struct rtl_sheet_input *input, struct rtl_table *table, int
     } rows[] = {
         {"total_time", total_ns},
         {"kernel", division.kernel_ns},
-        {"memory", division.memory_ns},
+        {"memory", rtl_if_recorded(input->trace, RTL_RECORDS_COPIES, division.memory_ns)},
         {"busy_time", division.busy_ns},
         {idle ? "idle" : "unaccounted", total_ns - division.busy_ns},
         {"work_span", span_ns},
@@ -90,7 +90,7 @@ static void add_rows(struct rtl_sheet_input *input, struct rtl_table *table, int
             rtl_table_integer(table, input->trace->gpus.items[gpu].id);
         rtl_table_text(table, rows[i].type);
         rtl_table_integer(table, rows[i].ns);
-        rtl_table_real(table, 100 * rtl_ratio(rows[i].ns, total_ns));
+        rtl_table_real(table, rtl_percent(rows[i].ns, total_ns));
     }
 }
 

@@ -13,10 +13,13 @@ static const struct operation {
     bool parts_in, parts_out;
 } operations[] = {
     {"ncclAllReduce", "allreduce", false, false},
+    {"ncclAllReduceWithBias", "allreduce", false, false},
     {"ncclAllGather", "allgather", false, true},
     {"ncclReduceScatter", "reducescatter", true, false},
     {"ncclAllToAll", "all_to_all", true, true},
     {"ncclAllToAllv", "all_to_allv", false, false},
+    {"ncclAlltoAll", "all_to_all", true, true},
+    {"ncclAlltoAllv", "all_to_allv", false, false},
     {"ncclBroadcast", "broadcast", false, false},
     {"ncclBcast", "broadcast", false, false},
     {"ncclReduce", "reduce", false, false},

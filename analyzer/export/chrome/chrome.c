@@ -9,6 +9,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* Some readers tell arrows by their id alone, and a launch's is its correlation. */
+#define FIRST_WAIT_ID (UINT64_C(1) << 52)
+
 static bool still_well(struct chrome *chrome, struct rtl_error *err)
 {
     if (chrome->out_of_memory)
@@ -139,6 +142,43 @@ static void put_launch(struct chrome *chrome, const struct rtl_op *op, uint32_t 
     put_arrow_end(chrome, true, op->correlation, chrome->lane_places.items[lane], op->start_ns);
 }
 
+static void note_waits(struct chrome *chrome, const struct rtl_op *op, uint32_t lane)
+{
+    for (size_t end = rtl_wait_first_end(&chrome->waits, op); end;
+         end = rtl_wait_next_end(&chrome->waits, end))
+        chrome->wait_lanes[end - 1] = lane + 1;
+}
+
+/* After the ops, since only those with both ends on the timeline are drawn. */
+static void put_waits(struct chrome *chrome)
+{
+    for (size_t i = 0; chrome->wait_lanes && i < chrome->trace->waits.count; i++) {
+        const struct rtl_wait *wait = &chrome->trace->waits.items[i];
+        const uint32_t *lanes = &chrome->wait_lanes[2 * i];
+        if (!lanes[0] || !lanes[1] || wait->awaited.start_ns >= wait->waiter.start_ns)
+            continue;
+        for (int is_head = 0; is_head < 2; is_head++) {
+            rtl_output_text(&chrome->out,
+                            is_head ? ",\n{\"ph\":\"f\",\"bp\":\"e\"" : ",\n{\"ph\":\"s\"");
+            rtl_output_text(&chrome->out, ",\"cat\":\"wait\",\"name\":\"wait\",\"id\":");
+            rtl_output_uint(&chrome->out, FIRST_WAIT_ID + i);
+            put_when(chrome, chrome->lane_places.items[lanes[is_head] - 1],
+                     is_head ? wait->waiter.start_ns : wait->awaited.start_ns);
+            rtl_output_char(&chrome->out, '}');
+        }
+    }
+}
+
+static bool find_waits(struct chrome *chrome, struct rtl_error *err)
+{
+    if (!chrome->draws_launches)
+        return true;
+    return rtl_wait_index_build(&chrome->waits, chrome->trace, err) &&
+           (!chrome->trace->waits.count ||
+            (chrome->wait_lanes = calloc(2 * chrome->trace->waits.count, sizeof(uint32_t))) ||
+            rtl_fail_memory(err));
+}
+
 static bool write_op(void *context, const struct rtl_op *op, uint32_t lane, struct rtl_error *err)
 {
     static const char *const openings[RTL_OP_KINDS] = {
@@ -155,6 +195,7 @@ static bool write_op(void *context, const struct rtl_op *op, uint32_t lane, stru
     rtl_output_char(&chrome->out, '}');
     if (chrome->draws_launches)
         put_launch(chrome, op, lane);
+    note_waits(chrome, op, lane);
     return still_well(chrome, err);
 }
 
@@ -210,9 +251,11 @@ static bool write_events(struct chrome *chrome, struct rtl_error *err)
     rtl_output_text(&chrome->out,
                     "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"ph\":\"M\",\"name\":"
                     "\"process_sort_index\",\"pid\":0,\"tid\":0,\"args\":{\"sort_index\":0}}");
-    if (!rtl_timeline_walk(chrome->trace, chrome->options, &timeline, err) ||
+    if (!find_waits(chrome, err) ||
+        !rtl_timeline_walk(chrome->trace, chrome->options, &timeline, err) ||
         !rtl_trace_scan(chrome->trace, &rest, err))
         return false;
+    put_waits(chrome);
     rtl_output_text(&chrome->out, "\n]}\n");
     return true;
 }
@@ -235,6 +278,8 @@ static bool write_chrome(struct rtl_trace *trace, const struct rtl_export_option
     for (size_t i = 0; i < RTL_COUNT(maps); i++)
         rtl_map_free(maps[i]);
     free(chrome.odd_calls.items);
+    rtl_wait_index_free(&chrome.waits);
+    free(chrome.wait_lanes);
     rtl_arena_free(&chrome.arena);
     return ok;
 }

@@ -5,6 +5,7 @@
 #include "base/output.h"
 #include "base/span.h"
 #include "export/timeline.h"
+#include "model/waits.h"
 
 /* Pieces of JSON that recur, by the id of what they describe. An empty one is not made yet. */
 struct chrome_pieces {
@@ -35,6 +36,9 @@ struct chrome {
     /* Calls whose ops do not tell where they are: correlation to index + 1. */
     struct rtl_map odd_call_numbers;
     RTL_ARRAY(struct chrome_call) odd_calls;
+
+    struct rtl_wait_index waits;
+    uint32_t *wait_lanes; /* of each end, plus 1 once its op is written */
 };
 
 static inline void chrome_put(struct chrome *chrome, struct rtl_span piece)

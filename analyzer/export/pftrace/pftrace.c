@@ -68,6 +68,17 @@ static bool take_lane(void *context, const struct rtl_lane *lane, struct rtl_err
     return RTL_PUSH(&pf->lanes, added) || rtl_fail_memory(err);
 }
 
+static void add_wait_arrows(struct pftrace *pf, const struct rtl_op *op)
+{
+    const uint64_t no_correlation = (uint64_t)1 << 62;
+    for (size_t end = rtl_wait_first_end(&pf->waits, op); end;
+         end = rtl_wait_next_end(&pf->waits, end)) {
+        const struct rtl_wait *wait = &pf->trace->waits.items[rtl_wait_of_end(end)];
+        if (wait->awaited.start_ns < wait->waiter.start_ns)
+            add_arrow(pf, no_correlation + rtl_wait_of_end(end));
+    }
+}
+
 static bool write_op(void *context, const struct rtl_op *op, uint32_t index, struct rtl_error *err)
 {
     struct pftrace *pf = context;
@@ -79,6 +90,7 @@ static bool write_op(void *context, const struct rtl_op *op, uint32_t index, str
     pf_add_op_details(pf, op);
     if (arrow)
         add_arrow(pf, arrow);
+    add_wait_arrows(pf, op);
     pf_write_event(pf, PF_BEGIN, lane->track, lane->clock, op->start_ns);
     pf_write_event(pf, PF_END, lane->track, lane->clock, op->end_ns);
     return still_well(pf, op->start_ns, err);
@@ -186,7 +198,8 @@ static bool write_events(struct pftrace *pf, struct rtl_error *err)
                                                   .ops_first = true};
     const struct rtl_visitor samples = {pf, RTL_DETAIL_ALL, .sample = write_sample};
     pf_start_sequence(pf);
-    if (!bind_flows(pf, err) || !rtl_timeline_walk(pf->trace, pf->options, &timeline, err))
+    if ((pf->draws_launches && !rtl_wait_index_build(&pf->waits, pf->trace, err)) ||
+        !bind_flows(pf, err) || !rtl_timeline_walk(pf->trace, pf->options, &timeline, err))
         return false;
     for (size_t i = 0; i < pf->lanes.count; i++)
         close_slices(pf, &pf->lanes.items[i], INT64_MAX);
@@ -209,6 +222,7 @@ static void release(struct pftrace *pf)
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         free(lists[i]);
     rtl_strtab_free(&pf->arrow_keys);
+    rtl_wait_index_free(&pf->waits);
     rtl_arena_free(&pf->arena);
     pf_file_release(&pf->file);
 }

@@ -8,6 +8,7 @@
 #include "export/pftrace/packets.h"
 #include "export/timeline.h"
 #include "export/values.h"
+#include "model/waits.h"
 
 /* Fields of a TrackEvent. */
 enum {
@@ -62,6 +63,7 @@ struct pftrace {
     struct rtl_map first_flows;
     size_t *next_flows;
     struct rtl_strtab arrow_keys;
+    struct rtl_wait_index waits;
 };
 
 /* sequence.c */

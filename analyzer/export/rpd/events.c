@@ -201,11 +201,13 @@ static void write_copy(struct rpd_export *rpd, const struct rtl_op *op, int64_t 
     rtl_rpd_add_copy(rpd->writer, &row);
 }
 
-static const char *type_of(const struct rtl_op *op)
+static const char *type_of(const struct rtl_trace *trace, const struct rtl_op *op)
 {
     static const char *const types[RTL_OP_KINDS] = {"KernelExecution", NULL, "FillBuffer", "Other"};
     static const char *const copies[] = {"Copy", "CopyHostToDevice", "CopyDeviceToHost",
                                          "CopyDeviceToDevice", "CopyHostToHost"};
+    if (op->kind == RTL_OP_KERNEL && rtl_kernels_named(trace, op->name) > 1)
+        return "KernelBatch";
     return op->kind == RTL_OP_COPY ? copies[op->direction] : types[op->kind];
 }
 
@@ -234,7 +236,7 @@ static bool write_op(void *context, const struct rtl_op *op, struct rtl_error *e
     (void)err;
     struct rpd_export *rpd = context;
     bool has_call = !(op->flags & RTL_OP_NO_CALL) && rtl_set_has(&rpd->calls, op->correlation);
-    int64_t id = ++rpd->last_id, api = id, type = literal_id(rpd, type_of(op));
+    int64_t id = ++rpd->last_id, api = id, type = literal_id(rpd, type_of(rpd->trace, op));
     int64_t launch_ns = op->flags & RTL_OP_HAS_LAUNCH ? op->launch_ns : op->start_ns;
     const struct rtl_rpd_op row = {
         .id = id,
@@ -254,6 +256,9 @@ static bool write_op(void *context, const struct rtl_op *op, struct rtl_error *e
         write_submission(rpd, op, &row, launch_ns);
     }
     rtl_rpd_add_op(rpd->writer, &row, api);
+    for (size_t end = rtl_wait_first_end(&rpd->waits, op); end;
+         end = rtl_wait_next_end(&rpd->waits, end))
+        rpd->wait_ops[end - 1] = id;
     /* Readers take an op's counters from its last row to its first. */
     for (size_t i = op->arg_count; i--;)
         if (rtl_arg_is_counter(rpd->trace, &op->args[i]))
@@ -265,6 +270,19 @@ static bool write_op(void *context, const struct rtl_op *op, struct rtl_error *e
     else if (op->kind != RTL_OP_OTHER)
         write_copy(rpd, op, api);
     return true;
+}
+
+static void write_waits(struct rpd_export *rpd)
+{
+    for (size_t i = 0; i < rpd->trace->waits.count; i++) {
+        const struct rtl_wait *wait = &rpd->trace->waits.items[i];
+        const int64_t awaited = rpd->wait_ops[2 * i], waiter = rpd->wait_ops[2 * i + 1];
+        if (awaited && waiter)
+            rtl_rpd_run(
+                rpd->writer, "INSERT OR IGNORE INTO rtl_wait VALUES (?, ?, ?, nullif(?, 0))",
+                "llil", waiter, awaited, wait->by_barrier,
+                rtl_set_has(&rpd->calls, wait->correlation) ? (int64_t)wait->correlation : 0);
+    }
 }
 
 bool rpd_export_events(struct rpd_export *rpd, struct rtl_error *err)
@@ -280,5 +298,12 @@ bool rpd_export_events(struct rpd_export *rpd, struct rtl_error *err)
         !rtl_trace_scan(trace, &ids, err) || !rtl_trace_scan(trace, &slices, err))
         return false;
     RTL_SORT(&rpd->ranges, by_name_and_start);
-    return rtl_trace_scan(trace, &rest, err);
+    if (!rtl_wait_index_build(&rpd->waits, trace, err))
+        return false;
+    if (!(rpd->wait_ops = calloc(2 * trace->waits.count + 1, sizeof *rpd->wait_ops)))
+        return rtl_fail_memory(err);
+    if (!rtl_trace_scan(trace, &rest, err))
+        return false;
+    write_waits(rpd);
+    return true;
 }

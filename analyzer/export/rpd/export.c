@@ -26,6 +26,8 @@ static void release(struct rpd_export *rpd)
     for (size_t i = 0; i < rpd->queues_by_gpu.count; i++)
         rtl_claims_free(&rpd->queues_by_gpu.items[i]);
     free(rpd->queues_by_gpu.items);
+    rtl_wait_index_free(&rpd->waits);
+    free(rpd->wait_ops);
     free(rpd->ranges.items);
     free(rpd->arguments.items);
     rtl_strtab_free(&rpd->symbols);

@@ -5,6 +5,7 @@
 #include "export/ids.h"
 #include "export/rpd/writer.h"
 #include "export/values.h"
+#include "model/waits.h"
 
 /* A marker range, which ops refer to by its id. */
 struct rpd_range {
@@ -28,6 +29,9 @@ struct rpd_export {
     RTL_ARRAY(struct rtl_claims) queues_by_gpu;
     struct rtl_strtab symbols;
     struct rtl_map last_samples; /* a counter to its latest row */
+
+    struct rtl_wait_index waits;
+    int64_t *wait_ops; /* the id that each end's op was given, or 0 */
 };
 
 static inline const char *rpd_valid_text(struct rpd_export *rpd, rtl_str text)

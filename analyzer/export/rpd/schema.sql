@@ -81,6 +81,10 @@ CREATE TABLE rtl_symbol (id INTEGER PRIMARY KEY, name TEXT, mangled TEXT, vgpr I
 CREATE TABLE rtl_unclosed (api_id INTEGER PRIMARY KEY);
 CREATE TABLE rtl_lost (process_id INTEGER, kind TEXT, cause TEXT, detail TEXT, count INTEGER,
   PRIMARY KEY (process_id, kind, cause, detail));
+CREATE TABLE rtl_unrecorded (process_id INTEGER, domain TEXT, PRIMARY KEY (process_id, domain));
+CREATE TABLE rtl_batch (name TEXT PRIMARY KEY, kernels INTEGER);
+CREATE TABLE rtl_wait (op_id INTEGER, awaited_op_id INTEGER, barrier INTEGER, api_id INTEGER,
+  PRIMARY KEY (op_id, awaited_op_id)) WITHOUT ROWID;
 CREATE TABLE rtl_pc_sample (kernel TEXT, instruction TEXT, source TEXT, stall TEXT, count INTEGER);
 CREATE TABLE rtl_incident (kind TEXT, time INTEGER, text TEXT, PRIMARY KEY (time, kind));
 CREATE TABLE rtl_note (pid INTEGER, text TEXT, PRIMARY KEY (pid, text));
@@ -96,4 +100,5 @@ CREATE VIEW rtl_kernel AS
   JOIN rocpd_op o ON o.id = link.op_id JOIN rocpd_kernelapi k ON k.api_ptr_id = link.api_id
   JOIN rocpd_string nam ON nam.id = o.description_id LEFT JOIN rocpd_api a ON a.id = link.api_id
   LEFT JOIN rtl_symbol s ON s.id = k.symbol_id
-  LEFT JOIN rocpd_api m ON m.id = o.roctxId LEFT JOIN rocpd_string txt ON txt.id = m.args_id;
+  LEFT JOIN rocpd_api m ON m.id = o.roctxId LEFT JOIN rocpd_string txt ON txt.id = m.args_id
+  WHERE nam.string NOT IN (SELECT name FROM rtl_batch);

@@ -1,6 +1,8 @@
 /* The small tables: what events refer to, samples, and what is known of the run. */
 #include "export/rpd/export.h"
 
+#include "model/recording.h"
+
 #include <math.h>
 
 int64_t rpd_queue_id(struct rpd_export *rpd, const struct rtl_op *op)
@@ -75,6 +77,10 @@ static void write_places(struct rpd_export *rpd)
             rpd_valid_text(rpd, process->runtime), process->rank - 1,
             process->rank ? rtl_trace_property(trace, "world_size") : NULL,
             rpd_valid_text(rpd, process->host));
+        for (enum rtl_recordable what = 0; what < RTL_RECORDABLES; what++)
+            if (process->unrecorded >> what & 1)
+                rtl_rpd_run(rpd->writer, "INSERT INTO rtl_unrecorded VALUES (?, ?)", "lt",
+                            (int64_t)i, rtl_recordables[what].name);
     }
     for (uint32_t i = 1; i < trace->threads.count; i++)
         if (trace->threads.items[i].name)
@@ -109,6 +115,12 @@ void rpd_export_tables(struct rpd_export *rpd)
         rtl_rpd_run(rpd->writer, "INSERT OR IGNORE INTO rtl_lost VALUES (0, ?, ?, ?, ?)", "tttl",
                     rpd_valid_text(rpd, loss->kind), rpd_valid_text(rpd, loss->cause),
                     rpd_valid_text(rpd, loss->detail), loss->count);
+    }
+    for (size_t i = 0; i < trace->batches.capacity; i++) {
+        const struct rtl_map_slot batch = trace->batches.slots[i];
+        if (batch.key)
+            rtl_rpd_run(rpd->writer, "INSERT OR IGNORE INTO rtl_batch VALUES (?, ?)", "tl",
+                        rpd_valid_text(rpd, (rtl_str)batch.key), (int64_t)batch.value);
     }
     for (size_t i = 0; i < trace->hot_spots.count; i++) {
         const struct rtl_hot_spot *spot = &trace->hot_spots.items[i];

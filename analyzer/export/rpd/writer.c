@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/strtab.h"
+#include "export/ids.h"
 #include "export/rpd/inserter.h"
 #include "rpd_schema.h"
 
@@ -9,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { TEXT_CACHE_BYTES = 16 << 20, TEXT_ENTRY_BYTES = 48 };
+enum { TEXT_CACHE_BYTES = 16 << 20, TEXT_ENTRY_BYTES = 48, MOST_CLAIM_WORDS = 1 << 16 };
 enum table { API, OP, LINK, KERNEL, COPY, TABLE_COUNT };
 
 static const struct {
@@ -25,11 +26,18 @@ static const struct {
               "0)"},
 };
 
+/* The API rows above `floor` that have been given details. Of the rest, only SQLite knows. */
+struct claims {
+    struct rtl_map ids;
+    int64_t floor, highest;
+};
+
 struct rtl_rpd_writer {
     sqlite3 *db;
     bool failed, in_transaction;
     struct rtl_error failure;
     struct rtl_inserter inserters[TABLE_COUNT];
+    struct claims claims[TABLE_COUNT];
     struct rtl_map statements;
     struct rtl_strtab texts;
     RTL_ARRAY(int64_t) text_ids; /* by the id in `texts` */
@@ -185,6 +193,12 @@ int64_t rtl_rpd_text(struct rtl_rpd_writer *writer, const char *text, size_t siz
     return *id;
 }
 
+static void forget_claims(struct claims *claims, int64_t floor)
+{
+    rtl_map_free(&claims->ids);
+    *claims = (struct claims){.floor = floor, .highest = floor};
+}
+
 static void learn_ids(struct rtl_rpd_writer *writer)
 {
     static const char *const queries[TABLE_COUNT] = {
@@ -197,6 +211,7 @@ static void learn_ids(struct rtl_rpd_writer *writer)
         const int64_t highest = rtl_rpd_number(writer, queries[table], "");
         writer->inserters[table].next_id =
             highest >= 0 && highest < INT64_MAX - 1 ? highest + 1 : 0;
+        forget_claims(&writer->claims[table], highest);
     }
     writer->knows_ids = true;
 }
@@ -216,12 +231,27 @@ static void flush(struct rtl_rpd_writer *writer, enum table table)
     writer->inserters[table].rows = 0;
 }
 
-static bool try_add(struct rtl_rpd_writer *writer, enum table table, const void *row)
+/* Asking SQLite means inserting the row by itself, which takes twice as long. */
+static bool try_add(struct rtl_rpd_writer *writer, enum table table, int64_t id, const void *row)
 {
-    flush(writer, table);
+    struct claims *claims = &writer->claims[table];
+    if (!writer->knows_ids)
+        learn_ids(writer);
+    if (claims->ids.count > MOST_CLAIM_WORDS)
+        forget_claims(claims, claims->highest);
+    if (id <= claims->floor) {
+        flush(writer, table);
+        add(writer, table, row);
+        flush(writer, table);
+        return sqlite3_changes(writer->db) > 0;
+    }
+    if (rtl_set_has(&claims->ids, (uint64_t)id))
+        return false;
+    if (!rtl_set_add(&claims->ids, (uint64_t)id))
+        rtl_rpd_fail_memory(writer);
+    claims->highest = RTL_MAX(claims->highest, id);
     add(writer, table, row);
-    flush(writer, table);
-    return sqlite3_changes(writer->db) > 0;
+    return true;
 }
 
 void rtl_rpd_add_api(struct rtl_rpd_writer *writer, const struct rtl_rpd_api *row)
@@ -247,12 +277,12 @@ void rtl_rpd_add_copy(struct rtl_rpd_writer *writer, const struct rtl_rpd_copy *
 
 bool rtl_rpd_try_kernel(struct rtl_rpd_writer *writer, const struct rtl_rpd_kernel *row)
 {
-    return try_add(writer, KERNEL, row);
+    return try_add(writer, KERNEL, row->api, row);
 }
 
 bool rtl_rpd_try_copy(struct rtl_rpd_writer *writer, const struct rtl_rpd_copy *row)
 {
-    return try_add(writer, COPY, row);
+    return try_add(writer, COPY, row->api, row);
 }
 
 void rtl_rpd_flush(struct rtl_rpd_writer *writer)
@@ -327,8 +357,10 @@ void rtl_rpd_close(struct rtl_rpd_writer *writer)
 {
     if (!writer)
         return;
-    for (enum table table = 0; table < TABLE_COUNT; table++)
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
         rtl_inserter_close(&writer->inserters[table]);
+        rtl_map_free(&writer->claims[table].ids);
+    }
     for (size_t i = 0; i < writer->statements.capacity; i++)
         if (writer->statements.slots[i].key)
             sqlite3_finalize((sqlite3_stmt *)(uintptr_t)writer->statements.slots[i].value);

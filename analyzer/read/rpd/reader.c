@@ -3,6 +3,7 @@
 
 #include "base/digits.h"
 #include "base/number.h"
+#include "model/recording.h"
 #include "read/rpd/rpd.h"
 
 #include <inttypes.h>
@@ -52,11 +53,12 @@ static void vote(struct rpd_vote *votes, int64_t value)
 
 static bool take_process(void *context, sqlite3_stmt *row, struct rtl_error *err)
 {
-    (void)err;
     struct rpd *rpd = context;
     uint32_t index = rtl_trace_process(rpd->trace, rtl_row_integer_or(row, 0, RTL_UNKNOWN));
     if (!index)
         return true;
+    if (!rtl_map_put(&rpd->process_indexes, (uint64_t)sqlite3_column_int64(row, 9), index))
+        return rtl_fail_memory(err);
     struct rtl_process *process = &rpd->trace->processes.items[index];
     int64_t start_ns = sqlite3_column_int64(row, 2), end_ns = sqlite3_column_int64(row, 3);
     /* A process that called exec has a row for each program. */
@@ -77,6 +79,44 @@ static bool take_process(void *context, sqlite3_stmt *row, struct rtl_error *err
     if (size > 0)
         vote(&rpd->world_size, size);
     return true;
+}
+
+static bool take_unrecorded(void *context, sqlite3_stmt *row, struct rtl_error *err)
+{
+    (void)err;
+    struct rpd *rpd = context;
+    const size_t index = rtl_map_get(&rpd->process_indexes, (uint64_t)sqlite3_column_int64(row, 0));
+    for (enum rtl_recordable what = 0; index && what < RTL_RECORDABLES; what++)
+        if (rtl_span_is(rtl_row_text(row, 1), rtl_recordables[what].name))
+            rpd->trace->processes.items[index].unrecorded |= 1U << what;
+    return true;
+}
+
+/* A file that does not list what was off had these off unless asked, and may so lack their text. */
+static void guess_unrecorded(struct rpd *rpd)
+{
+    static const struct {
+        enum rtl_recordable what;
+        const char *pattern;
+    } signs[] = {{RTL_RECORDS_COPIES, "Copy*To*"},
+                 {RTL_RECORDS_HIP_WORK, "hip"},
+                 {RTL_RECORDS_RCCL_WORK, "rccl"}};
+    if (rpd->dialect != RPD_OURS || rtl_trace_property(rpd->trace, "converted_from") ||
+        rtl_database_has_table(rpd->database, "rtl_unrecorded"))
+        return;
+    for (size_t i = 0; i < RTL_COUNT(signs); i++)
+        if (rpd_find_string(rpd, signs[i].pattern, NULL) == SQLITE_DONE)
+            for (size_t index = 1; index < rpd->trace->processes.count; index++)
+                rpd->trace->processes.items[index].unrecorded |= 1U << signs[i].what;
+}
+
+static bool take_batch(void *context, sqlite3_stmt *row, struct rtl_error *err)
+{
+    struct rpd *rpd = context;
+    const rtl_str name = text_at(rpd, row, 0);
+    const int64_t kernels = sqlite3_column_int64(row, 1);
+    return !name || kernels < 2 || kernels > UINT32_MAX ||
+           rtl_map_put(&rpd->trace->batches, name, (uint64_t)kernels) || rtl_fail_memory(err);
 }
 
 static void publish(struct rpd *rpd, const char *key, struct rpd_vote votes)
@@ -199,13 +239,15 @@ static bool take_note(void *context, sqlite3_stmt *row, struct rtl_error *err)
 
 static const struct {
     const char *table;
-    const char *columns[10];
+    const char *columns[11];
     rtl_row_visitor *take;
 } small_tables[] = {
     {"rocpd_metadata", {"tag", "value"}, take_metadata},
     {"rtl_process",
-     {"pid", "name", "start", "end", "mode", "runtime", "rank", "worldSize", "host"},
+     {"pid", "name", "start", "end", "mode", "runtime", "rank", "worldSize", "host", "id"},
      take_process},
+    {"rtl_unrecorded", {"process_id", "domain"}, take_unrecorded},
+    {"rtl_batch", {"name", "kernels"}, take_batch},
     {"rtl_thread", {"pid", "tid", "name"}, take_thread},
     {"rtl_gpu", {"gpuId", "architecture", "product", "pci", "uuid", "computeUnits"}, take_gpu},
     {"rtl_queue", {"gpuId", "queueId", "pid"}, take_queue},
@@ -236,6 +278,7 @@ static void destroy(struct rtl_event_source *source)
     rtl_database_close(rpd->database);
     free(rpd->symbols.items);
     rtl_map_free(&rpd->symbol_numbers);
+    rtl_map_free(&rpd->process_indexes);
     rtl_map_free(&rpd->queue_owners);
     rtl_map_free(&rpd->unclosed);
     rtl_map_free(&rpd->last_counters);
@@ -300,7 +343,7 @@ static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
     struct rtl_database *database = *taken;
     *taken = NULL;
     trace->source = &rpd->source;
-    rpd->source = (struct rtl_event_source){scan, list_tables, destroy, false};
+    rpd->source = (struct rtl_event_source){scan, list_tables, rpd_load_waits, destroy, false};
     rpd->database = database;
     rpd->trace = trace;
     rpd->dialect = rtl_database_has_column(database, "rocpd_kernelapi", "api_id") ||
@@ -323,7 +366,10 @@ static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
         rpd->dialect != RPD_OURS && rtl_database_has_table(database, "rocpd_ustring")
             ? "rocpd_ustring"
             : "rocpd_string";
-    return check_layout(database, err);
+    if (!check_layout(database, err))
+        return false;
+    guess_unrecorded(rpd);
+    return true;
 }
 
 const struct rtl_reader rtl_rpd_reader = {

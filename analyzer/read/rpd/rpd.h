@@ -42,15 +42,17 @@ struct rpd {
     struct rpd_vote rank, world_size;
 
     RTL_ARRAY(struct rpd_symbol) symbols;
-    struct rtl_map symbol_numbers; /* rtl_symbol id to index + 1 */
-    struct rtl_map queue_owners;   /* GPU and queue to pid */
-    struct rtl_map unclosed;       /* API ids */
-    struct rtl_map last_counters;  /* an op to index + 1 */
+    struct rtl_map symbol_numbers;  /* rtl_symbol id to index + 1 */
+    struct rtl_map process_indexes; /* rtl_process id to index */
+    struct rtl_map queue_owners;    /* GPU and queue to pid */
+    struct rtl_map unclosed;        /* API ids */
+    struct rtl_map last_counters;   /* an op to index + 1 */
     RTL_ARRAY(struct rpd_counter) counters;
     struct rtl_strtab queue_handles, stream_handles;
 
     /* Bad rows are counted by the first scan that meets them. */
     bool ops_checked, slices_checked;
+    bool has_loaded_waits;
 };
 
 /* These return SQLITE_ROW, SQLITE_DONE or an error. The number's place may be NULL. Frees `sql`. */
@@ -69,6 +71,7 @@ bool rpd_times_possible(struct rpd *rpd, int64_t start_ns, int64_t end_ns, bool 
 bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_scan_slices(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_scan_samples(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
+bool rpd_load_waits(struct rtl_event_source *source, struct rtl_error *err);
 
 /* rocm-trace-lite keeps markers among the ops. Its row ids tell the processes of a merge apart. */
 struct rpd_lite_range {

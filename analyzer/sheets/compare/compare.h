@@ -10,7 +10,8 @@ struct rtl_run {
     const char *tag;
     struct rtl_book report;
     struct rtl_timings timings;
-    const char *timed; /* what the timings are of: "kernel" or "operator" */
+    struct rtl_timings copies; /* kept apart until all runs are known to have recorded theirs */
+    const char *timed;         /* what the timings are of: "kernel" or "operator" */
 };
 
 void rtl_run_free(struct rtl_run *run);
@@ -20,9 +21,10 @@ extern const char *const rtl_compared_sheets[];
 
 /* Whether a report is by operator, as the PyTorch report is. */
 bool rtl_run_has_operators(const struct rtl_run *run);
-/* Fills the run's report, and its timings with each call's. */
+/* Fills the run's report, and its timings with each kernel's. */
 bool rtl_run_of_trace(struct rtl_run *run, struct rtl_trace *trace, bool by_operator,
-                      bool with_copies, struct rtl_error *err);
+                      struct rtl_error *err);
+bool rtl_run_add_copies(struct rtl_run *run); /* false when out of memory */
 /* Gives timings to the runs that have only a report, from the best sheet that all have. */
 void rtl_runs_complete(struct rtl_run *runs, size_t count);
 

@@ -26,6 +26,7 @@ void rtl_run_free(struct rtl_run *run)
 {
     rtl_book_free(&run->report);
     rtl_timings_free(&run->timings);
+    rtl_timings_free(&run->copies);
 }
 
 bool rtl_run_has_operators(const struct rtl_run *run)
@@ -34,7 +35,7 @@ bool rtl_run_has_operators(const struct rtl_run *run)
 }
 
 bool rtl_run_of_trace(struct rtl_run *run, struct rtl_trace *trace, bool by_operator,
-                      bool with_copies, struct rtl_error *err)
+                      struct rtl_error *err)
 {
     const struct rtl_report *report = by_operator ? &rtl_report_pytorch : &rtl_report_kernels;
     struct rtl_report_options options = {.pytorch.kernel_summary = true};
@@ -42,9 +43,16 @@ bool rtl_run_of_trace(struct rtl_run *run, struct rtl_trace *trace, bool by_oper
             &(struct cli_options){.groups = report->options, .values = &options}, err) ||
         !rtl_report_run(report, trace, &options, &run->report, err))
         return false;
-    rtl_timings_of_trace(&run->timings, trace, with_copies);
+    rtl_timings_of_trace(&run->timings, trace, false);
+    rtl_timings_of_trace(&run->copies, trace, true);
     run->timed = "kernel";
-    return !run->timings.out_of_memory || rtl_fail_memory(err);
+    return !(run->timings.out_of_memory || run->copies.out_of_memory) || rtl_fail_memory(err);
+}
+
+bool rtl_run_add_copies(struct rtl_run *run)
+{
+    rtl_timings_merge(&run->timings, &run->copies);
+    return !run->timings.out_of_memory;
 }
 
 static const struct source *source_of(const struct rtl_run *run, const char *timed)

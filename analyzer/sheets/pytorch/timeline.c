@@ -149,7 +149,8 @@ static void add_rows(const struct timeline *timeline, struct scope scope, struct
     } rows[] = {
         {"computation_time", division.total[COMPUTATION]},
         {"exposed_comm_time", division.exposed[COMMUNICATION]},
-        {"exposed_memcpy_time", division.exposed[COPYING]},
+        {"exposed_memcpy_time",
+         rtl_if_recorded(view->tree->trace, RTL_RECORDS_COPIES, division.exposed[COPYING])},
         {"busy_time", division.busy_ns},
         {!splits ? NULL
          : idle  ? "micro_idle_time"
@@ -165,7 +166,8 @@ static void add_rows(const struct timeline *timeline, struct scope scope, struct
          division.macro_idle_ns},
         {"total_time", span.end - span.start},
         {"total_comm_time", division.total[COMMUNICATION]},
-        {"total_memcpy_time", division.total[COPYING]},
+        {"total_memcpy_time",
+         rtl_if_recorded(view->tree->trace, RTL_RECORDS_COPIES, division.total[COPYING])},
     };
     for (size_t i = 0; i < RTL_COUNT(rows); i++) {
         if (!rows[i].type)
@@ -174,7 +176,7 @@ static void add_rows(const struct timeline *timeline, struct scope scope, struct
             rtl_table_integer(table, view->tree->trace->gpus.items[scope.gpu].id);
         rtl_table_text(table, rows[i].type);
         rtl_table_integer(table, rows[i].ns);
-        rtl_table_real(table, 100 * rtl_ratio(rows[i].ns, span.end - span.start));
+        rtl_table_real(table, rtl_percent(rows[i].ns, span.end - span.start));
         rtl_table_text(table, scope.recomputed == 1 ? "True" : "False");
     }
 }
