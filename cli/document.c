@@ -2,6 +2,7 @@
 
 #include "base/digits.h"
 #include "base/text.h"
+#include "model/recording.h"
 
 static bool out_of_memory;
 
@@ -76,8 +77,18 @@ static void add_lost_by_cause(cJSON *lost, const struct rtl_trace *trace)
     }
 }
 
+static void add_domains(cJSON *list, uint32_t bits)
+{
+    for (enum rtl_recordable what = 0; what < RTL_RECORDABLES; what++)
+        if (bits >> what & 1)
+            cli_add_text(list, NULL, rtl_recordables[what].name);
+}
+
 void cli_add_shortfalls(cJSON *parent, const struct rtl_trace *trace)
 {
+    const struct rtl_unrecorded unrecorded = rtl_trace_unrecorded(trace);
+    add_domains(cli_add_array(parent, "not_recorded"), unrecorded.in_all);
+    add_domains(cli_add_array(parent, "partly_recorded"), unrecorded.in_any & ~unrecorded.in_all);
     add_lost_by_cause(cli_add_object(parent, "lost"), trace);
     cJSON *losses = cli_add_array(parent, "losses");
     for (size_t i = 0; i < trace->losses.count; i++) {

@@ -4,6 +4,7 @@
 #include "base/shorten.h"
 #include "base/text.h"
 #include "model/cell.h"
+#include "model/recording.h"
 #include "tables/tables.h"
 
 #include <inttypes.h>
@@ -108,6 +109,15 @@ static void add_percent(struct rtl_table *table, int64_t part, int64_t whole)
         rtl_table_empty(table);
 }
 
+static void add_count(struct page *page, struct rtl_table *table, enum rtl_recordable what,
+                      int64_t count)
+{
+    if (rtl_if_recorded(page->trace, what, count) == RTL_UNKNOWN)
+        rtl_table_text(table, "not recorded");
+    else
+        rtl_table_integer(table, count);
+}
+
 static void print_tallies(struct page *page, const struct rtl_tallies *tallies, const char *what)
 {
     const struct rtl_column columns[] = {
@@ -163,8 +173,8 @@ static void print_gpus(struct page *page, bool gaps_are_idle)
         const struct rtl_gpu *gpu = &page->trace->gpus.items[use->gpu];
         int64_t span_ns = use->end_ns - use->start_ns;
         rtl_table_integer(table, gpu->id);
-        rtl_table_integer(table, use->kernels);
-        rtl_table_integer(table, use->copies);
+        add_count(page, table, RTL_RECORDS_KERNELS, use->kernels);
+        add_count(page, table, RTL_RECORDS_COPIES, use->copies);
         rtl_table_integer(table, span_ns);
         rtl_table_integer(table, use->busy_ns);
         rtl_table_integer(table, span_ns - use->busy_ns);
@@ -204,11 +214,11 @@ static void print_shares(struct page *page)
         return;
     for (size_t i = 0; i < shares_shown(page); i++) {
         const struct rtl_share *share = &summary->shares.items[i];
-        rtl_table_integer(table, share->kernels.count);
-        rtl_table_integer(table, share->kernels.total_ns);
+        add_count(page, table, RTL_RECORDS_KERNELS, share->kernels.count);
+        add_count(page, table, RTL_RECORDS_KERNELS, share->kernels.total_ns);
         add_percent(table, share->kernels.total_ns, summary->kernels.total_ns);
-        rtl_table_integer(table, share->copies);
-        rtl_table_integer(table, share->copy_ns);
+        add_count(page, table, RTL_RECORDS_COPIES, share->copies);
+        add_count(page, table, RTL_RECORDS_COPIES, share->copy_ns);
         rtl_table_text(table, share_label(page, share));
     }
     fputc('\n', page->file);
@@ -227,14 +237,24 @@ static void print_title(const struct page *page)
     const struct rtl_summary *summary = page->summary;
     rtl_cell_buffer time;
     rtl_print_text(page->file, page->trace->path);
+    if (rtl_trace_omits(page->trace, RTL_RECORDS_KERNELS)) {
+        fputs(": kernels were not recorded\n", page->file);
+        return;
+    }
     if (!summary->kernels.count && !summary->copies.count) {
         fprintf(page->file, ": no GPU work%s%s\n", page->trace->losses.count ? " was timed" : "",
                 page->trace->selection ? " in the selection" : "");
         return;
     }
-    fprintf(page->file, ": %" PRId64 " kernel%s (%zu distinct), %s of kernel time%s\n",
-            summary->kernels.count, summary->kernels.count == 1 ? "" : "s",
-            summary->kernels.by_name.count,
+    fprintf(page->file, ": %" PRId64 " kernel%s ", summary->kernels.count,
+            summary->kernels.count == 1 ? "" : "s");
+    if (summary->kernels.batches)
+        fprintf(page->file, "(%" PRId64 " of them in %" PRId64 " batch%s)",
+                summary->kernels.batched, summary->kernels.batches,
+                summary->kernels.batches == 1 ? "" : "es");
+    else
+        fprintf(page->file, "(%zu distinct)", summary->kernels.by_name.count);
+    fprintf(page->file, ", %s of kernel time%s\n",
             rtl_format_duration((double)summary->kernels.total_ns, time),
             page->trace->selection ? ", in the selection" : "");
 }

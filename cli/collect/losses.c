@@ -1,17 +1,14 @@
 #include "collect/losses.h"
 
 static const char *const event_names[SPOOL_EVENT_COUNT] = {
-    [SPOOL_KERNEL] = "kernel",
-    [SPOOL_COPY] = "copy",
-    [SPOOL_CALL] = "call",
-    [SPOOL_MARKER] = "marker",
+    [SPOOL_KERNEL] = "kernel", [SPOOL_COPY] = "copy", [SPOOL_CALL] = "call",
+    [SPOOL_MARKER] = "marker", [SPOOL_WAIT] = "wait",
 };
 
 static const struct {
     const char *cause, *detail;
 } loss_names[SPOOL_LOSS_COUNT] = {
     [SPOOL_LOST_OWN_SIGNAL] = {"mode", "own_signal"},
-    [SPOOL_LOST_BATCH] = {"mode", "batch"},
     [SPOOL_LOST_PAUSED] = {"filter", "paused"},
     [SPOOL_LOST_FILTERED] = {"filter", "kernel"},
     [SPOOL_LOST_POOL] = {"pool", ""},
@@ -25,12 +22,12 @@ static const struct {
 };
 
 void losses_add(struct losses *losses, uint64_t process_id, enum spool_event event,
-                enum spool_loss cause)
+                enum spool_loss cause, uint64_t more)
 {
     uint64_t key = (process_id * SPOOL_EVENT_COUNT + event) * SPOOL_LOSS_COUNT + cause;
     uint64_t *count = rtl_map_at(&losses->counts, key);
     if (count)
-        ++*count;
+        *count += more;
 }
 
 void losses_write(const struct losses *losses, struct rtl_rpd_writer *writer)

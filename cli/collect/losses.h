@@ -12,7 +12,7 @@ struct losses {
 };
 
 void losses_add(struct losses *losses, uint64_t process_id, enum spool_event event,
-                enum spool_loss cause);
+                enum spool_loss cause, uint64_t more);
 void losses_write(const struct losses *losses, struct rtl_rpd_writer *writer);
 void losses_clear(struct losses *losses);
 

@@ -12,7 +12,7 @@ static int64_t time_of(const struct spool_record *record)
 {
     const struct spool_span *span = (const struct spool_span *)record;
     const int64_t end_ns = span->end_ns;
-    if (record->type == SPOOL_RECORD_DRIVER)
+    if (record->type == SPOOL_RECORD_DRIVER || record->type == SPOOL_RECORD_WAIT)
         return 0;
     return record->type == SPOOL_RECORD_COPY || !end_ns ? span->start_ns : end_ns;
 }
@@ -24,16 +24,18 @@ static struct recorder_slot slot_for(const struct spool_block *block)
     const struct spool_record *record;
     uint32_t rows = 0;
     if (block->kind == SPOOL_BLOCK_KERNELS) {
-        rows = slot.counts[SPOOL_KERNEL] = used / sizeof(struct spool_kernel);
-        for (uint32_t i = 0; i < rows; i++)
-            slot.latest_ns = RTL_MAX(slot.latest_ns,
-                                     ((const struct spool_kernel *)block->data)[i].origin.time_ns);
+        const struct spool_kernel *kernels = (const struct spool_kernel *)block->data;
+        for (; rows < used / sizeof *kernels; rows++) {
+            slot.counts[SPOOL_KERNEL] += spool_kernels_in(&kernels[rows]);
+            slot.latest_ns = RTL_MAX(slot.latest_ns, kernels[rows].origin.time_ns);
+        }
     }
     for (uint32_t at = 0;
          block->kind == SPOOL_BLOCK_EVENTS && (record = store_next_record(block, used, &at));
          rows++) {
         slot.counts[record->type <= SPOOL_RECORD_PROCESS_RANGE ? SPOOL_MARKER
                     : record->type == SPOOL_RECORD_COPY        ? SPOOL_COPY
+                    : record->type == SPOOL_RECORD_WAIT        ? SPOOL_WAIT
                                                                : SPOOL_CALL] +=
             record->type != SPOOL_RECORD_END;
         slot.latest_ns = RTL_MAX(slot.latest_ns, time_of(record));

@@ -1,6 +1,7 @@
 #include "collect/store.h"
 
 #include "base/array.h"
+#include "model/recording.h"
 #include "spool/settings.h"
 
 #include <sqlite3.h>
@@ -34,6 +35,7 @@ bool store_open(struct store *store, const char *path, struct rtl_error *err)
         "used INTEGER)",
         "CREATE TABLE IF NOT EXISTS rtl_work_driver (key TEXT PRIMARY KEY, id INTEGER)",
         "CREATE TABLE IF NOT EXISTS rtl_work_end (id INTEGER PRIMARY KEY, end INTEGER)",
+        "CREATE TABLE IF NOT EXISTS rtl_work_wait (waiter INTEGER, awaited INTEGER, call INTEGER)",
         "CREATE TABLE IF NOT EXISTS rtl_work_text (id INTEGER PRIMARY KEY, earlier INTEGER, "
         "text TEXT)",
     };
@@ -79,7 +81,7 @@ bool store_admits(struct store *store, size_t bytes)
         return !store->full;
     if (store->room < (int64_t)bytes) {
         rtl_rpd_flush(store->writer);
-        store->room = store->max_bytes - CLOSING_BYTES -
+        store->room = store->max_bytes - CLOSING_BYTES - store->owed_bytes -
                       rtl_rpd_number(store->writer, "PRAGMA page_count", "") *
                           rtl_rpd_number(store->writer, "PRAGMA page_size", "");
         store->full = store->room < RTL_MAX((int64_t)bytes, LEAST_ROOM);
@@ -87,6 +89,24 @@ bool store_admits(struct store *store, size_t bytes)
     }
     store->room -= (int64_t)bytes;
     return !store->full;
+}
+
+bool store_admits_events(struct store *store, const struct spool_block *block,
+                         enum spool_event event, size_t bytes, uint64_t count)
+{
+    if (store_admits(store, bytes))
+        return true;
+    losses_add(&store->losses, block->process_id, event, store->full_cause, count);
+    return false;
+}
+
+bool store_is_too_old(struct store *store, const struct spool_block *block, enum spool_event event,
+                      int64_t time_ns, uint64_t count)
+{
+    if (!store->from_ns || time_ns > store->from_ns)
+        return false;
+    losses_add(&store->losses, block->process_id, event, SPOOL_LOST_KEEP_LAST, count);
+    return true;
 }
 
 int64_t store_constant(struct store *store, const char *text)
@@ -128,6 +148,11 @@ void store_process(struct store *store, const struct spool_header *spool)
                 "liitlltii", spool->process_id, spool->pid, spool->ppid, name, spool->start_ns,
                 (int64_t)spool->alive_ns, spool_mode_name(spool->mode), spool->rank,
                 spool->world_size);
+    const uint32_t unrecorded = rtl_unrecorded_with(spool->domains);
+    for (enum rtl_recordable what = 0; what < RTL_RECORDABLES; what++)
+        if (unrecorded >> what & 1)
+            rtl_rpd_run(store->writer, "INSERT OR IGNORE INTO rtl_unrecorded VALUES (?, ?)", "lt",
+                        spool->process_id, rtl_recordables[what].name);
 }
 
 void store_block(struct store *store, const struct spool_block *block)
@@ -178,10 +203,12 @@ void store_finish(struct store *store)
         "DROP TABLE rtl_work_memory",
         "DROP TABLE rtl_work_driver",
         "DROP TABLE rtl_work_end",
+        "DROP TABLE rtl_work_wait",
         "DROP TABLE rtl_work_text",
         "DROP TABLE rtl_work_block",
     };
     store_memory_in_use(store);
+    store_resolve_waits(store);
     if (store->renames)
         rtl_rpd_run(store->writer,
                     "UPDATE rocpd_op SET description_id = ifnull((SELECT args_id FROM rocpd_api a "

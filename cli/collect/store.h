@@ -11,6 +11,8 @@
 #include <stdio.h>
 
 enum { STORE_LEAST_MAX_BYTES = 256 * 1024 };
+/* More than the rows of one event ever take, for the size limit. */
+enum { STORE_OP_BYTES = 400, STORE_API_BYTES = 150, STORE_WAIT_BYTES = 48 };
 
 struct store {
     struct rtl_rpd_writer *writer;
@@ -23,7 +25,8 @@ struct store {
     FILE *live_names;          /* or NULL */
     int64_t from_ns, until_ns; /* of the events to store; 0 is no limit */
     int64_t max_bytes, room;
-    bool full; /* events are now only counted, as lost to `full_cause` */
+    int64_t owed_bytes; /* for rows that are made at the end */
+    bool full;          /* events are now only counted, as lost to `full_cause` */
     enum spool_loss full_cause;
     int64_t latest_ns; /* in the block being stored */
 };
@@ -66,7 +69,17 @@ char *store_whole_text(struct store *store, uint64_t earlier_part, const char *t
 const struct spool_record *store_next_record(const struct spool_block *block, uint32_t used,
                                              uint32_t *at);
 uint32_t store_used_bytes(const struct spool_block *block);
+/* Both count the `count` events as lost if they are not to be stored. */
+bool store_admits_events(struct store *store, const struct spool_block *block,
+                         enum spool_event event, size_t bytes, uint64_t count);
+bool store_is_too_old(struct store *store, const struct spool_block *block, enum spool_event event,
+                      int64_t time_ns, uint64_t count);
 void store_kernels(struct store *store, const struct spool_block *block);
+void store_copy(struct store *store, const struct spool_block *block,
+                const struct spool_copy *copy);
+void store_wait(struct store *store, const struct spool_block *block,
+                const struct spool_wait *wait);
+void store_resolve_waits(struct store *store); /* at the end */
 void store_end(struct store *store, const struct spool_end *end);
 void store_memory(struct store *store, const struct spool_block *block, int64_t id,
                   const struct spool_memory *memory);

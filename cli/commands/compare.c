@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "book.h"
 #include "input.h"
+#include "model/recording.h"
 #include "model/scan.h"
 #include "outputs.h"
 #include "tables/reading.h"
@@ -133,7 +134,7 @@ static bool check_usage(struct comparison *comparison, struct rtl_error *err)
 
 /* Traces get the kind of report that the finished ones are, or else that the first trace suits. */
 static bool read_trace(struct comparison *comparison, size_t index, int *by_operator,
-                       bool with_copies, struct rtl_error *err)
+                       bool *with_copies, struct rtl_error *err)
 {
     struct rtl_trace *trace = NULL;
     struct rtl_run *run = &comparison->runs[index];
@@ -143,7 +144,12 @@ static bool read_trace(struct comparison *comparison, size_t index, int *by_oper
               rtl_trace_load(trace, err);
     if (ok && *by_operator < 0)
         *by_operator = rtl_trace_has_operators(trace);
-    ok = ok && rtl_run_of_trace(run, trace, *by_operator && trace->ops.count, with_copies, err);
+    if (ok && *with_copies && rtl_trace_omits(trace, RTL_RECORDS_COPIES)) {
+        *with_copies = false;
+        rtl_book_remark(&comparison->book, "%s: its copies were not recorded, so none is compared",
+                        run->tag);
+    }
+    ok = ok && rtl_run_of_trace(run, trace, *by_operator && trace->ops.count, err);
     const struct rtl_table *first =
         ok && run->report.tables.count ? run->report.tables.items[0] : NULL;
     if (first && strcmp(first->name, "notes") == 0)
@@ -175,11 +181,14 @@ static bool read_runs(struct comparison *comparison, struct rtl_error *err)
         if (by_operator < 0)
             by_operator = rtl_run_has_operators(run);
     }
-    bool all_are_traces = by_operator < 0;
+    bool with_copies = by_operator < 0; /* reports do not time them by name */
     for (size_t i = 0; i < comparison->count; i++)
         if (!comparison->runs[i].report.tables.count &&
-            !read_trace(comparison, i, &by_operator, all_are_traces, err))
+            !read_trace(comparison, i, &by_operator, &with_copies, err))
             return false;
+    for (size_t i = 0; with_copies && i < comparison->count; i++)
+        if (!rtl_run_add_copies(&comparison->runs[i]))
+            return rtl_fail_memory(err);
     rtl_runs_complete(comparison->runs, comparison->count);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "document.h"
 #include "input.h"
 #include "model/cell.h"
+#include "model/recording.h"
 #include "model/scan.h"
 
 #include <inttypes.h>
@@ -56,14 +57,18 @@ static void print_counts(const struct rtl_trace *trace, const struct rtl_census 
                size < 1 << 20 ? "KB" : "MB");
     printf("  Duration: %s\n",
            rtl_format_duration((double)(census->end_ns - census->start_ns), time));
-    printf("  Kernels: %" PRId64 ", taking %s\n", census->kernels,
-           rtl_format_duration((double)census->kernel_ns, time));
+    if (census->kernels == RTL_UNKNOWN)
+        puts("  Kernels: not recorded");
+    else
+        printf("  Kernels: %" PRId64 ", taking %s\n", census->kernels,
+               rtl_format_duration((double)census->kernel_ns, time));
     const struct {
         const char *label;
         int64_t count;
         bool always;
     } counts[] = {
         {"Unique kernels", census->distinct_kernels, true},
+        {"Batches of kernels", census->batches, false},
         {"Copies", census->copies, true},
         {"Fills", census->fills, false},
         {"API calls", census->calls, true},
@@ -73,8 +78,36 @@ static void print_counts(const struct rtl_trace *trace, const struct rtl_census 
         {"GPUs used", census->gpus, true},
     };
     for (size_t i = 0; i < RTL_COUNT(counts); i++)
-        if (counts[i].always || counts[i].count)
+        if (counts[i].count == RTL_UNKNOWN)
+            printf("  %s: not recorded\n", counts[i].label);
+        else if (counts[i].always || counts[i].count)
             printf("  %s: %" PRId64 "\n", counts[i].label, counts[i].count);
+}
+
+static void print_options_off(const struct rtl_trace *trace)
+{
+    const uint32_t bits = rtl_trace_unrecorded(trace).in_all;
+    const char *before = "  Not asked for: ";
+    for (enum rtl_recordable what = RTL_RECORDS_BY_DEFAULT; what < RTL_RECORDABLES; what++)
+        if (bits >> what & 1) {
+            printf("%s%s", before, rtl_recordables[what].words);
+            before = ", ";
+        }
+    if (*before == ',')
+        putchar('\n');
+}
+
+static void blank_unrecorded(const struct rtl_trace *trace, struct rtl_census *census)
+{
+    census->kernels = rtl_if_recorded(trace, RTL_RECORDS_KERNELS, census->kernels);
+    census->kernel_ns = rtl_if_recorded(trace, RTL_RECORDS_KERNELS, census->kernel_ns);
+    census->distinct_kernels =
+        rtl_if_recorded(trace, RTL_RECORDS_KERNELS, census->distinct_kernels);
+    census->copies = rtl_if_recorded(trace, RTL_RECORDS_COPIES, census->copies);
+    census->copy_ns = rtl_if_recorded(trace, RTL_RECORDS_COPIES, census->copy_ns);
+    census->markers = rtl_if_recorded(trace, RTL_RECORDS_MARKERS, census->markers);
+    if (!census->calls && rtl_trace_omits_calls(trace))
+        census->calls = RTL_UNKNOWN;
 }
 
 static void print_machine(const struct rtl_trace *trace)
@@ -128,6 +161,7 @@ static bool print_text(struct rtl_trace *trace, const struct rtl_census *census,
     if (coverage->headline)
         printf("%s\n\n", coverage->headline);
     print_counts(trace, census);
+    print_options_off(trace);
     print_machine(trace);
     if (!list_tables(trace, print_table_size, &first, err))
         return false;
@@ -187,7 +221,7 @@ static bool print_json(struct rtl_trace *trace, const struct rtl_census *census,
         {"markers", census->markers},           {"other_slices", census->other_slices},
         {"counter_samples", census->samples},   {"gpus", census->gpus},
         {"start_ns", census->start_ns},         {"duration_ns", census->end_ns - census->start_ns},
-        {"untimed_kernels", coverage->untimed},
+        {"untimed_kernels", coverage->untimed}, {"batches", census->batches},
     };
     cJSON *document = cli_document_create();
     cli_add_text(document, "format", trace->format);
@@ -209,10 +243,13 @@ static int run(const struct cli_call *call, struct rtl_error *err)
     struct rtl_census census;
     struct rtl_coverage coverage = {0};
     int status = cli_open_trace(call->operands[0], NULL, &trace, err);
-    if (status == CLI_DONE &&
-        !(rtl_take_census(trace, &census, err) &&
-          rtl_coverage_of(trace, census.kernels, &coverage, err) &&
-          (args->json ? print_json : print_text)(trace, &census, &coverage, err)))
+    bool ok = status == CLI_DONE && rtl_take_census(trace, &census, err) &&
+              rtl_coverage_of(trace, census.kernels, &coverage, err);
+    if (ok) {
+        blank_unrecorded(trace, &census);
+        ok = (args->json ? print_json : print_text)(trace, &census, &coverage, err);
+    }
+    if (status == CLI_DONE && !ok)
         status = CLI_FAILED;
     rtl_coverage_free(&coverage);
     rtl_trace_destroy(trace);

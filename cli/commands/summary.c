@@ -1,6 +1,7 @@
 #include "analysis/coverage.h"
 #include "document.h"
 #include "input.h"
+#include "model/recording.h"
 #include "outputs.h"
 
 struct summary_args {
@@ -51,13 +52,13 @@ static void add_tallies(cJSON *parent, const char *key, const struct rtl_tallies
     }
 }
 
-static void add_work(cJSON *row, int64_t kernels, int64_t kernel_ns, int64_t copies,
-                     int64_t copy_ns)
+static void add_work(cJSON *row, const struct rtl_trace *trace, int64_t kernels, int64_t kernel_ns,
+                     int64_t copies, int64_t copy_ns)
 {
-    cli_add_integer(row, "kernels", kernels);
-    cli_add_integer(row, "kernel_ns", kernel_ns);
-    cli_add_integer(row, "copies_and_fills", copies);
-    cli_add_integer(row, "copy_and_fill_ns", copy_ns);
+    cli_add_integer(row, "kernels", rtl_if_recorded(trace, RTL_RECORDS_KERNELS, kernels));
+    cli_add_integer(row, "kernel_ns", rtl_if_recorded(trace, RTL_RECORDS_KERNELS, kernel_ns));
+    cli_add_integer(row, "copies_and_fills", rtl_if_recorded(trace, RTL_RECORDS_COPIES, copies));
+    cli_add_integer(row, "copy_and_fill_ns", rtl_if_recorded(trace, RTL_RECORDS_COPIES, copy_ns));
 }
 
 static void add_gpus(cJSON *rows, const struct rtl_trace *trace, const struct rtl_summary *summary)
@@ -66,14 +67,14 @@ static void add_gpus(cJSON *rows, const struct rtl_trace *trace, const struct rt
         const struct rtl_gpu_use *use = &summary->gpus.items[i];
         cJSON *row = cli_add_object(rows, NULL);
         cli_add_integer(row, "gpu", trace->gpus.items[use->gpu].id);
-        add_work(row, use->kernels, use->kernel_ns, use->copies, use->copy_ns);
+        add_work(row, trace, use->kernels, use->kernel_ns, use->copies, use->copy_ns);
         cli_add_integer(row, "span_ns", use->end_ns - use->start_ns);
         cli_add_integer(row, "busy_ns", use->busy_ns);
     }
 }
 
-static void add_shares(cJSON *rows, const struct rtl_summary *summary,
-                       const struct cli_summary_style *style)
+static void add_shares(cJSON *rows, const struct rtl_trace *trace,
+                       const struct rtl_summary *summary, const struct cli_summary_style *style)
 {
     for (size_t i = 0; i < summary->shares.count; i++) {
         const struct rtl_share *share = &summary->shares.items[i];
@@ -81,7 +82,8 @@ static void add_shares(cJSON *rows, const struct rtl_summary *summary,
         if (style->split != RTL_SPLIT_RANGE)
             cli_add_integer(row, style->split == RTL_SPLIT_GPU ? "gpu" : "pid", share->number);
         cli_add_text(row, "name", share->name);
-        add_work(row, share->kernels.count, share->kernels.total_ns, share->copies, share->copy_ns);
+        add_work(row, trace, share->kernels.count, share->kernels.total_ns, share->copies,
+                 share->copy_ns);
         add_tallies(row, "top_kernels", &share->kernels, style->rows);
     }
 }
@@ -99,8 +101,10 @@ static cJSON *describe(const struct rtl_trace *trace, const struct rtl_summary *
     }
     cli_add_bool(document, "incomplete", coverage->incomplete);
     cli_add_integer(document, "untimed_kernels", coverage->untimed);
-    add_work(document, summary->kernels.count, summary->kernels.total_ns, summary->copies.count,
-             summary->copies.total_ns);
+    add_work(document, trace, summary->kernels.count, summary->kernels.total_ns,
+             summary->copies.count, summary->copies.total_ns);
+    cli_add_integer(document, "batches", summary->kernels.batches);
+    cli_add_integer(document, "kernels_in_batches", summary->kernels.batched);
     cli_add_integer(document, "distinct_kernels", (int64_t)summary->kernels.by_name.count);
     add_tallies(document, "top_kernels", &summary->kernels, style->rows);
     add_tallies(document, "top_copies", &summary->copies, style->rows);
@@ -122,7 +126,7 @@ static cJSON *describe(const struct rtl_trace *trace, const struct rtl_summary *
     }
     if (style->split != RTL_SPLIT_NONE) {
         cli_add_text(document, "by", splits[style->split]);
-        add_shares(cli_add_array(document, "groups"), summary, style);
+        add_shares(cli_add_array(document, "groups"), trace, summary, style);
     }
     cli_add_shortfalls(document, trace);
     return document;

@@ -108,9 +108,9 @@ const struct cli_command cli_trace = {
         "exits with the command's status. Under the name rocprofv3 it records and writes only\n"
         "what the options ask for. An option that takes a list needs -- before the command.\n\n"
         "modes:\n"
-        "  lite      leaves kernels with a signal of their own, and batches, untimed\n"
-        "  standard  times every single dispatch\n"
-        "  full      times everything, batches and graph replay included\n"
+        "  lite      kernels and markers; a batch, such as a graph's replay, is timed as one\n"
+        "  standard  also copies, and the calls that launch, copy, communicate, record or wait\n"
+        "  full      also each kernel of a batch; the default\n"
         "  hip       standard, with --hip-runtime-trace",
     .more_groups = trace_option_groups,
     .args_size = sizeof(struct trace_args),

@@ -95,7 +95,7 @@ enum condition { WHEN_SET, WHEN_EMPTY, WHEN_ZERO, WHEN_NOT_ZERO };
 
 #define OTHER_PROFILER "another profiler is set up; rtl runs beside it, and both slow the job"
 #define HIDES_ALL "this hides every GPU"
-#define OWN_SIGNALS "kernels may then carry HIP's signals, which lite mode skips; use -m standard"
+#define ONE_AT_A_TIME "HIP then waits for each kernel, so the trace shows a slower job than usual"
 
 /* A row with no advice only shows the value. */
 static const struct variable {
@@ -109,13 +109,13 @@ static const struct variable {
     {"ROCPROFILER_REGISTER_LIBRARY", WHEN_SET, VERDICT_WARNING, OTHER_PROFILER},
     {"ROCPROFILER_REGISTER_FORCE_LOAD", WHEN_NOT_ZERO, VERDICT_WARNING, OTHER_PROFILER},
     {"HSA_TOOLS_ROCPROFILER_V1_TOOLS", WHEN_ZERO, VERDICT_WARNING,
-     "this would shut rtl out, so rtl sets it to 1; the job must not set it back"},
+     "this would shut rtl out, so rtl keeps it at 1"},
     {"ROCR_VISIBLE_DEVICES", WHEN_EMPTY, VERDICT_FAILURE, HIDES_ALL},
     {"HIP_VISIBLE_DEVICES", WHEN_EMPTY, VERDICT_WARNING, "some releases then hide every GPU"},
     {"AMD_DIRECT_DISPATCH", WHEN_ZERO, VERDICT_WARNING,
      "HIP then launches from threads of its own, so kernels lose their thread, range and call"},
-    {"AMD_SERIALIZE_KERNEL", WHEN_NOT_ZERO, VERDICT_WARNING, OWN_SIGNALS},
-    {"HIP_LAUNCH_BLOCKING", WHEN_NOT_ZERO, VERDICT_WARNING, OWN_SIGNALS},
+    {"AMD_SERIALIZE_KERNEL", WHEN_NOT_ZERO, VERDICT_WARNING, ONE_AT_A_TIME},
+    {"HIP_LAUNCH_BLOCKING", WHEN_NOT_ZERO, VERDICT_WARNING, ONE_AT_A_TIME},
     {SPOOL_ENV_JOB, WHEN_SET, VERDICT_WARNING,
      "this is inside `rtl trace`, so a bare LD_PRELOAD ignores RTL_OUTPUT"},
     {"ROCR_VISIBLE_DEVICES", WHEN_SET, VERDICT_OK, NULL},

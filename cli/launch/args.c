@@ -56,14 +56,14 @@ static const struct cli_option file_options[] = {
 const struct cli_option trace_domain_options[TRACE_DOMAIN_OPTIONS] = {
     DOMAIN(0, "sys", .letter = 's', .help = "--runtime-trace, with HSA's calls and the compiler's"),
     DOMAIN(1, "runtime", .letter = 'r',
-           .help = "record kernels, markers, calls of the HIP runtime, RCCL and rocDecode, copies, "
-                   "allocations and scratch memory"),
+           .help =
+               "record kernels, markers, calls of the HIP runtime, RCCL, rocDecode and rocJPEG, "
+               "copies, allocations and scratch memory"),
     DOMAIN(2, "kokkos", .help = "record Kokkos's regions as markers, and name kernels after them"),
     DOMAIN(3, "kernel", .help = "time every kernel, as -m full does; off records none"),
     DOMAIN(4, "marker",
            .help = "record roctx marks and ranges, as rtl trace does unless this is off"),
-    DOMAIN(5, "hip",
-           .help = "record HIP calls of both kinds below, and tie GPU work to its call and stream"),
+    DOMAIN(5, "hip", .help = "record every HIP call, of both kinds below; off records none"),
     DOMAIN(6, "hip-runtime", .help = "record calls of the HIP runtime API"),
     DOMAIN(7, "hip-compiler", .help = "record the __hip calls that the compiler generates"),
     DOMAIN(8, "hsa", .help = "record HSA calls of the four kinds below"),
@@ -71,9 +71,11 @@ const struct cli_option trace_domain_options[TRACE_DOMAIN_OPTIONS] = {
     DOMAIN(10, "hsa-amd", .help = "record hsa_amd_ calls"),
     DOMAIN(11, "hsa-image", .help = "record HSA's calls for images and samplers"),
     DOMAIN(12, "hsa-finalizer", .help = "record hsa_ext_program_ calls"),
-    DOMAIN(13, "rccl", .help = "record RCCL calls, with their sizes and communicators"),
+    DOMAIN(13, "rccl",
+           .help = "record every RCCL call, not only those that communicate; off records none"),
     DOMAIN(14, "rocdecode", .help = "record rocDecode calls"),
-    DOMAIN(15, "memory-copy", .help = "record asynchronous memory copies"),
+    DOMAIN(15, "memory-copy",
+           .help = "record asynchronous memory copies, as all modes but lite do"),
     DOMAIN(16, "memory-allocation", .help = "record allocations, and each GPU's memory in use"),
     DOMAIN(17, "scratch-memory", .help = "record the runtime's allocations of scratch memory"),
     DOMAIN(18, "kfd", .help = "record the driver's events of the four kinds below"),
@@ -81,6 +83,7 @@ const struct cli_option trace_domain_options[TRACE_DOMAIN_OPTIONS] = {
     DOMAIN(20, "kfd-page-mapping", .help = "record page faults and unmappings"),
     DOMAIN(21, "kfd-queue", .help = "record queues that are evicted and restored"),
     DOMAIN(22, "kfd-dropped-events", .help = "record how many events the driver dropped"),
+    DOMAIN(23, "rocjpeg", .help = "record rocJPEG calls"),
 };
 
 static const struct cli_option summary_options[] = {
@@ -146,7 +149,7 @@ static const struct cli_option handed_options[] = {
 
 static const struct cli_option own_options[] = {
     OPTION("mode", TEXT, mode, .letter = 'm', .value = "MODE",
-           .help = SPOOL_MODE_CHOICES " (default: RTL_MODE, or lite)"),
+           .help = SPOOL_MODE_CHOICES " (default: RTL_MODE, or full)"),
     OPTION("monitor", FLAG, monitor,
            .help = "sample each GPU's clocks, power, temperature and memory"),
     OPTION("max-size", SIZE, max_bytes, .value = "SIZE",

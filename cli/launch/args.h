@@ -6,7 +6,7 @@
 #include "export/export.h"
 
 enum trace_log_level { LOG_FATAL, LOG_ERROR, LOG_WARNING, LOG_INFO, LOG_TRACE, LOG_ENV };
-enum { TRACE_DOMAIN_OPTIONS = 23, TRACE_SYSTEM_BACKEND = 1 };
+enum { TRACE_DOMAIN_OPTIONS = 24, TRACE_SYSTEM_BACKEND = 1 };
 
 struct trace_args {
     const char *output, *directory, *input;

@@ -93,7 +93,7 @@ bool environment_choose(const struct plan *plan, struct rtl_error *err)
     char domains[SPOOL_DOMAIN_LIST_BYTES];
     if (!tracer)
         return false;
-    spool_list_domains(plan->domains, domains);
+    spool_list_domains(plan->domains | plan->withheld, domains);
     bool done = (!plan->mode || setenv("RTL_MODE", plan->mode, 1) == 0) &&
                 (*domains ? setenv("RTL_TRACE", domains, 1) : unsetenv("RTL_TRACE")) == 0 &&
                 (args->log_level < LOG_TRACE || setenv("RTL_DEBUG", "1", 0) == 0);

@@ -171,7 +171,7 @@ static void add_resolved(cJSON *resolved, const struct plan *plan, struct rtl_ar
     cJSON_AddStringToObject(resolved, "version", RTL_VERSION);
     cJSON_AddStringToObject(resolved, "tracer",
                             plan->handed_for ? rtl_valid_utf8(arena, plan->rocprofv3) : "rtl");
-    cJSON_AddStringToObject(resolved, "mode", mode ? mode : spool_mode_name(SPOOL_MODE_LITE));
+    cJSON_AddStringToObject(resolved, "mode", mode ? mode : spool_mode_name(SPOOL_DEFAULT_MODE));
     cJSON_AddStringToObject(resolved, "domains", domains);
     cJSON *formats = cJSON_AddArrayToObject(resolved, "output_format"),
           *command = cJSON_AddArrayToObject(resolved, "command");

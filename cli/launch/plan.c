@@ -12,9 +12,9 @@
 
 #define KOKKOS (1U << 31)
 #define UNLESS_OFF (SPOOL_NO_KERNELS | SPOOL_NO_MARKERS)
-#define RUNTIME                                                                          \
-    (UNLESS_OFF | SPOOL_HIP_RUNTIME | SPOOL_RCCL | SPOOL_ROCDECODE | SPOOL_MEMORY_COPY | \
-     SPOOL_ALLOCATION | SPOOL_SCRATCH)
+#define RUNTIME                                                                      \
+    (UNLESS_OFF | SPOOL_HIP_RUNTIME | SPOOL_RCCL | SPOOL_ROCDECODE | SPOOL_ROCJPEG | \
+     SPOOL_MEMORY_COPY | SPOOL_ALLOCATION | SPOOL_SCRATCH)
 
 enum { DEFAULT_BUFFER_KB = 1024000 };
 
@@ -40,6 +40,14 @@ static unsigned bits_of(const char *option)
         bits |= strcmp(unions[i].name, name) == 0 ? unions[i].bits : 0;
     spool_parse_domains(name, &bits);
     return bits;
+}
+
+/* Keeps the mode from adding part of a domain that is off. */
+static unsigned withheld_from_mode(unsigned off)
+{
+    return (off & SPOOL_MEMORY_COPY ? SPOOL_NO_MEMORY_COPY : 0) |
+           (off & SPOOL_HIP_RUNTIME ? SPOOL_NO_HIP_WORK : 0) |
+           (off & SPOOL_RCCL ? SPOOL_NO_RCCL_WORK : 0);
 }
 
 static bool choose_domains(struct plan *plan, struct rtl_error *err)
@@ -69,6 +77,8 @@ static bool choose_domains(struct plan *plan, struct rtl_error *err)
                         plan->kokkos ? "kokkos-trace" : "kernel-rename");
     on |= plan->filters.rename ? SPOOL_NO_MARKERS : 0;
     plan->domains = (((wanted & ~off) | on) & ~KOKKOS) ^ UNLESS_OFF;
+    /* rocprofv3 records nothing unasked. */
+    plan->withheld = withheld_from_mode(plan->call.compat && !args->mode ? ~0U : off);
     plan->mode = args->mode                                           ? args->mode
                  : on & SPOOL_NO_KERNELS || args->hang_timeout_ns > 0 ? "full"
                                                                       : NULL;

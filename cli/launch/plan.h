@@ -19,9 +19,10 @@ struct plan {
     const char *pass_prefix; /* of the folders of its own passes, if each must have one */
 
     struct destination destination;
-    const char *mode; /* NULL leaves RTL_MODE */
-    unsigned domains; /* enum spool_domain */
-    unsigned formats; /* a bit for each */
+    const char *mode;  /* NULL leaves RTL_MODE */
+    unsigned domains;  /* enum spool_domain */
+    unsigned withheld; /* those of its bits that take away what the mode adds */
+    unsigned formats;  /* a bit for each */
     bool kokkos, has_summary;
     struct spool_filters filters;
     struct job_options job; /* without its command and filters */

@@ -138,8 +138,9 @@ static void say_settings(const struct plan *plan, const struct output_names *nam
         cli_say("paused; `rtl ctl %d start` or `rtl trace -p %d` records", (int)getpid(),
                 (int)getpid());
     if (plan->args->log_level >= LOG_INFO)
-        cli_say("recording into %s, in %s mode%s%s", names->database, mode ? mode : "lite",
-                domains ? ", with " : "", domains ? domains : "");
+        cli_say("recording into %s, in %s mode%s%s", names->database,
+                mode ? mode : spool_mode_name(SPOOL_DEFAULT_MODE), domains ? ", with " : "",
+                domains ? domains : "");
 }
 
 int run_traced(const struct plan *plan, struct rtl_error *err)

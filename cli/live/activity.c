@@ -16,11 +16,6 @@ struct activity_tally {
     int64_t calls, ns;
 };
 
-static uint64_t first_launch_in(const struct view_block *block)
-{
-    return (uint64_t)(block->serial - 1) * SPOOL_KERNELS_PER_BLOCK;
-}
-
 /* What a queue did before we came is not counted; a queue that is younger is counted whole. */
 static struct activity_cursor *cursor_for(struct activity *activity, const struct view_block *first,
                                           const struct view_block *last, bool is_old)
@@ -33,8 +28,8 @@ static struct activity_cursor *cursor_for(struct activity *activity, const struc
     is_old |= first->serial > 1;
     return RTL_PUSH(&activity->cursors,
                     (struct activity_cursor){first->process->header, first->gpu, first->queue,
-                                             first_launch_in(first),
-                                             is_old ? first_launch_in(last) + last->count : 0})
+                                             first->earlier_records,
+                                             is_old ? last->earlier_records + last->count : 0})
                ? &activity->cursors.items[activity->cursors.count - 1]
                : NULL;
 }
@@ -53,7 +48,9 @@ static void count_kernel(struct activity *activity, const struct view *view, int
     if (!place || !*place ||
         !RTL_PUSH(&use->work, (struct rtl_interval){kernel->start_ns, kernel->end_ns}))
         return;
-    activity->tallies.items[*place - 1].calls++;
+    const uint32_t kernels = RTL_MAX(kernel->joined, 1U);
+    use->launches += kernels - 1;
+    activity->tallies.items[*place - 1].calls += kernels;
     activity->tallies.items[*place - 1].ns +=
         RTL_MIN(kernel->end_ns - kernel->start_ns, 3600 * SPOOL_SECOND);
     use->seen++;
@@ -64,14 +61,14 @@ static void follow_queue(struct activity *activity, const struct view *view,
 {
     struct activity_cursor *cursor = cursor_for(activity, first, last, is_old);
     struct activity_gpu *use = &activity->gpus[first->gpu];
-    const uint64_t launched = first_launch_in(last) + last->count;
+    const uint64_t launched = last->earlier_records + last->count;
     if (!cursor)
         return;
     use->is_used = true;
     use->launches += launched - RTL_MIN(launched, cursor->launched);
     cursor->launched = RTL_MAX(launched, cursor->launched);
     for (const struct view_block *block = first; block <= last; block++) {
-        const uint64_t start = first_launch_in(block);
+        const uint64_t start = block->earlier_records;
         struct view_kernel kernel;
         use->missed += is_old || start <= cursor->next ? 0 : start - cursor->next;
         for (cursor->next = RTL_MAX(cursor->next, start); cursor->next < start + block->count;

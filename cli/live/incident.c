@@ -96,7 +96,7 @@ static void print_blind_spots(const struct page *page, const struct view_process
     const _Atomic uint64_t *lost = process->header->lost[SPOOL_KERNEL];
     const int64_t silence_ns = page->now_ns - process->header->alive_ns;
     char name[48];
-    if (lost[SPOOL_LOST_OWN_SIGNAL] || lost[SPOOL_LOST_BATCH])
+    if (lost[SPOOL_LOST_OWN_SIGNAL])
         fprintf(page->file, "  %s is in %s mode, which does not see every kernel; -m full does\n",
                 incident_name_process(process, name), spool_mode_name(process->header->mode));
     if (process->lives && silence_ns > 2 * SPOOL_SECOND) {

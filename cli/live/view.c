@@ -121,9 +121,10 @@ void view_list_blocks(const struct view *view, struct view_blocks *blocks)
             /* The collector frees a dead process's blocks as they are. */
             if (state != SPOOL_CLAIMED && block->kind == SPOOL_BLOCK_KERNELS && count &&
                 block->serial && (uint32_t)block->gpu < SPOOL_MAX_GPUS &&
-                !RTL_PUSH(blocks, (struct view_block){block, process, first_id, block->serial,
-                                                      count, block->gpu, block->queue,
-                                                      state == SPOOL_OPEN || !process->lives}))
+                !RTL_PUSH(blocks,
+                          (struct view_block){block, process, first_id, block->earlier_records,
+                                              block->serial, count, block->gpu, block->queue,
+                                              state == SPOOL_OPEN || !process->lives}))
                 break;
         }
     }
@@ -135,9 +136,21 @@ bool view_read_kernel(const struct view_block *block, uint32_t index, struct vie
     const struct spool_kernel *record = (const struct spool_kernel *)block->block->data + index;
     const enum spool_kernel_state state =
         atomic_load_explicit(&record->state, memory_order_acquire);
-    *kernel = (struct view_kernel){
-        block->first_id + index, record->symbol_id, record->origin.range_id, record->origin.time_ns,
-        record->start_ns,        record->end_ns,    record->origin.tid,      state};
+    *kernel = (struct view_kernel){block->first_id + index,
+                                   record->symbol_id,
+                                   record->origin.range_id,
+                                   record->origin.time_ns,
+                                   record->start_ns,
+                                   record->end_ns,
+                                   record->origin.tid,
+                                   state,
+                                   0};
+    if (index && record->flags & SPOOL_JOINS_BATCH) {
+        kernel->symbol = VIEW_BATCH;
+        kernel->joined = record->joined;
+        if (record->joined > 1 && record[-1].state == SPOOL_TIMED)
+            kernel->start_ns = RTL_MIN(kernel->start_ns, record[-1].end_ns);
+    }
     if (state == SPOOL_TIMED && !(kernel->start_ns >= 0 && kernel->start_ns <= kernel->end_ns))
         kernel->state = SPOOL_BAD_STAMPS;
     kernel->launch_ns = RTL_MAX(kernel->launch_ns, 0);
@@ -147,7 +160,8 @@ bool view_read_kernel(const struct view_block *block, uint32_t index, struct vie
 
 const char *view_kernel_name(const struct view *view, uint64_t symbol)
 {
-    const char *name = names_find(&view->names, symbol);
+    const char *name =
+        symbol == VIEW_BATCH ? "(kernels of a batch)" : names_find(&view->names, symbol);
     return name ? name : SPOOL_UNKNOWN_KERNEL;
 }
 

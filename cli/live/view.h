@@ -39,7 +39,7 @@ void view_close(struct view *view);
 struct view_block {
     const struct spool_block *block;
     const struct view_process *process;
-    uint64_t first_id;
+    uint64_t first_id, earlier_records;
     uint32_t serial, count;
     int32_t gpu, queue;
     bool may_have_flights;
@@ -58,11 +58,14 @@ static inline bool view_same_queue(const struct view_block *a, const struct view
     return a->process == b->process && a->gpu == b->gpu && a->queue == b->queue;
 }
 
+#define VIEW_BATCH (UINT64_C(1) << 55) /* in place of a symbol */
+
 struct view_kernel {
     uint64_t id, symbol, range;
     int64_t launch_ns, start_ns, end_ns;
     int32_t tid;
     enum spool_kernel_state state;
+    uint32_t joined; /* if it is part of a batch, for how many kernels it stands; else 0 */
 };
 
 /* False if the block has since been taken again. */

@@ -24,15 +24,21 @@ enum spool_domain {
     SPOOL_KFD_DROPPED = 1 << 14,
     SPOOL_NO_KERNELS = 1 << 15, /* these two are recorded unless a bit says otherwise */
     SPOOL_NO_MARKERS = 1 << 16,
+    SPOOL_ROCJPEG = 1 << 17,
+    SPOOL_HIP_WORK = 1 << 18,       /* only the calls that launch, copy, record or wait */
+    SPOOL_RCCL_WORK = 1 << 19,      /* only those that communicate, or make a communicator */
+    SPOOL_NO_MEMORY_COPY = 1 << 20, /* these three take away what a mode adds */
+    SPOOL_NO_HIP_WORK = 1 << 21,
+    SPOOL_NO_RCCL_WORK = 1 << 22,
 
     SPOOL_HIP = SPOOL_HIP_RUNTIME | SPOOL_HIP_COMPILER,
     SPOOL_HSA = SPOOL_HSA_CORE | SPOOL_HSA_AMD | SPOOL_HSA_IMAGE | SPOOL_HSA_FINALIZER,
     SPOOL_KFD = SPOOL_KFD_MIGRATION | SPOOL_KFD_MAPPING | SPOOL_KFD_QUEUE | SPOOL_KFD_DROPPED,
 };
 
-#define SPOOL_DOMAIN_CHOICES                                                                    \
-    "hip, hsa, rccl, rocdecode, memory_copy, memory_allocation, scratch_memory, kfd and their " \
-    "parts"
+#define SPOOL_DOMAIN_CHOICES                                                                       \
+    "hip, hsa, rccl, rocdecode, rocjpeg, memory_copy, memory_allocation, scratch_memory, kfd and " \
+    "their parts"
 
 struct spool_domain_name {
     const char *name;
@@ -46,13 +52,16 @@ static inline const struct spool_domain_name *spool_domain_names(void)
         {"hip", SPOOL_HIP},
         {"hip_runtime", SPOOL_HIP_RUNTIME},
         {"hip_compiler", SPOOL_HIP_COMPILER},
+        {"hip_work", SPOOL_HIP_WORK},
         {"hsa", SPOOL_HSA},
         {"hsa_core", SPOOL_HSA_CORE},
         {"hsa_amd", SPOOL_HSA_AMD},
         {"hsa_image", SPOOL_HSA_IMAGE},
         {"hsa_finalizer", SPOOL_HSA_FINALIZER},
         {"rccl", SPOOL_RCCL},
+        {"rccl_work", SPOOL_RCCL_WORK},
         {"rocdecode", SPOOL_ROCDECODE},
+        {"rocjpeg", SPOOL_ROCJPEG},
         {"memory_copy", SPOOL_MEMORY_COPY},
         {"memory_allocation", SPOOL_ALLOCATION},
         {"scratch_memory", SPOOL_SCRATCH},
@@ -63,6 +72,9 @@ static inline const struct spool_domain_name *spool_domain_names(void)
         {"kfd_dropped_events", SPOOL_KFD_DROPPED},
         {"no_kernels", SPOOL_NO_KERNELS},
         {"no_markers", SPOOL_NO_MARKERS},
+        {"no_memory_copy", SPOOL_NO_MEMORY_COPY},
+        {"no_hip_work", SPOOL_NO_HIP_WORK},
+        {"no_rccl_work", SPOOL_NO_RCCL_WORK},
         {NULL, 0},
     };
     return names;
@@ -84,7 +96,7 @@ static inline bool spool_parse_domains(const char *text, unsigned *domains)
     return all_known;
 }
 
-enum { SPOOL_DOMAIN_LIST_BYTES = 320 };
+enum { SPOOL_DOMAIN_LIST_BYTES = 400 };
 
 static inline void spool_list_domains(unsigned domains, char list[SPOOL_DOMAIN_LIST_BYTES])
 {

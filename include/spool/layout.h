@@ -16,14 +16,21 @@
 #define SPOOL_JOB_CLOSED (UINT64_C(1) << 63)
 
 enum {
-    SPOOL_VERSION = 4, /* rises with any change in this folder's structures or tables */
+    SPOOL_VERSION = 5, /* rises with any change in this folder's structures or tables */
     SPOOL_BLOCK_BYTES = 64 * 1024,
     SPOOL_MAX_BLOCKS = 60 * 1024,
     SPOOL_IDS_PER_BLOCK = 2048,
     SPOOL_MAX_GPUS = 256,
 };
 
-enum spool_event { SPOOL_KERNEL, SPOOL_COPY, SPOOL_CALL, SPOOL_MARKER, SPOOL_EVENT_COUNT };
+enum spool_event {
+    SPOOL_KERNEL,
+    SPOOL_COPY,
+    SPOOL_CALL,
+    SPOOL_MARKER,
+    SPOOL_WAIT,
+    SPOOL_EVENT_COUNT
+};
 
 /* `rtl ctl` fills in the path and raises `asked`. The collector answers by raising `served`. */
 struct spool_dump {
@@ -65,7 +72,6 @@ struct spool_job {
 
 enum spool_loss {
     SPOOL_LOST_OWN_SIGNAL,
-    SPOOL_LOST_BATCH,
     SPOOL_LOST_PAUSED,
     SPOOL_LOST_FILTERED,
     SPOOL_LOST_POOL,
@@ -120,7 +126,7 @@ _Static_assert(sizeof(struct spool_header) <= SPOOL_BLOCK_BYTES, "the header tak
 
 enum spool_block_kind {
     SPOOL_BLOCK_KERNELS,     /* an array of spool_kernel, from one queue */
-    SPOOL_BLOCK_EVENTS,      /* records of calls, markers and copies */
+    SPOOL_BLOCK_EVENTS,      /* records of calls, markers, copies and waits */
     SPOOL_BLOCK_DEFINITIONS, /* records that others refer to, which are read before it is sealed */
 };
 
@@ -128,7 +134,8 @@ enum spool_block_kind {
 struct spool_block {
     uint64_t first_id;
     uint64_t process_id;
-    uint64_t first_packet; /* the queue's packet index that `spool_kernel.packet` counts from */
+    uint64_t first_packet;    /* the queue's packet index that `spool_kernel.packet` counts from */
+    uint64_t earlier_records; /* in its queue's earlier blocks */
     uint32_t kind;
     uint32_t serial; /* among its queue's blocks, from 1 */
     int32_t pid, tid, gpu, queue;

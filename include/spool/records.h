@@ -19,7 +19,19 @@ struct spool_origin {
     uint32_t paused : 1;
 };
 
-enum spool_kernel_state { SPOOL_IN_FLIGHT, SPOOL_TIMED, SPOOL_BAD_STAMPS };
+enum spool_kernel_state {
+    SPOOL_IN_FLIGHT,
+    SPOOL_TIMED,
+    SPOOL_BAD_STAMPS,
+    SPOOL_OVERWRITTEN, /* it was timed by the program's signal, which another packet then took */
+    SPOOL_ABANDONED,   /* the same, and that signal was destroyed */
+};
+
+/*
+ * A batch that is timed as one piece is the record of its first kernel, and then records with this
+ * flag, all in one block. The other bits are the tracer's.
+ */
+enum { SPOOL_JOINS_BATCH = 0x80 };
 
 /* Written at the launch. The times and the state follow when the kernel has finished. */
 struct spool_kernel {
@@ -27,13 +39,22 @@ struct spool_kernel {
     int64_t start_ns, end_ns;
     uint64_t symbol_id; /* 0 if the kernel's code object was never seen */
     uint32_t packet;
-    uint32_t lds_bytes, scratch_bytes;
+    union {
+        uint32_t lds_bytes;
+        uint32_t joined; /* kernels since the batch's last record, with this one */
+    };
+    uint32_t scratch_bytes;
     uint32_t grid[3];
     uint16_t workgroup[3];
-    uint8_t tracer_flags;
+    uint8_t flags;
     _Atomic uint8_t state;
 };
 _Static_assert(sizeof(struct spool_kernel) == 88, "the launch path writes all of it");
+
+static inline uint32_t spool_kernels_in(const struct spool_kernel *record)
+{
+    return record->flags & SPOOL_JOINS_BATCH ? record->joined : 1;
+}
 
 enum {
     SPOOL_DATA_BYTES = sizeof((struct spool_block *)0)->data,
@@ -58,6 +79,7 @@ enum spool_record_type {
     SPOOL_RECORD_THREAD_NAME, /* spool_text */
     SPOOL_RECORD_RUNTIME,     /* spool_text */
     SPOOL_RECORD_NOTE,        /* spool_text */
+    SPOOL_RECORD_WAIT,
 };
 
 /* Begins every record outside a kernel block. Texts end with a NUL. */
@@ -84,11 +106,19 @@ struct spool_end {
 struct spool_copy {
     struct spool_record head;
     struct spool_origin origin;
+    uint64_t id; /* given at its submission, so that later work can wait for it */
     int64_t start_ns, end_ns;
     uint64_t bytes, width, height; /* the last two for a rectangle only */
     uint64_t source, target;
     int32_t source_gpu, target_gpu; /* or SPOOL_HOST */
     int32_t gpu, queue;
+};
+
+/* With `call_id`, which is the call that asked for the wait, the other two are the calls that
+ * submitted the work. Without, they are the kernels or copies themselves. */
+struct spool_wait {
+    struct spool_record head;
+    uint64_t waiter_id, awaited_id, call_id;
 };
 
 enum spool_memory_operation {

@@ -31,6 +31,7 @@ static inline const char *spool_variable(const char *name)
 enum { SPOOL_REPLY_FOLDER = '+', SPOOL_REPLY_FAILURE = '-' }; /* then the folder, or the reason */
 
 enum spool_mode { SPOOL_MODE_LITE, SPOOL_MODE_STANDARD, SPOOL_MODE_FULL, SPOOL_MODE_COUNT };
+#define SPOOL_DEFAULT_MODE SPOOL_MODE_FULL
 
 static inline const char *spool_mode_name(uint32_t mode)
 {
@@ -52,6 +53,16 @@ static inline bool spool_parse_mode(const char *text, enum spool_mode *mode, uns
             return true;
         }
     return false;
+}
+
+/* All that a process records, given the domains that were asked for. */
+static inline unsigned spool_domains_in_mode(enum spool_mode mode, unsigned asked)
+{
+    if (mode == SPOOL_MODE_LITE)
+        return asked;
+    return asked | (asked & SPOOL_NO_MEMORY_COPY ? 0 : SPOOL_MEMORY_COPY) |
+           (asked & SPOOL_NO_HIP_WORK ? 0 : SPOOL_HIP_WORK) |
+           (asked & SPOOL_NO_RCCL_WORK ? 0 : SPOOL_RCCL_WORK);
 }
 
 /* Reads "65536", "64M", "1.5GB" or "2 GiB". Units are powers of 1024. Free of the locale. */
@@ -103,22 +114,29 @@ static inline bool spool_expand_output(const char *pattern, int pid, char *path,
     return true;
 }
 
-/* Makes the HSA runtime load `library`, and keeps the user's own tools. `set` is setenv. */
+#define SPOOL_ENV_TOOLS "HSA_TOOLS_LIB"
+/* Unless this is 1, a runtime that has found rocprofiler-register silently loads no tool. */
+#define SPOOL_ENV_OLD_TOOLS "HSA_TOOLS_ROCPROFILER_V1_TOOLS"
+
+/*
+ * Makes the HSA runtime load `library` before the user's own tools: the first tool's handler is the
+ * last to see a packet, so no other can move its signal. The runtime loads a library once, even if
+ * it is listed twice. `set` is setenv.
+ */
 static inline bool spool_announce_tool(const char *library, __typeof__(setenv) *set)
 {
-    /* Without this, a runtime that has found rocprofiler-register silently loads no tool. */
-    static const char old_tools[] = "HSA_TOOLS_ROCPROFILER_V1_TOOLS";
-    const char *allowed = getenv(old_tools), *tools = getenv("HSA_TOOLS_LIB");
-    if ((!allowed || strcmp(allowed, "1") != 0) && set(old_tools, "1", 1) != 0)
+    const char *allowed = getenv(SPOOL_ENV_OLD_TOOLS), *tools = spool_variable(SPOOL_ENV_TOOLS);
+    if ((!allowed || strcmp(allowed, "1") != 0) && set(SPOOL_ENV_OLD_TOOLS, "1", 1) != 0)
         return false;
-    if (tools && strstr(tools, library))
-        return true;
     const char *quote = strchr(library, ' ') ? "\"" : "";
+    const size_t length = strlen(library) + 2 * strlen(quote);
     char *list;
-    if (asprintf(&list, "%s%s%s%s%s", tools ? tools : "", tools && *tools ? " " : "", quote,
-                 library, quote) < 0)
+    if (asprintf(&list, "%s%s%s%s%s", quote, library, quote, tools ? " " : "", tools ? tools : "") <
+        0)
         return false;
-    bool done = set("HSA_TOOLS_LIB", list, 1) == 0;
+    const bool is_first =
+        tools && strncmp(tools, list, length) == 0 && (!tools[length] || tools[length] == ' ');
+    const bool done = is_first || set(SPOOL_ENV_TOOLS, list, 1) == 0;
     free(list);
     return done;
 }

@@ -66,6 +66,7 @@ static inline const struct spool_domain_name *call_domain(const struct call_sign
         {"hsa_ext_", {"hsa", SPOOL_HSA_IMAGE}},
         {"hsa_", {"hsa", SPOOL_HSA_CORE}},
         {"rocDec", {"rocdecode", SPOOL_ROCDECODE}},
+        {"rocJpeg", {"rocjpeg", SPOOL_ROCJPEG}},
         {"nccl", {"rccl", SPOOL_RCCL}},
         {"msccl", {"rccl", SPOOL_RCCL}},
         {"", {"hip", SPOOL_HIP_RUNTIME}},

@@ -1,19 +1,13 @@
 /* Records a call. One of HIP leaves its id and stream where the kernels that it launches find them.
  */
+#include "api/absent.h"
 #include "api/communicators.h"
 #include "api/frame.h"
 #include "api/plans.h"
 #include "api/streams.h"
-#include "core/log.h"
 #include "spool/signature.h"
 
-enum {
-    HAND_OVER = -1,
-    HIP_SUCCESS = 0,
-    HIP_ERROR_NOT_SUPPORTED = 801,
-    RCCL_IN_PROGRESS = 7,
-    CONFIG_STREAM_WORD = 4
-};
+enum { HAND_OVER = -1, HIP_SUCCESS = 0, RCCL_IN_PROGRESS = 7, CONFIG_STREAM_WORD = 4 };
 
 static uint64_t argument(const struct call_frame *frame, unsigned place)
 {
@@ -21,10 +15,10 @@ static uint64_t argument(const struct call_frame *frame, unsigned place)
                                        : frame->stack[place - CALL_REGISTER_WORDS];
 }
 
-static uint32_t stream_of(const struct call_plan *plan, uint64_t handle)
+static struct stream *stream_in(const struct call_plan *plan, uint64_t handle)
 {
     bool per_thread = handle == STREAM_HANDLE_NULL && plan->unnamed_stream == STREAM_PER_THREAD;
-    return stream_number(per_thread ? STREAM_HANDLE_PER_THREAD : handle);
+    return stream_of(per_thread ? STREAM_HANDLE_PER_THREAD : handle);
 }
 
 static uint64_t sum_of_counts(const struct call_frame *frame, const uint64_t *counts)
@@ -39,18 +33,19 @@ static uint64_t sum_of_counts(const struct call_frame *frame, const uint64_t *co
 }
 
 /* Returns the call's stream. */
-static uint32_t record_arguments(const struct call_frame *frame, uint64_t *words)
+static struct stream *read_arguments(const struct call_frame *frame, uint64_t *words)
 {
     const struct call_plan *plan = frame->plan;
-    uint32_t stream = SPOOL_NO_STREAM;
+    struct stream *stream = NULL;
     for (unsigned i = 0; i < plan->word_count; i++) {
         uint64_t value = argument(frame, plan->words[i].place);
         switch (plan->words[i].type) {
         case 'c':
-            value = stream = stream_of(plan, value ? ((uint64_t *)value)[CONFIG_STREAM_WORD] : 0);
+            stream = stream_in(plan, value ? ((uint64_t *)value)[CONFIG_STREAM_WORD] : 0);
+            value = stream_number(stream);
             break;
         case 's':
-            value = stream = stream_of(plan, value);
+            value = stream_number(stream = stream_in(plan, value));
             break;
         case 'S':
             value = SPOOL_NO_STREAM;
@@ -67,49 +62,48 @@ static uint32_t record_arguments(const struct call_frame *frame, uint64_t *words
         }
         words[i] = value;
     }
-    if (stream == SPOOL_NO_STREAM && plan->domain & SPOOL_HIP &&
-        plan->unnamed_stream != STREAM_UNKNOWN)
-        stream = stream_of(plan, STREAM_HANDLE_NULL);
+    if (!stream && plan->domain & SPOOL_HIP && plan->unnamed_stream != STREAM_UNKNOWN)
+        stream = stream_in(plan, STREAM_HANDLE_NULL);
     return stream;
 }
 
-static int not_supported(void)
+static struct span record_call(const struct call_plan *plan, const uint64_t *words)
 {
-    return HIP_ERROR_NOT_SUPPORTED;
+    struct spool_span *record =
+        span_begin(SPOOL_CALL, SPOOL_RECORD_CALL, plan->word_count * sizeof *words);
+    if (!record)
+        return (struct span){0};
+    record->head.function = (uint16_t)plan->row;
+    for (unsigned i = 0; i < plan->word_count; i++)
+        record->words[i] = words[i];
+    return span_open(record);
 }
 
 long call_begin(struct call_frame *frame, unsigned row, const uint64_t *stack)
 {
+    static _Atomic uint64_t graph_launches;
     const struct call_plan *plan = call_plan_of(row);
     if (UNLIKELY(!plan)) {
-        log_line("the program called %s, which no loaded library has",
-                 call_signature_at(row)->name);
-        frame->real = (void *)not_supported;
+        frame->real = absent_function(row);
         return HAND_OVER;
     }
     frame->real = plan->real;
     /* A library calls its own exports, and those calls are not the program's. */
-    if (!plan->traced || self.in_calls & plan->library)
+    if (!plan->followed || self.in_calls & plan->library)
         return HAND_OVER;
     frame->plan = plan;
     frame->stack = stack;
-    frame->span = (struct span){0};
     self.in_calls |= plan->library;
     /* Before the record is begun, as asking RCCL about a communicator may make others. */
     uint64_t words[CALL_MOST_WORDS];
-    const uint32_t stream = record_arguments(frame, words);
-    struct spool_span *record =
-        span_begin(SPOOL_CALL, SPOOL_RECORD_CALL, plan->word_count * sizeof *words);
-    if (record) {
-        record->head.function = (uint16_t)row;
-        for (unsigned i = 0; i < plan->word_count; i++)
-            record->words[i] = words[i];
-        frame->span = span_open(record);
-    }
+    frame->stream = read_arguments(frame, words);
+    frame->span = plan->recorded ? record_call(plan, words) : (struct span){0};
     if (plan->domain & SPOOL_HIP) {
         self.call_id = frame->span.id;
-        self.stream = stream;
-        self.in_graph = plan->is_graph_launch;
+        self.stream = stream_number(frame->stream);
+        self.has_submitted = false;
+        if (plan->role == ROLE_LAUNCHES_GRAPH)
+            self.graph_launch = ++graph_launches;
     }
     return plan->stack_words;
 }
@@ -124,7 +118,7 @@ static void record_results(const struct call_frame *frame)
         const uint64_t *result = (const uint64_t *)argument(frame, plan->words[i].place);
         if ((type != 'o' && type != 'S') || !result)
             continue;
-        const uint64_t value = type == 'S' ? stream_created(*result) : *result;
+        const uint64_t value = type == 'S' ? stream_number(stream_created(*result)) : *result;
         if (span_is_at_hand(frame->span))
             frame->span.record->words[i] = value;
     }
@@ -140,14 +134,54 @@ static void replace_found(const struct call_frame *frame)
             *found = call_stand_in(row, *found);
 }
 
+/* After a call of HIP that has succeeded. Under capture, a launch submits nothing. */
+static void follow_role(const struct call_frame *frame)
+{
+    const struct call_plan *plan = frame->plan;
+    struct stream *stream = frame->stream;
+    const uint64_t event =
+        plan->event_place == CALL_NO_PLACE ? 0 : argument(frame, plan->event_place);
+    switch (stream ? plan->role : ROLE_NONE) {
+    case ROLE_SUBMITS:
+    case ROLE_LAUNCHES_GRAPH:
+        if (self.has_submitted && frame->span.id)
+            strand_add_work(&stream->strand, frame->span.id);
+        /* fall through */
+    case ROLE_RECORDS_EVENT:
+        if (event)
+            stream_record_event(stream, event);
+        break;
+    case ROLE_AWAITS_EVENT:
+        stream_await_event(stream, event, frame->span.id);
+        break;
+    case ROLE_DESTROYS_EVENT:
+        stream_forget_event(argument(frame, 0));
+        break;
+    case ROLE_BEGINS_CAPTURE:
+        stream_begin_capture(stream);
+        break;
+    case ROLE_SETS_DEVICE:
+        self.device = (uint8_t)argument(frame, 0);
+        break;
+    default:
+        break;
+    }
+}
+
 uint64_t call_end(struct call_frame *frame, uint64_t result)
 {
     const struct call_plan *plan = frame->plan;
     if (plan->has_results && (int32_t)result == HIP_SUCCESS)
         record_results(frame);
     span_close(frame->span);
-    if (plan->domain & SPOOL_HIP)
-        self.call_id = 0;
+    if (plan->domain & SPOOL_HIP) {
+        self.call_id = self.graph_launch = 0;
+        /* A capture that has gone wrong ends too, with an error. */
+        if (plan->role == ROLE_ENDS_CAPTURE && frame->stream)
+            frame->stream->own_capture = 0;
+        else if ((int32_t)result == HIP_SUCCESS)
+            follow_role(frame);
+    }
     self.in_calls &= (uint8_t)~plan->library;
     if (plan->domain == SPOOL_RCCL && ((int32_t)result == 0 || (int32_t)result == RCCL_IN_PROGRESS))
         communicators_follow(frame);

@@ -56,6 +56,15 @@ void communicator_describe(uint64_t handle, uint64_t words[3])
     words[2] = communicator ? (uint64_t)communicator->rank : 0;
 }
 
+static uint64_t number_for_id(const void *unique_id)
+{
+    uint64_t number = 1, words[UNIQUE_ID_WORDS];
+    memcpy(words, unique_id, sizeof words);
+    for (unsigned i = 0; i < UNIQUE_ID_WORDS; i++)
+        number = mix(number, words[i]);
+    return number;
+}
+
 /* Every rank of the parent takes part in each split, so all count them alike. */
 static void split(uint64_t parent_handle, uint32_t color, const uint64_t *made)
 {
@@ -67,16 +76,35 @@ static void split(uint64_t parent_handle, uint32_t color, const uint64_t *made)
         begin(*made, parent->number ? number : 0, 0, 0);
 }
 
+/* Only the ranks that stay take part, and each may list the others in any order. */
+static void shrink(uint64_t parent_handle, const int *excluded, int count, const uint64_t *made)
+{
+    const struct communicator *parent = communicator_at(parent_handle);
+    uint64_t gone = 0;
+    for (int i = 0; i < count; i++)
+        gone += mix(1, (uint64_t)excluded[i]);
+    begin(*made, parent && parent->number ? mix(parent->number, gone) : 0, 0, 0);
+}
+
 void communicators_follow(const struct call_frame *frame)
 {
     const uint64_t *registers = frame->registers, *made = (const uint64_t *)registers[0];
-    uint64_t number = 1;
+    uint64_t number;
     switch (frame->plan->row) {
     case CALL_ROW_ncclCommInitRank:
     case CALL_ROW_ncclCommInitRankConfig:
-        for (unsigned i = 0; i < UNIQUE_ID_WORDS; i++)
-            number = mix(number, frame->stack[i]);
-        begin(*made, number, (int32_t)registers[1], (int32_t)registers[2]);
+        begin(*made, number_for_id(frame->stack), (int32_t)registers[1], (int32_t)registers[2]);
+        break;
+    case CALL_ROW_ncclCommInitRankScalable:
+        begin(*made, number_for_id((const void *)registers[4]), (int32_t)registers[1],
+              (int32_t)registers[2]);
+        break;
+    case CALL_ROW_ncclCommShrink:
+        shrink(registers[0], (const int *)registers[1], (int)registers[2],
+               (const uint64_t *)registers[3]);
+        break;
+    case CALL_ROW_ncclCommGrow: /* its old and new ranks have no argument in common */
+        begin(*(const uint64_t *)registers[4], 0, 0, 0);
         break;
     case CALL_ROW_ncclCommInitAll:
         number = mix((uint64_t)getpid(), (uint64_t)spool_now());

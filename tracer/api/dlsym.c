@@ -2,14 +2,13 @@
  * A lookup in a library's own handle passes by our exports, which is how ctypes and Triton call
  * HIP. And a global lookup must not find a function of ours where its library has none.
  */
+#include "api/absent.h"
 #include "api/frame.h"
 #include "api/plans.h"
 #include "api/roctx.h"
 #include "core/loader.h"
 
 #include <dlfcn.h>
-
-#define UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
 
 /* RTLD_DEFAULT also covers the libraries that were opened, as RTLD_LOCAL, with the caller's. */
 static void *find_beside(const void *caller, const char *name)
@@ -41,22 +40,41 @@ static void *find_roctx(void *handle, const char *name)
     return found ? roctx_stand_in(name, found) : NULL;
 }
 
-UNSANITIZED static bool begins_with(const char *text, const char *start)
-{
-    while (*start && *text == *start)
-        text++, start++;
-    return !*start;
-}
-
 /* Picks the function that entries.S jumps to. Sanitizers call it before they are ready. */
 UNSANITIZED dlsym_function *dlsym_choose(void *handle, const char *name)
 {
     if (handle == RTLD_NEXT)
         return loader_real_dlsym();
+    /* This is how a program first reaches into a library that it has opened. */
+    if (handle != RTLD_DEFAULT)
+        absent_clear_references();
     if (begins_with(name, "roctx") && handle != RTLD_DEFAULT)
         return find_roctx;
-    bool may_be_ours = begins_with(name, "nccl") || begins_with(name, "msccl") ||
-                       begins_with(name, "rocDec") || begins_with(name, "hip") ||
-                       begins_with(name, "__hip") || begins_with(name, "_Z2");
-    return may_be_ours && call_row_of(name) >= 0 ? find_call : loader_real_dlsym();
+    return call_may_be_exported(name) && call_row_of(name) >= 0 ? find_call : loader_real_dlsym();
+}
+
+static const void *behind_export(const void *address)
+{
+    const int row = call_row_at(address);
+    const struct call_plan *plan = row < 0 ? NULL : call_plan_of((unsigned)row);
+    return plan ? plan->real : address;
+}
+
+#define REAL(name, version) ((__typeof__(name) *)dlvsym(RTLD_NEXT, #name, version))
+
+/* RCCL, and programs that look for ROCm's folder, ask which file a function of its lies in. */
+EXPORT int dladdr(const void *address, Dl_info *info)
+{
+    static __typeof__(dladdr) *_Atomic real;
+    if (!real)
+        real = REAL(dladdr, "GLIBC_2.2.5");
+    return real(behind_export(address), info);
+}
+
+EXPORT int dladdr1(const void *address, Dl_info *info, void **more, int flags)
+{
+    static __typeof__(dladdr1) *_Atomic real;
+    if (!real)
+        real = REAL(dladdr1, "GLIBC_2.3.3");
+    return real(behind_export(address), info, more, flags);
 }

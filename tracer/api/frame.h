@@ -20,6 +20,7 @@ struct call_frame {
     const uint64_t *stack;
     const struct call_plan *plan;
     struct span span;
+    struct stream *stream; /* NULL if the call names none */
 };
 _Static_assert(offsetof(struct call_frame, floats) == CALL_FRAME_FLOATS &&
                    offsetof(struct call_frame, real) == CALL_FRAME_REAL &&

@@ -36,27 +36,45 @@ static void add_word(struct call_plan *plan, unsigned place, char type)
     plan->has_results = plan->has_results || type == 'o' || type == 'S';
 }
 
+static bool is_named(const struct call_parameter *parameter, const char *name)
+{
+    return (size_t)parameter->name_length == strlen(name) &&
+           strncmp(parameter->name, name, strlen(name)) == 0;
+}
+
 static void lay_out(struct call_plan *plan, const struct call_signature *function)
 {
     struct places used = {0};
     struct call_parameter parameter;
-    plan->name_place = plan->found_place = CALL_NO_PLACE;
+    plan->name_place = plan->found_place = plan->event_place = CALL_NO_PLACE;
     for (const char *at = function->parameters; call_next_parameter(&at, &parameter);) {
         const uint8_t place = next_place(&used, parameter.type);
         if (parameter.type == 'n')
             plan->name_place = place;
         if (parameter.type == 'F')
             plan->found_place = place;
+        if (is_named(&parameter, "event") || is_named(&parameter, "stopEvent"))
+            plan->event_place = place;
         for (unsigned i = 0; parameter.name_length && i < call_recorded_words(parameter.type); i++)
             add_word(plan, place + (parameter.type == 'd' ? i : 0), parameter.type);
     }
     plan->stack_words = (uint8_t)used.stack;
-    plan->is_graph_launch = strstr(function->name, "hipGraphLaunch");
     /* These two keep their streams in places that the signature does not show. */
     if (strstr(function->name, "MultiDevice") || strstr(function->name, "LaunchByPtr"))
         plan->unnamed_stream = STREAM_UNKNOWN;
     else if (strstr(function->name, "_spt"))
         plan->unnamed_stream = STREAM_PER_THREAD;
+}
+
+/* Every mode must know a graph's launch, and so the lookups through which a program may find it. */
+static void choose_treatment(struct call_plan *plan, const struct call_signature *function)
+{
+    const struct call_part part = call_part_of(function->name);
+    const unsigned work = plan->domain & SPOOL_RCCL ? SPOOL_RCCL_WORK : SPOOL_HIP_WORK;
+    plan->role = part.role;
+    plan->recorded = settings.domains & (plan->domain | (part.is_work ? work : 0));
+    plan->followed = plan->recorded || (part.role != ROLE_NONE && settings.domains & work) ||
+                     part.role == ROLE_LAUNCHES_GRAPH || plan->found_place != CALL_NO_PLACE;
 }
 
 static struct call_plan *new_plan(unsigned row, void *real)
@@ -70,9 +88,10 @@ static struct call_plan *new_plan(unsigned row, void *real)
     plan->library = plan->domain & SPOOL_HIP         ? 1
                     : plan->domain & SPOOL_RCCL      ? 2
                     : plan->domain & SPOOL_ROCDECODE ? 4
+                    : plan->domain & SPOOL_ROCJPEG   ? 8
                                                      : 0;
-    plan->traced = settings.domains & plan->domain;
     lay_out(plan, call_signature_at(row));
+    choose_treatment(plan, call_signature_at(row));
     return plan;
 }
 
@@ -82,7 +101,7 @@ static COLD const struct call_plan *make_plan(unsigned row)
     settings_load();
     struct call_plan *plan = new_plan(row, loader_find_hidden(call_signature_at(row)->symbol)),
                      *first = NULL;
-    if (plan && !plan->traced)
+    if (plan && !plan->followed)
         call_targets[row] = plan->real;
     if (plan && !atomic_compare_exchange_strong(&plans[row], &first, plan))
         free(plan);
@@ -109,6 +128,13 @@ const struct call_plan *call_plan_of(unsigned row)
     return plan ? plan : make_plan(row);
 }
 
+UNSANITIZED bool call_may_be_exported(const char *symbol)
+{
+    return begins_with(symbol, "nccl") || begins_with(symbol, "msccl") ||
+           begins_with(symbol, "rocDec") || begins_with(symbol, "rocJpeg") ||
+           begins_with(symbol, "hip") || begins_with(symbol, "__hip") || begins_with(symbol, "_Z2");
+}
+
 int call_row_of(const char *symbol)
 {
     for (int row = 0; row < CALL_EXPORT_COUNT; row++)
@@ -117,11 +143,17 @@ int call_row_of(const char *symbol)
     return -1;
 }
 
+int call_row_at(const void *address)
+{
+    const uintptr_t row = ((uintptr_t)address - (uintptr_t)call_exports) / CALL_EXPORT_BYTES;
+    return row < CALL_EXPORT_COUNT ? (int)row : -1;
+}
+
 /* Only if our export leads to that very function: a wrapper that asks for the real one must get it.
  */
 void *call_stand_in(unsigned row, void *function)
 {
     const struct call_plan *plan = call_plan_of(row);
-    bool ours = plan && plan->traced && plan->real == function;
+    bool ours = plan && plan->followed && plan->real == function;
     return ours ? call_exports + (size_t)row * CALL_EXPORT_BYTES : function;
 }

@@ -2,6 +2,8 @@
 #ifndef RTL_TRACER_HIP_PLANS_H
 #define RTL_TRACER_HIP_PLANS_H
 
+#include "api/roles.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,10 +14,13 @@ struct call_plan {
     void *real;
     unsigned row, domain;
     uint8_t library; /* its bit in a thread's `in_calls`, or 0 if its calls may nest */
-    bool traced, is_graph_launch, has_results;
+    enum call_role role;
+    bool followed; /* its calls pass through us */
+    bool recorded, has_results;
     uint8_t stack_words, word_count;
     uint8_t name_place; /* of a function that looks up another */
     uint8_t found_place;
+    uint8_t event_place; /* of the event that it records or waits for */
     enum { STREAM_DEFAULT, STREAM_PER_THREAD, STREAM_UNKNOWN } unnamed_stream;
     struct {
         uint8_t place;
@@ -29,8 +34,14 @@ const struct call_plan *call_plan_of(unsigned row);
 /* What to put in a table's slot in place of `function`; that itself if out of memory. */
 void *call_wrap(unsigned row, void *function);
 
+/* A quick look, which sanitizers may ask for before they are ready. */
+bool call_may_be_exported(const char *symbol);
+
 /* The row of an exported name, or -1. */
 int call_row_of(const char *symbol);
+
+/* The row whose export is at this address, or -1. */
+int call_row_at(const void *address);
 
 /* What the program should be given for `function`, which is what its library has under that row's
  * name. */

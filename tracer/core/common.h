@@ -4,11 +4,20 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdbool.h>
 
 #define EXPORT __attribute__((visibility("default")))
 #define COLD __attribute__((cold, noinline))
+#define UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+UNSANITIZED static inline bool begins_with(const char *text, const char *start)
+{
+    while (*start && *text == *start)
+        text++, start++;
+    return !*start;
+}
 
 /* Brackets work that makes system calls: it keeps errno, and cannot be cancelled under a lock. */
 struct detour {

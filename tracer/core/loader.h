@@ -2,6 +2,7 @@
 #ifndef RTL_TRACER_LOADER_H
 #define RTL_TRACER_LOADER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef void *dlsym_function(void *handle, const char *name);
@@ -14,6 +15,9 @@ dlsym_function *loader_real_dlsym(void);
  * with RTLD_LOCAL are searched too. The one that has it is kept from being unloaded.
  */
 void *loader_find_hidden(const char *name);
+
+/* Whether the function is of a wrapper that was loaded before us, and so will call us itself. */
+bool loader_precedes_us(const void *function);
 
 /* Rises whenever a library is loaded. */
 uint64_t loader_generation(void);

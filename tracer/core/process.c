@@ -1,6 +1,7 @@
 #include "core/process.h"
 
 #include "core/definitions.h"
+#include "core/environment.h"
 #include "core/job.h"
 #include "core/loader.h"
 #include "core/log.h"
@@ -109,7 +110,7 @@ static void on_exit_call(int status, void *unused)
 __attribute__((constructor)) static void at_load(void)
 {
     int error = errno;
-    settings_export();
+    environment_prepare();
     next_exit = (void (*)(int))loader_real_dlsym()(RTLD_NEXT, "_exit");
     if (on_exit(on_exit_call, NULL) != 0)
         at_each_exit_hook();

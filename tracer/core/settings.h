@@ -19,7 +19,4 @@ void settings_load(void);
 /* The path of librtl.so itself, or NULL. */
 const char *settings_library_path(void);
 
-/* Prepares the environment that the HSA runtime and child processes will read. */
-void settings_export(void);
-
 #endif

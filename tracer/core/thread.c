@@ -42,7 +42,7 @@ COLD void thread_introduce(void)
 void thread_forget(void)
 {
     self.writer = (struct writer){0};
-    self.range_id = self.call_id = 0;
+    self.range_id = self.call_id = self.graph_launch = 0;
     if (self.ranges)
         memset(self.ranges, 0, self.capacity * sizeof *self.ranges);
 }

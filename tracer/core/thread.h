@@ -16,9 +16,11 @@ struct span {
 struct thread {
     struct writer writer; /* its tid is 0 until the thread has first been seen */
     uint64_t range_id, call_id;
+    uint64_t graph_launch; /* a number for the one in progress, or 0 */
     uint32_t stream;
-    uint8_t in_calls; /* a bit for each library */
-    bool in_graph;
+    uint8_t in_calls;    /* a bit for each library */
+    bool has_submitted;  /* a packet or a copy, in the call in progress */
+    uint8_t device;      /* HIP's current one */
     uint32_t own_stream; /* the number of HIP's per-thread stream */
     struct clock clock;
     int64_t scratch_start_ns;
@@ -54,7 +56,7 @@ static inline struct spool_origin thread_origin(void)
         .call_id = self.call_id,
         .tid = tid,
         .stream = self.call_id ? self.stream : SPOOL_NO_STREAM,
-        .in_graph = self.call_id && self.in_graph,
+        .in_graph = self.graph_launch != 0,
         .paused = pause_holds(tid),
     };
 }

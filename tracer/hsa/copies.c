@@ -1,6 +1,8 @@
 #include "hsa/copies.h"
 
 #include "core/definitions.h"
+#include "core/job.h"
+#include "core/settings.h"
 #include "core/thread.h"
 #include "hsa/harvest.h"
 
@@ -110,8 +112,30 @@ void copies_close(void)
     harvest_unlock();
 }
 
-struct copy *copy_begin(hsa_signal_t handle, uint32_t transfers, uint32_t decrements)
+/* The copies of one stream run in order. Without a stream, a thread's are taken to. */
+static void follow_waits(struct copy *copy, struct dependencies dependencies)
 {
+    enum { OF_STREAM = 1 << 30, OF_THREAD = 1 << 29 };
+    static _Atomic uint32_t order;
+    const struct spool_copy *first = &copy->transfers[0].record;
+    for (uint32_t i = 0; dependencies.signals && i < dependencies.count; i++) {
+        struct milestone *awaited = program_signal_milestone(dependencies.signals[i]);
+        if (awaited)
+            milestone_record_wait(awaited, first->id);
+    }
+    const uint32_t strand = first->origin.stream != SPOOL_NO_STREAM
+                                ? OF_STREAM | first->origin.stream
+                                : OF_THREAD | (uint32_t)first->origin.tid;
+    milestone_set(&copy->signal->milestone, (struct awaited){first->id, 0, strand, ++order});
+}
+
+struct copy *copy_begin(hsa_signal_t handle, uint32_t transfers, struct dependencies dependencies)
+{
+    /* Even a copy that is not recorded can overwrite the stamps that time a kernel. */
+    if (!(settings.domains & SPOOL_MEMORY_COPY)) {
+        program_signal_reuse(handle);
+        return NULL;
+    }
     struct program_signal *signal = program_signal_get(handle);
     /* Copies that share a signal overwrite each other's stamps: the last one's remain. */
     bool shared = signal && signal->copy && !settle_signal(signal, SPOOL_LOST_SHARED_SIGNAL);
@@ -127,9 +151,14 @@ struct copy *copy_begin(hsa_signal_t handle, uint32_t transfers, uint32_t decrem
     }
     copy->signal = signal;
     copy->count = transfers;
-    copy->finished_at = shared ? 0 : signal_value(signal_of(handle)) - decrements;
-    for (uint32_t i = 0; i < transfers; i++)
+    copy->finished_at = shared ? 0 : signal_value(signal_of(handle)) - transfers;
+    const uint64_t first_id = atomic_fetch_add(&job->next_id, transfers);
+    for (uint32_t i = 0; i < transfers; i++) {
         copy->transfers[i].record.origin = origin;
+        copy->transfers[i].record.id = first_id + i;
+    }
+    follow_waits(copy, dependencies);
+    self.has_submitted = true;
     return copy;
 }
 

@@ -24,8 +24,14 @@ struct copy {
 /* Wraps the runtime's copy functions. */
 void copies_install(void);
 
-/* To be called before the runtime is given the copy. NULL, with the loss counted, if untimed. */
-struct copy *copy_begin(hsa_signal_t signal, uint32_t transfers, uint32_t decrements);
+/* The signals that a copy waits for. */
+struct dependencies {
+    const hsa_signal_t *signals;
+    uint32_t count;
+};
+
+/* To be called before the runtime is given the copy. NULL, with any loss counted, if untimed. */
+struct copy *copy_begin(hsa_signal_t signal, uint32_t transfers, struct dependencies dependencies);
 /* Takes the copy over, once its transfers are described and the runtime has answered. */
 void copy_watch(struct copy *copy, hsa_status_t status);
 

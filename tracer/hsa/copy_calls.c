@@ -1,6 +1,7 @@
 /* The runtime's asynchronous copy functions, each described as transfers for copies.c to time. */
 #include "hsa/copies.h"
 
+#include "core/settings.h"
 #include "hsa/tool.h"
 
 /* An operation of hsa_amd_memory_async_batch_copy. With entries, some fields point to lists. */
@@ -63,9 +64,10 @@ static void describe(struct transfer *transfer, struct place target, struct plac
 
 /* A copy of no bytes succeeds and never fires its signal. */
 static struct copy *begin_one(struct place target, struct place source, uint64_t bytes,
-                              hsa_signal_t signal)
+                              struct dependencies dependencies, hsa_signal_t signal)
 {
-    struct copy *copy = tool_is_active && bytes && signal.handle ? copy_begin(signal, 1, 1) : NULL;
+    struct copy *copy =
+        tool_is_active && bytes && signal.handle ? copy_begin(signal, 1, dependencies) : NULL;
     if (copy)
         describe(copy->transfers, target, source, bytes, true);
     return copy;
@@ -81,8 +83,9 @@ static hsa_status_t copy_plain(void *target, hsa_agent_t target_agent, const voi
                                hsa_agent_t source_agent, size_t bytes, uint32_t wait_count,
                                const hsa_signal_t *waits, hsa_signal_t signal)
 {
-    struct copy *copy = begin_one((struct place){target, target_agent},
-                                  (struct place){source, source_agent}, bytes, signal);
+    struct copy *copy =
+        begin_one((struct place){target, target_agent}, (struct place){source, source_agent}, bytes,
+                  (struct dependencies){waits, wait_count}, signal);
     return watched(copy, hsa.async_copy(target, target_agent, source, source_agent, bytes,
                                         wait_count, waits, signal));
 }
@@ -92,8 +95,9 @@ static hsa_status_t copy_on_engine(void *target, hsa_agent_t target_agent, const
                                    const hsa_signal_t *waits, hsa_signal_t signal, int engine,
                                    bool force)
 {
-    struct copy *copy = begin_one((struct place){target, target_agent},
-                                  (struct place){source, source_agent}, bytes, signal);
+    struct copy *copy =
+        begin_one((struct place){target, target_agent}, (struct place){source, source_agent}, bytes,
+                  (struct dependencies){waits, wait_count}, signal);
     return watched(copy, hsa.async_copy_on_engine(target, target_agent, source, source_agent, bytes,
                                                   wait_count, waits, signal, engine, force));
 }
@@ -111,7 +115,8 @@ static hsa_status_t copy_rect(const hsa_pitched_ptr_t *target, const hsa_dim3_t 
     if (target && source && range)
         copy = begin_one((struct place){target->base, to_gpu ? agent : host},
                          (struct place){source->base, from_gpu ? agent : host},
-                         (uint64_t)range->x * range->y * range->z, signal);
+                         (uint64_t)range->x * range->y * range->z,
+                         (struct dependencies){waits, wait_count}, signal);
     if (copy) {
         copy->transfers->record.width = range->x;
         copy->transfers->record.height = range->y;
@@ -155,7 +160,8 @@ static hsa_status_t copy_batch(const struct batch_copy *operations, uint32_t cou
         while (first + run < count && is_readable(&group[run]) &&
                group[run].signal.handle == group->signal.handle)
             run++;
-        struct copy *copy = copy_begin(group->signal, run, run);
+        struct copy *copy =
+            copy_begin(group->signal, run, (struct dependencies){waits, wait_count});
         if (!copy)
             continue;
         for (uint32_t i = 0; i < run; i++)
@@ -182,8 +188,10 @@ void copies_install(void)
 {
     if (!gpu_first())
         return;
-    hsa.async_copy_enable(true);
-    TABLE_WRAP(async_copy_enable, keep_stamping);
+    if (settings.domains & SPOOL_MEMORY_COPY) {
+        hsa.async_copy_enable(true);
+        TABLE_WRAP(async_copy_enable, keep_stamping);
+    }
     TABLE_WRAP(async_copy, copy_plain);
     TABLE_WRAP(async_copy_on_engine, copy_on_engine);
     TABLE_WRAP(async_copy_rect, copy_rect);

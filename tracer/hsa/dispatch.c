@@ -1,20 +1,24 @@
 #include "hsa/dispatch.h"
 
 #include "core/log.h"
-#include "core/settings.h"
-#include "hsa/filter.h"
-#include "hsa/harvest.h"
-#include "hsa/program_signals.h"
+#include "hsa/launch.h"
 #include "hsa/reservations.h"
-#include "hsa/symbols.h"
 #include "hsa/tool.h"
 
 #include <inttypes.h>
 
+/* A batch's records lie in one block. HIP's graphs take nine, and one more for 256 kernels. */
+enum { RECORDS_OF_A_BATCH = 64 };
+
 /* One call of the handler. */
-struct batch {
+struct pass {
     struct queue *queue;
-    uint64_t count;
+    const union packet *source;
+    uint64_t offset, mask; /* of the packets in `source` */
+    uint64_t first_index, count;
+    struct reservation made_up;
+    /* The kernels of one batch that lie together, as places among the packets. */
+    uint64_t run_start, run_end, run_last_ordered;
     uint64_t barriers_left; /* how many packets we may still add */
     uint64_t kernels, timed;
 };
@@ -35,93 +39,128 @@ bool dispatch_make_room(struct queue *queue, uint64_t count)
     return true;
 }
 
-static inline void describe(struct spool_kernel *record, const union packet *packet)
+static const union packet *packet_at(const struct pass *pass, uint64_t place)
 {
-    const hsa_kernel_dispatch_packet_t *kernel = &packet->dispatch;
-    record->lds_bytes = kernel->group_segment_size;
-    record->scratch_bytes = kernel->private_segment_size;
-    record->workgroup[0] = kernel->workgroup_size_x;
-    record->workgroup[1] = kernel->workgroup_size_y;
-    record->workgroup[2] = kernel->workgroup_size_z;
-    if (UNLIKELY(packet_type(packet->header) == HSA_PACKET_TYPE_VENDOR_SPECIFIC)) {
-        const struct extended_dispatch *extended = &packet->vendor;
-        const uint32_t clusters[] = {extended->clusters_x, extended->clusters_y,
-                                     extended->clusters_z};
-        for (int axis = 0; axis < 3; axis++)
-            record->grid[axis] =
-                clusters[axis] * extended->cluster_size[axis] * extended->workgroup[axis];
-    } else {
-        record->grid[0] = kernel->grid_size_x;
-        record->grid[1] = kernel->grid_size_y;
-        record->grid[2] = kernel->grid_size_z;
-    }
-    record->tracer_flags = packet_is_ordered(packet) ? FLIGHT_ORDERED : 0;
-    atomic_store_explicit(&record->state, SPOOL_IN_FLIGHT, memory_order_relaxed);
+    return &pass->source[(pass->offset + place) & pass->mask];
+}
+
+static const struct reservation *reservation_for(struct pass *pass, uint64_t place)
+{
+    const struct reservation *seen = reservation_of(pass->queue, pass->first_index + place);
+    if (!seen && !pass->made_up.origin.tid)
+        reservation_make_up(&pass->made_up, pass->first_index, pass->count);
+    return seen ? seen : &pass->made_up;
+}
+
+static void find_run(struct pass *pass, uint64_t place, uint64_t batch)
+{
+    pass->run_start = pass->run_last_ordered = place;
+    for (; place < pass->count && packet_is_kernel(packet_at(pass, place)) &&
+           reservation_for(pass, place)->batch == batch;
+         place++)
+        if (packet_is_ordered(packet_at(pass, place)))
+            pass->run_last_ordered = place;
+    pass->run_end = place;
+}
+
+/* Where the runtime gives us a graph's kernels one by one, they are timed one by one. */
+static bool joins_open_batch(struct pass *pass, uint64_t place, uint64_t batch)
+{
+    struct queue *queue = pass->queue;
+    const struct open_batch *open = &queue->open_batch;
+    if (place >= pass->run_end)
+        find_run(pass, place, batch);
+    if (open->batch != batch)
+        flights_keep_together(&queue->flights, RECORDS_OF_A_BATCH);
+    return open->batch == batch && open->next_index == pass->first_index + place &&
+           queue->flights.page && (open->has_grown || pass->run_end - pass->run_start > 1);
+}
+
+/* False, with the loss counted, if the kernel can be timed neither in place nor with a barrier. */
+static bool choose_way(struct pass *pass, struct launch *launch, enum signal_sharing sharing)
+{
+    if (!launch->packet->dispatch.completion_signal.handle)
+        return true;
+    if (!launch->own)
+        return launch_leave_untimed(launch, SPOOL_LOST_POOL);
+    if (sharing == SIGNAL_SOLE)
+        return true;
+    if (settings.mode == SPOOL_MODE_LITE)
+        return sharing == SIGNAL_UNSURE || launch_leave_untimed(launch, SPOOL_LOST_OWN_SIGNAL);
+    launch->displaces = pass->barriers_left > 0;
+    pass->barriers_left -= launch->displaces;
+    return launch->displaces || launch_leave_untimed(launch, SPOOL_LOST_POOL);
 }
 
 /*
- * The program's signal goes on a barrier after its kernel, so the GPU still completes it and the
- * program never depends on a thread of ours. The barrier waits for that kernel and for no other.
+ * In a batch, a kernel needs no signal if a later one waits for it: the first kernel's start and
+ * the ends of the others then cover all. Returns how many packets the kernel has become.
  */
-static union packet displace(struct flights *flights, struct spool_kernel *record,
-                             struct program_signal *signal, bool ordered)
+static unsigned time_kernel(struct pass *pass, uint64_t place, struct launch *launch,
+                            enum signal_sharing sharing)
 {
-    amd_signal_t *timer = flights->page->signals[flights->count];
-    union packet barrier = packet_barrier(ordered, (hsa_signal_t){signal->node.handle});
-    if (!ordered)
-        barrier.barrier.dep_signal[0] = handle_of(timer);
-    record->tracer_flags |= FLIGHT_DISPLACED | (ordered ? 0 : FLIGHT_FOLLOWED);
-    flights->page->displaced[flights->count] = signal;
-    atomic_store_explicit(&signal->stand_in, timer, memory_order_release);
-    return barrier;
-}
-
-static unsigned leave_untimed(enum spool_loss cause)
-{
-    spool_count_lost(SPOOL_KERNEL, cause, 1);
-    return 1;
-}
-
-/* Edits our copy of a kernel's packet. Returns how many packets it has become. */
-static inline __attribute__((always_inline)) unsigned
-time_kernel(struct batch *batch, union packet *packet, uint64_t index)
-{
-    struct flights *flights = &batch->queue->flights;
-    struct spool_origin spare;
-    const struct spool_origin *origin = reservation_origin(batch->queue, index, &spare);
-    const hsa_signal_t own = packet->dispatch.completion_signal;
-    struct program_signal *displaced = NULL;
-    uint64_t symbol_id;
-    if (UNLIKELY(settings.domains & SPOOL_NO_KERNELS))
+    const struct reservation *reservation = reservation_for(pass, place);
+    struct open_batch *open = &pass->queue->open_batch;
+    launch->origin = &reservation->origin;
+    if (!launch_is_wanted(launch))
         return 1;
-    if (UNLIKELY(origin->paused))
-        return leave_untimed(SPOOL_LOST_PAUSED);
-    if (UNLIKELY(filter_is_on) && !filter_admits(packet->dispatch.kernel_object))
-        return leave_untimed(SPOOL_LOST_FILTERED);
-    if (batch->count > 1 && settings.mode != SPOOL_MODE_FULL)
-        return leave_untimed(SPOOL_LOST_BATCH);
-    if (own.handle && settings.mode == SPOOL_MODE_LITE)
-        return leave_untimed(SPOOL_LOST_OWN_SIGNAL);
-    if (own.handle && (!batch->barriers_left || !(displaced = program_signal_get(own))))
-        return leave_untimed(SPOOL_LOST_POOL);
-    if (!symbol_id_of(packet->dispatch.kernel_object, &symbol_id))
-        return leave_untimed(SPOOL_LOST_SPOOL_FULL);
-    struct spool_kernel *record = flights_begin(flights, index);
-    if (!record)
+    const bool joins = reservation->batch && joins_open_batch(pass, place, reservation->batch);
+    launch->joined = joins ? open->skipped + 1 : 0;
+    *open = (struct open_batch){reservation->batch, launch->index + 1, .has_grown = joins};
+    if (joins && place < pass->run_last_ordered) {
+        open->skipped = launch->joined;
         return 1;
-
-    record->origin = *origin;
-    record->symbol_id = symbol_id;
-    describe(record, packet);
-    packet->dispatch.completion_signal = handle_of(flights->page->signals[flights->count]);
-    if (displaced) {
-        packet[1] = displace(flights, record, displaced, packet_is_ordered(packet));
-        batch->barriers_left--;
     }
-    flights_commit(flights);
-    harvest_expect();
-    batch->timed++;
-    return displaced ? 2 : 1;
+    if (!choose_way(pass, launch, sharing) || !launch_record(launch)) {
+        open->next_index = 0;
+        return 1;
+    }
+    pass->timed += joins ? launch->joined : 1;
+    return 1 + launch->displaces;
+}
+
+static unsigned edit_kernel(struct pass *pass, uint64_t place, union packet *packet)
+{
+    const hsa_signal_t own = packet->dispatch.completion_signal;
+    struct launch launch = {pass->queue, packet, pass->first_index + place,
+                            .own = own.handle ? program_signal_get(own) : NULL};
+    const enum signal_sharing sharing =
+        launch.own ? program_signal_submit(launch.own, USED_BY_KERNEL) : SIGNAL_SOLE;
+    const unsigned packets = time_kernel(pass, place, &launch, sharing);
+    if (launch.own)
+        milestone_set(&launch.own->milestone, strand_latest(&pass->queue->strand));
+    pass->kernels++;
+    return packets;
+}
+
+/* Of the signals of a barrier-OR, nothing tells which one ended the wait. */
+static void follow_barrier(struct queue *queue, const union packet *packet)
+{
+    const hsa_signal_t own = packet->barrier.completion_signal;
+    const bool waits_for_all = packet_type(packet->header) != HSA_PACKET_TYPE_BARRIER_OR;
+    for (unsigned i = 0; waits_for_all && i < packet_dependencies(packet); i++) {
+        const hsa_signal_t dependency = packet->barrier.dep_signal[i];
+        struct milestone *awaited = dependency.handle ? program_signal_milestone(dependency) : NULL;
+        if (awaited)
+            strand_await(&queue->strand, awaited, 0);
+    }
+    struct program_signal *signal = own.handle ? program_signal_get(own) : NULL;
+    if (!signal)
+        return;
+    program_signal_submit(signal, USED_BY_BARRIER);
+    strand_mark(&queue->strand, &signal->milestone, packet_is_ordered(packet));
+}
+
+/* Edits our copy of a packet. Returns how many packets it has become. */
+static unsigned edit_packet(struct pass *pass, uint64_t place, union packet *packet)
+{
+    if (packet_is_kernel(packet))
+        return edit_kernel(pass, place, packet);
+    if (packet_dependencies(packet))
+        follow_barrier(pass->queue, packet);
+    else if (packet->dispatch.completion_signal.handle)
+        program_signal_reuse(packet->dispatch.completion_signal);
+    return 1;
 }
 
 static COLD void log_packet(const struct queue *queue, const union packet *packet, uint64_t index)
@@ -133,13 +172,12 @@ static COLD void log_packet(const struct queue *queue, const union packet *packe
              packet_is_kernel(packet) ? packet->dispatch.kernel_object : 0);
 }
 
-static COLD void log_batch(const struct batch *batch)
+static COLD void log_pass(const struct pass *pass)
 {
     log_line("GPU %d queue %d call %" PRIu64 ": %" PRIu64 " packets, %" PRIu64 " kernels, %" PRIu64
-             " timed%s",
-             batch->queue->flights.gpu->index, batch->queue->flights.queue_id,
-             ++batch->queue->handler_calls, batch->count, batch->kernels, batch->timed,
-             batch->count > 1 && settings.mode != SPOOL_MODE_FULL ? " (batch skipped)" : "");
+             " timed",
+             pass->queue->flights.gpu->index, pass->queue->flights.queue_id,
+             ++pass->queue->handler_calls, pass->count, pass->kernels, pass->timed);
 }
 
 /* Up to 5.7 a write that is not smaller than the ring never goes in. */
@@ -172,31 +210,27 @@ static __attribute__((noinline)) void edit_packets(const void *packets, uint64_t
         write(packets, count);
         return;
     }
+    struct pass pass = {queue,       packets, .mask = UINT64_MAX,
+                        first_index, count,   .barriers_left = most_barriers(queue, count)};
     /* 7.1 points into the ring even for a batch that wraps, so we wrap the reads ourselves. */
-    const union packet *ring = queue->proxy->base_address, *source = packets;
-    uint64_t offset = ((uintptr_t)packets - (uintptr_t)ring) / sizeof *ring, mask = queue->size - 1;
+    const union packet *ring = queue->proxy->base_address;
+    const uint64_t offset = ((uintptr_t)packets - (uintptr_t)ring) / sizeof *ring;
     if (offset < queue->size) {
-        source = ring;
-    } else {
-        offset = 0;
-        mask = UINT64_MAX;
+        pass.source = ring;
+        pass.offset = offset;
+        pass.mask = queue->size - 1;
     }
 
-    struct batch batch = {
-        .queue = queue, .count = count, .barriers_left = most_barriers(queue, count)};
     uint64_t outgoing = 0;
-    for (uint64_t i = 0; i < count; i++) {
+    for (uint64_t place = 0; place < count; place++) {
         union packet *packet = &queue->outgoing[outgoing];
-        *packet = source[(offset + i) & mask];
+        *packet = *packet_at(&pass, place);
         if (UNLIKELY(settings.debug > 1))
-            log_packet(queue, packet, first_index + i);
-        if (packet->dispatch.completion_signal.handle)
-            program_signal_reuse(packet->dispatch.completion_signal);
-        batch.kernels += packet_is_kernel(packet);
-        outgoing += packet_is_kernel(packet) ? time_kernel(&batch, packet, first_index + i) : 1;
+            log_packet(queue, packet, first_index + place);
+        outgoing += edit_packet(&pass, place, packet);
     }
     if (UNLIKELY(settings.debug))
-        log_batch(&batch);
+        log_pass(&pass);
     if (proxy_faults.cannot_overflow)
         outgoing = holdback_admit(&queue->holdback, queue->outgoing, outgoing, first_index + count);
     write(queue->outgoing, outgoing); /* once: a second write could overtake or crash */
@@ -213,8 +247,15 @@ static bool is_plain_launch(const struct queue *queue, const union packet *packe
 static __attribute__((noinline)) void edit_plain_launch(const union packet *packet, uint64_t index,
                                                         struct queue *queue, packet_writer *write)
 {
+    const struct reservation *reservation = reservation_of(queue, index);
+    if (UNLIKELY(!reservation || reservation->batch)) {
+        edit_packets(packet, 1, index, queue, write);
+        return;
+    }
+    const struct launch launch = {queue, queue->outgoing, index, .origin = &reservation->origin};
     *queue->outgoing = *packet;
-    time_kernel(&(struct batch){.queue = queue, .count = 1}, queue->outgoing, index);
+    if (launch_is_wanted(&launch))
+        launch_record(&launch);
     write(queue->outgoing, 1);
 }
 

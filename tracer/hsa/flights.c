@@ -42,13 +42,23 @@ bool flights_turn_page(struct flights *flights, uint64_t packet_index)
     page->block = flights->block = block;
     page->serial = ++flights->pages_begun;
     block->serial = (uint32_t)page->serial;
+    block->earlier_records = flights->earlier_records += flights->count;
     page->settled = flights->count = 0;
+    page->capacity = SPOOL_KERNELS_PER_BLOCK;
     page->has_followers = false;
     page->next = flights->handed_over;
     while (!atomic_compare_exchange_weak(&flights->handed_over, &page->next, page))
         continue;
     flights->page = page;
     return true;
+}
+
+void flights_keep_together(struct flights *flights, uint32_t records)
+{
+    if (!flights->page || flights->count + records <= SPOOL_KERNELS_PER_BLOCK)
+        return;
+    flights->page->capacity = flights->count;
+    flights->page = NULL;
 }
 
 static void adopt_new_pages(struct flights *flights)
@@ -85,11 +95,12 @@ static bool is_in_flight(const struct spool_kernel *record)
 struct sweep {
     const struct gpu *gpu;
     int64_t now_ns;
-    unsigned settled, unfinished_in_a_row;
+    unsigned settled, finished, unfinished_in_a_row;
     bool thorough, blocked, done;
 };
 
-static void settle(struct sweep *sweep, struct timer_page *page, uint32_t index)
+static enum spool_kernel_state take_times(struct sweep *sweep, struct timer_page *page,
+                                          uint32_t index)
 {
     struct spool_kernel *record = &records_of(page)[index];
     amd_signal_t *signal = page->signals[index];
@@ -99,15 +110,28 @@ static void settle(struct sweep *sweep, struct timer_page *page, uint32_t index)
         signal->start_ts && signal->end_ts;
     bool timed = stamped && gpu_times(time.start, time.end, record->origin.time_ns, sweep->now_ns,
                                       &record->start_ns, &record->end_ns);
-    if (record->tracer_flags & FLIGHT_DISPLACED)
-        program_signal_keep_times(page->displaced[index], signal, &time);
-    if (record->tracer_flags & FLIGHT_FOLLOWED)
+    if (record->flags & FLIGHT_DISPLACED)
+        program_signal_keep_times(page->own[index], signal, &time);
+    return timed ? SPOOL_TIMED : SPOOL_BAD_STAMPS;
+}
+
+static void settle(struct sweep *sweep, struct timer_page *page, uint32_t index)
+{
+    struct spool_kernel *record = &records_of(page)[index];
+    amd_signal_t *signal = page->signals[index];
+    const int64_t end = signal_value(signal);
+    const enum spool_kernel_state state = end == TIMER_OVERWRITTEN ? SPOOL_OVERWRITTEN
+                                          : end == TIMER_UNFINISHED
+                                              ? SPOOL_ABANDONED
+                                              : take_times(sweep, page, index);
+    if (record->flags & FLIGHT_FOLLOWED)
         page->has_followers = true;
     else
         timer_arm(signal);
-    atomic_store_explicit(&record->state, timed ? SPOOL_TIMED : SPOOL_BAD_STAMPS,
-                          memory_order_release);
+    atomic_store_explicit(&record->state, state, memory_order_release);
     sweep->settled++;
+    /* A kernel that was given up may be running yet, and so shows nothing of those before it. */
+    sweep->finished += end == TIMER_FINISHED;
 }
 
 static void sweep_page(struct sweep *sweep, struct timer_page *page)
@@ -123,6 +147,8 @@ static void sweep_page(struct sweep *sweep, struct timer_page *page)
         }
         if (!is_in_flight(&records[i]))
             continue;
+        if (UNLIKELY(records[i].flags & FLIGHT_IN_PLACE))
+            program_signal_poll(page->own[i], page->signals[i], false);
         if (signal_value(page->signals[i]) < 1) {
             settle(sweep, page, i);
             sweep->unfinished_in_a_row = 0;
@@ -130,7 +156,7 @@ static void sweep_page(struct sweep *sweep, struct timer_page *page)
         }
         first_unfinished = i < first_unfinished ? i : first_unfinished;
         /* Nothing starts before an ordered kernel does, and that waits for all before it. */
-        bool all_later_wait = sweep->blocked && records[i].tracer_flags & FLIGHT_ORDERED;
+        bool all_later_wait = sweep->blocked && records[i].flags & FLIGHT_ORDERED;
         sweep->blocked = true;
         sweep->done = all_later_wait ||
                       (!sweep->thorough && ++sweep->unfinished_in_a_row > MOST_UNFINISHED_IN_A_ROW);
@@ -155,12 +181,12 @@ unsigned flights_settle(struct flights *flights, bool thorough)
     flights->paused_counted = paused;
     adopt_new_pages(flights);
     for (struct timer_page **link = &flights->oldest, *page; (page = *link) && !sweep.done;) {
-        unsigned before = sweep.settled;
+        unsigned before = sweep.finished;
         if (page->block)
             sweep_page(&sweep, page);
-        if (sweep.settled > before && page->serial > flights->latest_finished_page)
+        if (sweep.finished > before && page->serial > flights->latest_finished_page)
             flights->latest_finished_page = page->serial;
-        if (page->block && page->settled == SPOOL_KERNELS_PER_BLOCK) {
+        if (page->block && page->settled == page->capacity) {
             spool_seal(page->block);
             page->block = NULL;
         }
@@ -178,16 +204,26 @@ unsigned flights_settle(struct flights *flights, bool thorough)
     return sweep.settled;
 }
 
+/* Unties an unfinished kernel's timer from the program's signal, which outlives it. */
+static void abandon(struct timer_page *page, uint32_t index)
+{
+    const uint8_t flags = records_of(page)[index].flags;
+    if (flags & FLIGHT_DISPLACED)
+        program_signal_keep_times(page->own[index], page->signals[index], NULL);
+    /* The signal's next user may have won the timer, and is about to fire it. */
+    while (flags & FLIGHT_IN_PLACE && signal_value(page->signals[index]) > 0)
+        program_signal_poll(page->own[index], page->signals[index], true);
+}
+
 void flights_close(struct flights *flights)
 {
     flights_settle(flights, true);
     for (struct timer_page *page; (page = flights->oldest);) {
         flights->oldest = page->next;
         if (page->block) {
-            const struct spool_kernel *records = records_of(page);
             for (uint32_t i = page->settled; i < count_of(page); i++)
-                if (is_in_flight(&records[i]) && records[i].tracer_flags & FLIGHT_DISPLACED)
-                    program_signal_keep_times(page->displaced[i], page->signals[i], NULL);
+                if (is_in_flight(&records_of(page)[i]))
+                    abandon(page, i);
             spool_seal(page->block);
         }
         recycle(page, true);

@@ -9,11 +9,12 @@
 #include "hsa/gpus.h"
 #include "hsa/timers.h"
 
-/* The bits of spool_kernel.tracer_flags. */
+/* Our bits of spool_kernel.flags. */
 enum {
     FLIGHT_ORDERED = 1,   /* it starts after all earlier kernels of its queue have ended */
     FLIGHT_DISPLACED = 2, /* our signal took the place of the program's */
     FLIGHT_FOLLOWED = 4,  /* a barrier waits for our signal */
+    FLIGHT_IN_PLACE = 8,  /* our signal gets the stamps of the program's */
 };
 
 struct flights {
@@ -21,7 +22,7 @@ struct flights {
     struct timer_page *page; /* NULL when the next launch needs a new one */
     struct spool_block *block;
     uint32_t count;
-    uint64_t pages_begun;
+    uint64_t pages_begun, earlier_records;
     int64_t pool_empty_until;
     _Atomic uint64_t paused; /* kernels that were only forwarded */
     const struct gpu *gpu;
@@ -57,6 +58,15 @@ static inline void flights_commit(struct flights *flights)
     if (flights->count == SPOOL_KERNELS_PER_BLOCK)
         flights->page = NULL;
 }
+
+/* The id that the record from flights_begin will have. */
+static inline uint64_t flights_next_id(const struct flights *flights)
+{
+    return flights->block->first_id + flights->count;
+}
+
+/* Leaves the page, unless it has room for so many more records. */
+void flights_keep_together(struct flights *flights, uint32_t records);
 
 /* Gives times to finished kernels and returns how many. `thorough` looks at every one. */
 unsigned flights_settle(struct flights *flights, bool thorough);

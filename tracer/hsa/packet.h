@@ -4,7 +4,7 @@
 
 #include "hsa/table.h"
 
-enum { VENDOR_EXTENDED_DISPATCH = 3 };
+enum { VENDOR_BARRIER_VALUE = 2, VENDOR_EXTENDED_DISPATCH = 3 };
 
 /* Its other fields, from the workgroup to the signal, lie as in an ordinary dispatch. */
 struct extended_dispatch {
@@ -39,6 +39,15 @@ static inline bool packet_is_kernel(const union packet *packet)
 {
     return packet_type(packet->header) == HSA_PACKET_TYPE_KERNEL_DISPATCH ||
            packet_is_vendor(packet, VENDOR_EXTENDED_DISPATCH);
+}
+
+/* How many of `barrier.dep_signal` it may wait for. A barrier-value has its signal in the first. */
+static inline unsigned packet_dependencies(const union packet *packet)
+{
+    const unsigned type = packet_type(packet->header);
+    if (type == HSA_PACKET_TYPE_BARRIER_AND || type == HSA_PACKET_TYPE_BARRIER_OR)
+        return sizeof packet->barrier.dep_signal / sizeof *packet->barrier.dep_signal;
+    return packet_is_vendor(packet, VENDOR_BARRIER_VALUE);
 }
 
 /* Whether it starts only after all earlier packets of its queue have finished. */

@@ -111,10 +111,17 @@ static hsa_status_t create_proxy(struct order order, const struct gpu *gpu, hsa_
 
 static hsa_status_t create_traced(struct order order, const struct gpu *gpu, hsa_queue_t **queue)
 {
+    static atomic_bool noted;
     if (other_tool_wraps_creation) {
         hsa_status_t status = place(hsa.queue_create, order, queue);
-        if (status != HSA_STATUS_SUCCESS || queue_attach(*queue, gpu))
+        if (status != HSA_STATUS_SUCCESS)
             return status;
+        if (queue_attach(*queue, gpu)) {
+            if (!atomic_exchange(&noted, true))
+                note("another tool got the HSA runtime before rtl; if it moves a kernel's signal "
+                     "to a barrier, the times are the barrier's. Keep librtl.so in LD_PRELOAD");
+            return status;
+        }
         hsa.queue_destroy(*queue); /* that tool makes no proxies */
     }
     return create_proxy(order, gpu, queue);

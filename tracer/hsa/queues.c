@@ -28,12 +28,26 @@ static struct queue *new_queue(hsa_queue_t *proxy, const struct gpu *gpu)
     if (!queue)
         return NULL;
     *queue = (struct queue){.proxy = proxy, .size = proxy->size, .flights.gpu = gpu};
+    static _Atomic uint32_t count;
+    strand_reset(&queue->strand, ++count);
     queue->reservations = calloc(2 * queue->size, sizeof *queue->reservations);
     if (queue->reservations && dispatch_make_room(queue, queue->size) &&
         (!proxy_faults.cannot_overflow || holdback_open(&queue->holdback, proxy)))
         return queue;
     free_queue(queue);
     return NULL;
+}
+
+/*
+ * rocprofiler-sdk can wrap the write index of any queue, and publishes it when it sees that queue's
+ * doorbell rung. It knows a doorbell by these two fields, which the runtime neither fills in for a
+ * proxy nor reads; without them, the program hangs.
+ */
+static void label_doorbell(hsa_queue_t *proxy)
+{
+    amd_signal_t *doorbell = signal_of(proxy->doorbell_signal);
+    doorbell->queue_ptr = (void *)proxy;
+    doorbell->kind = AMD_SIGNAL_KIND_DOORBELL;
 }
 
 bool queue_attach(hsa_queue_t *proxy, const struct gpu *gpu)
@@ -51,6 +65,7 @@ bool queue_attach(hsa_queue_t *proxy, const struct gpu *gpu)
         free_queue(queue);
         return false;
     }
+    label_doorbell(proxy);
     hsa.set_profiler_enabled(proxy, true);
     queue->flights.queue_id = define_queue(gpu->index, false);
     timers_keep_spare();

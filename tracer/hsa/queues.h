@@ -3,13 +3,22 @@
 #define RTL_TRACER_QUEUES_H
 
 #include "core/handle_map.h"
+#include "core/waits.h"
 #include "hsa/flights.h"
 #include "hsa/holdback.h"
 
 /* Who reserved a slot of the proxy's ring. The handler may run on another thread. */
 struct reservation {
     struct spool_origin origin;
+    uint64_t batch;               /* the same for all slots that may be timed as one piece; or 0 */
     _Atomic uint64_t index_after; /* the packet's index plus one, so that 0 is none */
+};
+
+/* The batch that the queue's next kernel may join. */
+struct open_batch {
+    uint64_t batch, next_index;
+    uint32_t skipped; /* kernels since its last record */
+    bool has_grown;   /* past its first kernel */
 };
 
 struct queue {
@@ -21,6 +30,8 @@ struct queue {
     union packet *outgoing;
     uint64_t outgoing_capacity;
     uint64_t handler_calls;
+    struct open_batch open_batch;
+    struct strand strand;
     struct holdback holdback;
     struct queue *next;
     atomic_bool closed; /* the runtime is shutting down under it */

@@ -1,7 +1,9 @@
 #include "hsa/reservations.h"
 
 #include "core/patience.h"
+#include "core/settings.h"
 #include "hsa/dispatch.h"
+#include "hsa/filter.h"
 #include "hsa/tool.h"
 
 enum { STAGING_PACKETS = 256, PREFETCH_AHEAD = 2 };
@@ -13,12 +15,39 @@ static struct queue *traced(const hsa_queue_t *proxy)
     return atomic_load_explicit(&tool_is_active, memory_order_relaxed) ? queue_of(proxy) : NULL;
 }
 
+/* HIP hands over one graph in several parts. A filter must see each kernel by itself. */
+static uint64_t batch_of(const struct spool_origin *origin, uint64_t first, uint64_t count)
+{
+    if ((count == 1 && !self.graph_launch) || settings.mode == SPOOL_MODE_FULL || filter_is_on ||
+        origin->paused)
+        return 0;
+    return self.graph_launch ? ~self.graph_launch : first + 1;
+}
+
+/* A thread rings the doorbell after writing its packet, so a packet that comes alone is its own. */
+COLD void reservation_make_up(struct reservation *reservation, uint64_t first_index, uint64_t count)
+{
+    struct spool_origin origin = thread_origin();
+    if (count == 1 || origin.in_graph)
+        self.has_submitted = true;
+    else
+        origin = (struct spool_origin){.time_ns = origin.time_ns,
+                                       .tid = origin.tid,
+                                       .stream = SPOOL_NO_STREAM,
+                                       .paused = origin.paused};
+    reservation->origin = origin;
+    reservation->batch = batch_of(&origin, first_index, count);
+}
+
 static void record(struct queue *queue, uint64_t first, uint64_t count)
 {
     const struct spool_origin origin = thread_origin();
+    const uint64_t batch = batch_of(&origin, first, count);
+    self.has_submitted = true;
     for (uint64_t index = first; index - first < count && index - first < queue->size; index++) {
         struct reservation *reservation = reservation_at(queue, index);
         reservation->origin = origin;
+        reservation->batch = batch;
         atomic_store_explicit(&reservation->index_after, index + 1, memory_order_release);
     }
     __builtin_prefetch(reservation_at(queue, first + count + PREFETCH_AHEAD), 1);
@@ -41,8 +70,8 @@ static bool is_filled(const struct queue *queue, uint64_t index)
 
 static bool is_ours(const struct queue *queue, uint64_t index)
 {
-    const struct reservation *reservation = reservation_at(queue, index);
-    return reservation->index_after == index + 1 && reservation->origin.tid == thread_id();
+    const struct reservation *reservation = reservation_of(queue, index);
+    return reservation && reservation->origin.tid == thread_id();
 }
 
 /* This waits only when the GPU is a whole ring behind, where the program would wait untraced. */

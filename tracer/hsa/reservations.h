@@ -12,21 +12,16 @@ static inline struct reservation *reservation_at(const struct queue *queue, uint
     return &queue->reservations[index & (2 * queue->size - 1)];
 }
 
-/*
- * A packet that was not reserved through the runtime, as by a GPU, belongs to no range or call, and
- * is described in `spare`. Returned by value, the origin would stall the CPU on its way through the
- * stack.
- */
-static inline const struct spool_origin *
-reservation_origin(const struct queue *queue, uint64_t index, struct spool_origin *spare)
+/* NULL if the slot was not reserved through the runtime, as when a GPU writes the packet. */
+static inline const struct reservation *reservation_of(const struct queue *queue, uint64_t index)
 {
     const struct reservation *reservation = reservation_at(queue, index);
-    if (atomic_load_explicit(&reservation->index_after, memory_order_acquire) == index + 1)
-        return &reservation->origin;
-    int32_t tid = thread_id();
-    *spare = (struct spool_origin){
-        .time_ns = thread_now(), .tid = tid, .stream = SPOOL_NO_STREAM, .paused = pause_holds(tid)};
-    return spare;
+    return atomic_load_explicit(&reservation->index_after, memory_order_acquire) == index + 1
+               ? reservation
+               : NULL;
 }
+
+/* Stands in for a reservation that we did not see, of one of the handler's `count` packets. */
+void reservation_make_up(struct reservation *reservation, uint64_t first_index, uint64_t count);
 
 #endif

@@ -38,7 +38,7 @@ struct hsa_functions {
     __typeof__(hsa_queue_cas_write_index_relaxed) *cas_write_index[UPDATE_ORDERS];
     __typeof__(hsa_queue_add_write_index_relaxed) *add_write_index[UPDATE_ORDERS];
     __typeof__(hsa_signal_destroy) *signal_destroy;
-    __typeof__(hsa_signal_store_screlease) *signal_store;
+    __typeof__(hsa_signal_store_screlease) *signal_store, *signal_add[UPDATE_ORDERS];
     __typeof__(hsa_signal_load_relaxed) *signal_load[WAIT_ORDERS];
     __typeof__(hsa_signal_wait_relaxed) *signal_wait[WAIT_ORDERS];
     __typeof__(hsa_executable_destroy) *executable_destroy;

@@ -23,11 +23,11 @@
 #include <dlfcn.h>
 
 /* From 5.3 the runtime loads any library that has this, whatever became of HSA_TOOLS_LIB. */
-EXPORT const uint32_t HSA_AMD_TOOL_PRIORITY = 100;
+EXPORT const uint32_t HSA_AMD_TOOL_PRIORITY = 0;
 
 atomic_bool tool_is_active;
 
-static struct api_table *traced_root;
+static struct api_table *traced_root, *last_offered;
 static const void *traced_library;
 static bool inherited; /* from the process that forked this one, with the parent's queues */
 
@@ -61,7 +61,8 @@ static void check_preloaded(void)
 {
     void *program = dlopen(NULL, RTLD_LAZY);
     const bool wanted =
-        getenv(SPOOL_ENV_JOB) || settings.domains & (SPOOL_HIP | SPOOL_RCCL | SPOOL_ROCDECODE);
+        getenv(SPOOL_ENV_JOB) ||
+        settings.domains & (SPOOL_HIP | SPOOL_RCCL | SPOOL_ROCDECODE | SPOOL_ROCJPEG);
     if (wanted && program && !loader_real_dlsym()(program, "rtl_tracer_functions")) {
         dlerror();
         note("librtl.so is not in this process's LD_PRELOAD, so its markers and HIP calls are not "
@@ -90,8 +91,7 @@ static void install(struct api_table *root, Dl_info runtime)
     program_signals_install();
     harvester_install();
     fault_install();
-    if (settings.domains & SPOOL_MEMORY_COPY)
-        copies_install();
+    copies_install();
     if (settings.domains & SPOOL_ALLOCATION)
         allocations_install();
     if (settings.domains & SPOOL_SCRATCH)
@@ -103,14 +103,13 @@ static void install(struct api_table *root, Dl_info runtime)
         log_line("tracing %s in %s mode", runtime.dli_fname, spool_mode_name(settings.mode));
 }
 
-/* Always succeeds: 5.2 unloads a tool that refuses, and still calls it later. */
-EXPORT bool OnLoad(struct api_table *root, uint64_t major, uint64_t failures,
-                   const char *const *failed)
+/* `inside` is any address in the runtime. */
+static void load(struct api_table *root, const void *inside)
 {
-    (void)major, (void)failures, (void)failed;
     struct detour detour = detour_begin();
-    Dl_info runtime = library_at(__builtin_return_address(0));
-    if (root != traced_root && process_start()) {
+    Dl_info runtime = library_at(inside);
+    if (root != traced_root && root != last_offered && process_start()) {
+        last_offered = root;
         if (inherited)
             note("the HSA runtime was started before this process was forked; its kernels are not "
                  "traced");
@@ -121,7 +120,32 @@ EXPORT bool OnLoad(struct api_table *root, uint64_t major, uint64_t failures,
             install(root, runtime);
     }
     detour_end(detour);
+}
+
+/* Always succeeds: 5.2 unloads a tool that refuses, and still calls it later. */
+EXPORT bool OnLoad(struct api_table *root, uint64_t major, uint64_t failures,
+                   const char *const *failed)
+{
+    (void)major, (void)failures, (void)failed;
+    load(root, __builtin_return_address(0));
     return true;
+}
+
+/*
+ * From 6.1 AMD's builds offer the table to rocprofiler-sdk before any tool is loaded. We take it
+ * first: above us the SDK would move our signals to barriers, and it undoes later tools' changes to
+ * the table whenever a profiler joins it. OnLoad must follow, or OnUnload would not.
+ */
+EXPORT int rocprofiler_register_library_api_table(const char *name, uint32_t (*import)(void),
+                                                  uint32_t version, void **tables, uint64_t count,
+                                                  void *id)
+{
+    enum { NO_TOOLS = 1 };
+    const char *old_tools = getenv(SPOOL_ENV_OLD_TOOLS);
+    if (strcmp(name, "hsa") == 0 && count && old_tools && strcmp(old_tools, "1") == 0)
+        load(tables[0], import);
+    __typeof__(rocprofiler_register_library_api_table) *real = loader_find_hidden(__func__);
+    return real ? real(name, import, version, tables, count, id) : NO_TOOLS;
 }
 
 /* The runtime frees every signal next, and resets its tables. It may load us again later. */
@@ -139,6 +163,6 @@ EXPORT void OnUnload(void)
     driver_close();
     timers_destroy_all();
     symbols_drop_all();
-    traced_root = NULL;
+    traced_root = last_offered = NULL;
     detour_end(detour);
 }

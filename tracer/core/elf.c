@@ -1,0 +1,92 @@
+#include "core/elf.h"
+
+#include <string.h>
+
+const Elf64_Phdr *elf_segment(const struct dl_phdr_info *object, Elf64_Word type)
+{
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == type)
+            return &object->dlpi_phdr[i];
+    return NULL;
+}
+
+bool elf_segment_holds(const struct dl_phdr_info *object, const Elf64_Phdr *segment,
+                       uintptr_t address)
+{
+    return address - (object->dlpi_addr + segment->p_vaddr) < segment->p_memsz;
+}
+
+const Elf64_Phdr *elf_loaded_segment(const struct dl_phdr_info *object, uintptr_t address)
+{
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_LOAD &&
+            elf_segment_holds(object, &object->dlpi_phdr[i], address))
+            return &object->dlpi_phdr[i];
+    return NULL;
+}
+
+static const Elf64_Dyn *dynamic_section(const struct dl_phdr_info *object)
+{
+    const Elf64_Phdr *segment = elf_segment(object, PT_DYNAMIC);
+    return segment ? (const Elf64_Dyn *)(object->dlpi_addr + segment->p_vaddr) : NULL;
+}
+
+bool elf_is_ours(const struct dl_phdr_info *object)
+{
+    return dynamic_section(object) == _DYNAMIC;
+}
+
+bool elf_read_tables(const struct dl_phdr_info *object, struct elf_tables *tables)
+{
+    *tables = (struct elf_tables){0};
+    for (const Elf64_Dyn *entry = dynamic_section(object); entry && entry->d_tag != DT_NULL;
+         entry++) {
+        /* The loader relocates these addresses in place, except where they are read-only. */
+        uintptr_t at = entry->d_un.d_ptr;
+        const void *table = (const void *)(at < object->dlpi_addr ? at + object->dlpi_addr : at);
+        if (entry->d_tag == DT_SYMTAB)
+            tables->symbols = table;
+        else if (entry->d_tag == DT_STRTAB)
+            tables->names = table;
+        else if (entry->d_tag == DT_GNU_HASH)
+            tables->gnu_hash = table;
+        else if (entry->d_tag == DT_HASH)
+            tables->old_hash = table;
+        else if (entry->d_tag == DT_RELA)
+            tables->relocations = table;
+        else if (entry->d_tag == DT_RELASZ)
+            tables->relocation_count = entry->d_un.d_val / sizeof(Elf64_Rela);
+        else if (entry->d_tag == DT_RELACOUNT)
+            tables->relative_count = entry->d_un.d_val;
+    }
+    return tables->symbols && tables->names && (tables->gnu_hash || tables->old_hash);
+}
+
+static bool defines_at(const struct elf_tables *tables, uint32_t index, const char *name)
+{
+    const Elf64_Sym *symbol = &tables->symbols[index];
+    return symbol->st_shndx != SHN_UNDEF && strcmp(tables->names + symbol->st_name, name) == 0;
+}
+
+bool elf_defines(const struct elf_tables *tables, const char *name)
+{
+    if (!tables->gnu_hash) {
+        for (uint32_t i = 1; i < tables->old_hash[1]; i++)
+            if (defines_at(tables, i, name))
+                return true;
+        return false;
+    }
+    uint32_t hash = 5381;
+    for (const char *at = name; *at; at++)
+        hash = hash * 33 + (unsigned char)*at;
+    const uint32_t bucket_count = tables->gnu_hash[0], first = tables->gnu_hash[1];
+    const uint32_t *buckets = tables->gnu_hash + 4 + (size_t)tables->gnu_hash[2] * 2;
+    const uint32_t *chain = buckets + bucket_count;
+    for (uint32_t i = bucket_count ? buckets[hash % bucket_count] : 0; i && i >= first; i++) {
+        if (defines_at(tables, i, name))
+            return true;
+        if (chain[i - first] & 1)
+            break;
+    }
+    return false;
+}

@@ -1,0 +1,27 @@
+/* elf: the dynamic symbols and relocations of a loaded object. */
+#ifndef RTL_TRACER_ELF_H
+#define RTL_TRACER_ELF_H
+
+#include <link.h>
+#include <stdbool.h>
+
+struct elf_tables {
+    const Elf64_Sym *symbols;
+    const char *names;
+    const uint32_t *gnu_hash, *old_hash;
+    const Elf64_Rela *relocations;           /* all but those of calls */
+    size_t relocation_count, relative_count; /* the relative ones come first, and name no symbol */
+};
+
+const Elf64_Phdr *elf_segment(const struct dl_phdr_info *object, Elf64_Word type);
+bool elf_segment_holds(const struct dl_phdr_info *object, const Elf64_Phdr *segment,
+                       uintptr_t address);
+/* NULL if the address is not the object's. */
+const Elf64_Phdr *elf_loaded_segment(const struct dl_phdr_info *object, uintptr_t address);
+bool elf_is_ours(const struct dl_phdr_info *object);
+
+/* False if it has no symbols. */
+bool elf_read_tables(const struct dl_phdr_info *object, struct elf_tables *tables);
+bool elf_defines(const struct elf_tables *tables, const char *name);
+
+#endif

@@ -1,0 +1,7 @@
+/* environment: the variables that the HSA runtime, other tools and child processes will read. */
+#ifndef RTL_TRACER_ENVIRONMENT_H
+#define RTL_TRACER_ENVIRONMENT_H
+
+void environment_prepare(void);
+
+#endif
