@@ -1,16 +1,22 @@
 #include "topology.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define NODES "/sys/devices/virtual/kfd/kfd/topology/nodes"
+const char *topology_sysfs(void)
+{
+    const char *root = getenv("RTL_SYSFS_DIR");
+    return root && *root ? root : "/sys";
+}
 
 long topology_property(unsigned node, const char *name)
 {
-    char line[128];
-    snprintf(line, sizeof line, NODES "/%u/properties", node);
-    FILE *file = fopen(line, "re");
+    char path[PATH_MAX], line[128];
+    snprintf(path, sizeof path, "%s/devices/virtual/kfd/kfd/topology/nodes/%u/properties",
+             topology_sysfs(), node);
+    FILE *file = fopen(path, "re");
     long value = !file && errno == ENOENT ? -1 : 0;
     while (file && fgets(line, sizeof line, file))
         if (strncmp(line, name, strlen(name)) == 0 && line[strlen(name)] == ' ')

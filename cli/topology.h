@@ -4,6 +4,9 @@
 
 #include <stdio.h>
 
+/* "/sys", or where RTL_SYSFS_DIR says that it is. */
+const char *topology_sysfs(void);
+
 /* Gives 0 for a property that the node lacks, and -1 if there is no such node. */
 long topology_property(unsigned node, const char *name);
 

@@ -122,13 +122,11 @@ bool rpd_scan_slices(struct rpd *rpd, const struct rtl_visitor *visitor, struct 
 
 static rtl_str unit_of(struct rtl_trace *trace, const char *type)
 {
-    static const char *const units[][2] = {{"sclk", "MHz"},
-                                           {"mclk", "MHz"},
-                                           {"power", "W"},
-                                           {"temp", "°C"},
-                                           {"busy", "%"},
-                                           {"vram", "MiB"},
-                                           {RTL_ALLOCATED_COUNTER, "B"}};
+    static const char *const units[][2] = {{"sclk", "MHz"},        {"mclk", "MHz"},
+                                           {"power", "W"},         {"temp", "°C"},
+                                           {"busy", "%"},          {"vram", "MiB"},
+                                           {"device_power", "W"},  {"device_busy", "%"},
+                                           {"device_vram", "MiB"}, {RTL_ALLOCATED_COUNTER, "B"}};
     for (size_t i = 0; i < RTL_COUNT(units); i++)
         if (strcmp(units[i][0], type) == 0)
             return rtl_trace_string(trace, units[i][1]);
