@@ -26,6 +26,22 @@ long topology_property(unsigned node, const char *name)
     return value;
 }
 
+struct topology_agents topology_agents(void)
+{
+    struct topology_agents agents = {0};
+    long simds;
+    for (unsigned node = 0, gpu = 0;
+         gpu < SPOOL_MAX_GPUS && (simds = topology_property(node, "simd_count")) >= 0; node++) {
+        if (simds)
+            gpu++;
+        else if (topology_property(node, "cpu_cores_count"))
+            agents.cpus++;
+        else
+            agents.hidden_gpus[agents.hidden_count++] = gpu++;
+    }
+    return agents;
+}
+
 unsigned topology_print(FILE *file)
 {
     unsigned gpus = 0;

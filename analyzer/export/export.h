@@ -21,12 +21,22 @@ struct rtl_timeline_options {
 /* The first has a file of kernels even if there are none. */
 enum rtl_csv_files { RTL_CSV_ALL, RTL_CSV_ALL_WITH_ROWS, RTL_CSV_EVENTS, RTL_CSV_STATISTICS };
 
+enum rtl_agent_index { RTL_AGENT_ABSOLUTE, RTL_AGENT_RELATIVE, RTL_AGENT_TYPE_RELATIVE };
+
+/* How rocprofv3's CSV files name an agent. */
+struct rtl_agent_naming {
+    enum rtl_agent_index index;
+    const int64_t *hidden_gpus; /* those that a container keeps from the job, by their ids */
+    size_t hidden_count;
+};
+
 struct rtl_export_options {
     const char *path;
     bool no_launches;        /* leave out arrows, and the launches that no call stands for */
     struct rtl_paths *files; /* if set, a format that has several files lists them here */
     struct rtl_timeline_options timeline;
     enum rtl_csv_files csv_files;
+    struct rtl_agent_naming agents;
     const struct rtl_cut *cut; /* set by rtl_export */
 };
 

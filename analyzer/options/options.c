@@ -114,6 +114,8 @@ static bool take_value(struct parser *parser, struct binding binding, const char
         attached = *parser->next++;
     if (!attached && (option->type == CLI_FLAG || option->type == CLI_BOOLEAN))
         attached = "true";
+    if (!attached && option->alone && (!*parser->next || cli_is_option(*parser->next)))
+        attached = option->alone;
     if (!attached && *parser->next && strncmp(*parser->next, "--", 2) != 0)
         attached = *parser->next++;
     if (!attached)

@@ -1,6 +1,7 @@
 /* rtl trace: runs a command under the tracer, once for each job. */
 #include "launch/attach.h"
 #include "launch/child.h"
+#include "launch/counters.h"
 #include "launch/handover.h"
 #include "launch/installed.h"
 #include "launch/jobs.h"
@@ -20,32 +21,70 @@ static void print_version(void)
            RTL_VERSION, RTL_VERSION, system.sysname, system.machine, system.release, __VERSION__);
 }
 
-static int list_devices(const struct trace_args *args, struct rtl_error *err)
+static int list_devices(struct plan *plan, struct rtl_error *err)
 {
-    char rocprofv3[PATH_MAX];
     struct rtl_error lack;
     if (!topology_print(stdout))
         cli_say("the driver lists no GPU; `rtl doctor` checks why");
     fflush(stdout);
-    if (installed_find(args, rocprofv3, &lack))
-        return handover_list(args, rocprofv3, err);
+    if (installed_find(plan->args, plan->rocprofv3, &lack))
+        return handover_list(plan, err);
     cli_say("counters are not listed: %s", lack.message);
     return CLI_DONE;
+}
+
+static int run_doctor(struct rtl_error *err)
+{
+    execl("/proc/self/exe", "rtl", "doctor", NULL);
+    rtl_error_set_errno(err, "cannot run `rtl doctor`");
+    return CLI_FAILED;
+}
+
+static void say_what_changes_nothing(const struct trace_args *args)
+{
+    if (args->no_handlers)
+        cli_say("--disable-signal-handlers changes nothing: the tracer handles no signal");
+    if (args->no_marker_preload)
+        cli_say("--suppress-marker-preload changes nothing: no roctx library is preloaded");
+    if (args->process_sync)
+        cli_say("--process-sync changes nothing: no process has a trace to write as it ends");
+    if (args->readlink || args->realpath)
+        cli_say("--readlink and --realpath change nothing: the tracer is loaded by its real path");
+    if (args->sync_output && args->pid > 0)
+        cli_say("--attach-sync-output changes nothing: the files are whole when this ends");
+    if (args->rocm_root || args->sdk_version || args->sdk_soversion)
+        cli_say("--rocm-root and --sdk-* choose a rocprofv3 for counters, and this run needs none");
+}
+
+/* As often as the ranks that are recorded, which would otherwise wait for this one for ever. */
+static int run_left_out(const struct plan *plan, struct rtl_error *err)
+{
+    int status = CLI_DONE;
+    if (plan->args->log_level >= LOG_INFO)
+        cli_say("rank %d is not among --profile-mpi-ranks, and runs untraced", plan->rank.rank);
+    for (size_t left = counters_passes(plan); left && status == CLI_DONE; left--)
+        status = child_run(plan->call.operands, plan->call.operands, err);
+    return status;
 }
 
 static int run_job(const struct plan *plan, struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
+    const struct cli_settings *given = &plan->call.given;
     cli_is_quiet = args->log_level < LOG_WARNING;
-    if (args->pid > 0)
-        return attach_run(plan, err);
+    for (size_t i = 0; args->log_level == LOG_CONFIG && i < given->count; i++)
+        cli_say("--%s = %s", given->items[i].option->name, given->items[i].text);
+    if (args->echo)
+        return run_echo(plan, err);
+    if (plan->is_left_out)
+        return run_left_out(plan, err);
+    if (args->ranks.count && plan->rank.rank == SPOOL_NO_RANK)
+        cli_say(
+            "--profile-mpi-ranks: no launcher has given this process a rank, so it is recorded");
     if (plan->handed_for)
         return handover_run(plan, err);
-    if (args->no_handlers)
-        cli_say("--disable-signal-handlers changes nothing: the tracer handles no signal");
-    if (args->rocm_root || args->sdk_version || args->sdk_soversion)
-        cli_say("--rocm-root and --sdk-* choose a rocprofv3 for counters, and this run needs none");
-    return run_traced(plan, err);
+    say_what_changes_nothing(args);
+    return args->pid > 0 ? attach_run(plan, err) : run_traced(plan, err);
 }
 
 /* Each in a process of its own, so that each command inherits what the first did. */
@@ -71,8 +110,8 @@ static int run_jobs(const struct jobs *jobs, struct rtl_error *err)
 static bool find_helpers(struct jobs *jobs, struct rtl_error *err)
 {
     for (struct plan *plan = jobs->plans; plan < jobs->plans + jobs->count; plan++)
-        if (plan->handed_for && !installed_find(plan->args, plan->rocprofv3, err))
-            return rtl_error_prefix(err, "--%s", plan->handed_for);
+        if (plan->handed_for && !handover_prepare(plan, err))
+            return false;
     return true;
 }
 
@@ -84,10 +123,12 @@ static int run(const struct cli_call *call, struct rtl_error *err)
         print_version();
         return CLI_DONE;
     }
+    if (args->doctor)
+        return run_doctor(err);
     cli_is_quiet = args->log_level < LOG_WARNING;
     int status = !jobs_plan(&jobs, call, err) ? CLI_USAGE
                  : !find_helpers(&jobs, err)  ? CLI_FAILED
-                 : args->list_devices         ? list_devices(args, err)
+                 : args->list_devices         ? list_devices(jobs.plans, err)
                                               : CLI_DONE;
     if (status == CLI_DONE && (call->operand_count || jobs.plans->args->pid > 0))
         status = jobs.count > 1 ? run_jobs(&jobs, err) : run_job(jobs.plans, err);

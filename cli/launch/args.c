@@ -36,14 +36,30 @@ static const struct cli_option file_options[] = {
     OPTION("minimum-output-data", COUNT, least_kb, .value = "KB",
            .help = "write nothing unless more than this was recorded, at 100 bytes an event"),
     OPTION("log-level", CHOICE, log_level,
-           CHOICES("fatal", "error", "warning", "info", "trace", "env"), .fallback = "warning",
-           .help = "say only what failed; the usual; also the settings; also what the tracer does; "
-                   "or also the variables that it gets"),
+           CHOICES("fatal", "error", "warning", "info", "config", "trace", "env"),
+           .fallback = "warning",
+           .help =
+               "say only what failed; the usual; also the settings; also each option; also what "
+               "the tracer does; or also the variables that it gets"),
+    OPTION("agent-index", CHOICE, agent_index, .letter = 'A',
+           CHOICES("absolute", "relative", "type-relative"), .fallback = "relative",
+           .help =
+               "name a GPU in CSV files by the driver's node, by its place among the nodes that "
+               "the job may use, or among those GPUs"),
     OPTION("preload", TEXTS, preload, .value = "LIBRARY...",
            .help = "put these first in the command's LD_PRELOAD"),
     OPTION("disable-signal-handlers", BOOLEAN, no_handlers,
            .help = "always so: a trace survives any signal, and the tracer handles none"),
-    OPTION("list-avail", BOOLEAN, list_devices, .letter = 'L',
+    OPTION("suppress-marker-preload", BOOLEAN, no_marker_preload,
+           .help = "always so: no roctx library is preloaded"),
+    OPTION("process-sync", BOOLEAN, process_sync,
+           .help = "needless: no process of the job has a trace to write as it ends"),
+    OPTION("readlink", BOOLEAN, readlink,
+           .help = "always so: the tracer is loaded by its real path"),
+    OPTION("realpath", BOOLEAN, realpath, .help = "likewise"),
+    OPTION("echo", BOOLEAN, echo, .help = "print the command, and do not run it"),
+    OPTION("doctor", FLAG, doctor, .help = "run `rtl doctor`"),
+    OPTION("list-avail", BOOLEAN, list_devices, .alias = "list-metrics", .letter = 'L',
            .help = "list the GPUs, and their counters if rocprofv3 is installed"),
     OPTION("version", FLAG, version, .letter = 'v',
            .help = "print the release, and what it was built with"),
@@ -119,11 +135,30 @@ static const struct cli_option filter_options[] = {
            .help = "of those periods"),
     OPTION("selected-regions", BOOLEAN, selected_regions,
            .help = "record only from roctxProfilerResume(0) to roctxProfilerPause(0)"),
+    OPTION("profile-mpi-ranks", NUMBERS, ranks, .value = "LIST",
+           .help = "record only these ranks, such as 0-3,8; the others run untraced"),
+    OPTION("mpi-world-rank-variable", TEXT, rank_variable, .value = "NAME",
+           .help = "the variable with the rank, if the launcher is not a known one"),
+    OPTION("mpi-world-size-variable", TEXT, size_variable, .value = "NAME",
+           .help = "and the one with the number of ranks"),
 };
 
 static const struct cli_option handed_options[] = {
     OPTION("pmc", TEXTS, counters, .value = "COUNTER...",
            .help = "have the installed rocprofv3 collect these counters; each --pmc is one run"),
+    OPTION("pmc-groups", TEXTS, counter_groups, .value = "COUNTER...",
+           .help = "likewise, but the groups take turns at the kernels of one run"),
+    OPTION("pmc-group-interval", COUNT, group_interval, .least = 1, .most = INT32_MAX,
+           .help = "how many kernels a turn lasts"),
+    OPTION("replay-mode", CHOICE, replay_mode, CHOICES("application", "kernel"),
+           .help = "what it runs again for each --pmc"),
+    OPTION("kernel-replay-beta-enabled", BOOLEAN, replay, .help = "let that be each kernel"),
+    OPTION("spm", TEXTS, spm.counters, .value = "COUNTER...",
+           .help = "have it sample these counters while kernels run"),
+    OPTION("spm-beta-enabled", BOOLEAN, spm.on, .help = "let it do so"),
+    OPTION("spm-sample-interval", COUNT, spm.interval, .least = 1, .help = "between two samples"),
+    OPTION("spm-sample-interval-unit", CHOICE, spm.unit, CHOICES("sclk_cycles", "refclk_cycles"),
+           .help = "what that counts"),
     OPTION("extra-counters", TEXT, extra_counters, .letter = 'E', .value = "FILE",
            .help = "more counters' definitions, for it"),
     OPTION("pc-sampling-beta-enabled", BOOLEAN, sampling,
@@ -138,6 +173,45 @@ static const struct cli_option handed_options[] = {
            .help = "system has it write to Perfetto's daemon"),
     OPTION("perfetto-shmem-size-hint", COUNT, shared_kb, .value = "KB", .least = 1,
            .help = "of the memory that it shares with the daemon"),
+    OPTION("ompt-trace", TEXTS, openmp, .value = "[CATEGORY...]", .alone = "all",
+           .help =
+               "have it record OpenMP's events: all, or those such as parallel, task and target"),
+    OPTION("rocshmem-trace", BOOLEAN, rocshmem, .help = "have it record rocSHMEM calls"),
+    OPTION("hipfile-trace", BOOLEAN, hipfile, .help = "have it record hipFile calls"),
+    OPTION("hip-graph-trace", BOOLEAN, hip_graphs, .help = "have it record each graph's launch"),
+    OPTION("hip-event-trace", BOOLEAN, hip_events, .help = "have it record HIP events' barriers"),
+    OPTION("selected-regions-ref-count", BOOLEAN, counts_regions,
+           .help = "have it count nested pairs of roctxProfilerResume and roctxProfilerPause"),
+    OPTION("benchmark-mode", CHOICE, benchmark_mode,
+           CHOICES("disabled-sdk-contexts", "sdk-buffer-overhead", "sdk-callback-overhead",
+                   "tool-runtime-overhead", "execution-profile"),
+           .value = "MODE", .help = "have it measure its own overhead"),
+    OPTION("att", BOOLEAN, att.on, .alias = "advanced-thread-trace",
+           .help = "have it trace wavefronts' instructions, as the options below say"),
+    OPTION("att-no-intercept", BOOLEAN, att.no_intercept,
+           .help = "likewise, by a quick scan that intercepts no kernel"),
+    OPTION("att-library-path", TEXTS, att.libraries, .value = "DIR...",
+           .help = "where the trace's decoder is"),
+    OPTION("att-gpu-index", TEXT, att.gpus, .value = "LIST", .help = "on these GPUs"),
+    OPTION("att-shader-engine-mask", TEXT, att.engines, .value = "MASK",
+           .help = "in these shader engines"),
+    OPTION("att-target-cu", TEXT, att.unit, .value = "N", .help = "on this compute unit"),
+    OPTION("att-simd-select", TEXT, att.simds, .value = "MASK", .help = "and these of its SIMDs"),
+    OPTION("att-consecutive-kernels", TEXT, att.kernels, .value = "N",
+           .help = "through this many kernels in a row"),
+    OPTION("att-buffer-size", TEXT, att.buffer, .value = "BYTES", .help = "of the trace's buffer"),
+    OPTION("att-resource-mode", CHOICE, att.resources, CHOICES("default", "hsa", "code-object"),
+           .help = "when that is allocated"),
+    OPTION("att-perfcounters", TEXT, att.counters, .value = "LIST",
+           .help = "counters to stream into the trace"),
+    OPTION("att-perfcounter-ctrl", COUNT, att.counter_period, .most = 32, .help = "their period"),
+    OPTION("att-perfcounter-target-only", BOOLEAN, att.target_only,
+           .help = "only on the chosen compute unit"),
+    OPTION("att-activity", COUNT, att.activity_period,
+           .help = "stream the counters of activity, with this period"),
+    OPTION("att-serialize-all", BOOLEAN, att.serializes,
+           .help = "run all kernels one at a time, not only the traced ones"),
+    OPTION("att-no-detail", BOOLEAN, att.no_detail, .help = "keep occupancy, not instructions"),
     OPTION("rocm-root", TEXT, rocm_root, .value = "DIR", .help = "take the rocprofv3 of this ROCm"),
     OPTION("sdk-version", TEXT, sdk_version, .value = "X.Y.Z",
            .help = "take one whose SDK has this version"),
@@ -171,6 +245,10 @@ static const struct cli_option attach_options[] = {
     OPTION("duration", TIME, duration_ns, .help = "for this long, and not until Ctrl-C"),
     OPTION("attach-duration-msec", COUNT, duration_ms, .least = 1, .most = INT32_MAX,
            .help = "the same, as rocprofv3 spells it"),
+    OPTION("attach-children", BOOLEAN, with_children, .fallback = "true",
+           .help = "record the job's other processes too"),
+    OPTION("attach-sync-output", BOOLEAN, sync_output,
+           .help = "always so: the files are whole when the command ends"),
 };
 
 const struct cli_group trace_option_groups[CLI_MOST_GROUPS] = {
@@ -194,6 +272,11 @@ bool trace_option_suits_attach(const struct cli_option *option)
            !(IS_AMONG(option, summary_options) && option->offset >= FIELD(mangled) &&
              option->offset <= FIELD(rename)) &&
            strcmp(option->name, "preload") != 0 && strcmp(option->name, "kokkos-trace") != 0;
+}
+
+bool trace_option_lists_counters(const struct cli_option *option)
+{
+    return strcmp(option->name, "pmc") == 0 || strcmp(option->name, "pmc-groups") == 0;
 }
 
 const struct cli_setting *trace_given(const struct cli_call *call, const char *name)

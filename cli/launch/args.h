@@ -5,14 +5,25 @@
 #include "command.h"
 #include "export/export.h"
 
-enum trace_log_level { LOG_FATAL, LOG_ERROR, LOG_WARNING, LOG_INFO, LOG_TRACE, LOG_ENV };
+enum { TRACE_KERNEL_REPLAY = 1 };
+enum trace_log_level {
+    LOG_FATAL,
+    LOG_ERROR,
+    LOG_WARNING,
+    LOG_INFO,
+    LOG_CONFIG,
+    LOG_TRACE,
+    LOG_ENV
+};
+
 enum { TRACE_DOMAIN_OPTIONS = 23, TRACE_SYSTEM_BACKEND = 1 };
 
 struct trace_args {
     const char *output, *directory, *input;
     struct cli_texts formats, preload;
     bool output_config, version, list_devices, no_handlers;
-    int log_level;
+    bool doctor, echo, process_sync, no_marker_preload, readlink, realpath;
+    int log_level, agent_index;
     int64_t least_kb;
 
     bool domains[TRACE_DOMAIN_OPTIONS]; /* as trace_domain_options */
@@ -26,6 +37,8 @@ struct trace_args {
     struct cli_texts iterations, periods;
     int period_unit;
     bool selected_regions;
+    struct cli_numbers ranks;
+    const char *rank_variable, *size_variable;
 
     struct rtl_timeline_options timeline;
 
@@ -34,6 +47,23 @@ struct trace_args {
     bool sampling;
     int sampling_unit, sampling_method, backend;
     int64_t sampling_interval, shared_kb;
+    struct cli_texts counter_groups, openmp;
+    int64_t group_interval;
+    int replay_mode, benchmark_mode;
+    bool replay, rocshmem, hipfile, hip_graphs, hip_events, counts_regions;
+    struct {
+        struct cli_texts counters;
+        bool on;
+        int64_t interval;
+        int unit;
+    } spm;
+    struct {
+        bool on, no_intercept, target_only, serializes, no_detail;
+        struct cli_texts libraries;
+        const char *unit, *simds, *kernels, *buffer, *engines, *gpus, *counters;
+        int64_t counter_period, activity_period;
+        int resources;
+    } att;
 
     const char *mode;
     bool monitor, no_timeline, wait_all;
@@ -43,6 +73,7 @@ struct trace_args {
     const char *keep_last;
     int64_t hang_timeout_ns, pid, duration_ns, duration_ms;
     int on_hang;
+    bool with_children, sync_output;
 };
 
 extern const struct cli_group trace_option_groups[CLI_MOST_GROUPS];
@@ -55,6 +86,9 @@ bool trace_option_is_ours(const struct cli_option *option);
 
 /* Whether it can apply to a job that is already running. */
 bool trace_option_suits_attach(const struct cli_option *option);
+
+/* Whether each use of it is one group of counters. */
+bool trace_option_lists_counters(const struct cli_option *option);
 
 /* The first setting of an option, by its name. NULL if it was not given. */
 const struct cli_setting *trace_given(const struct cli_call *call, const char *name);

@@ -75,12 +75,27 @@ static void forget_the_rest(struct rtl_trace *trace, const struct rtl_filter *wi
     }
 }
 
+static void keep_process(struct rtl_trace *trace, int64_t pid)
+{
+    size_t ops = 0, slices = 0;
+    for (size_t i = 0; i < trace->ops.count; i++)
+        if (rtl_op_pid(trace, &trace->ops.items[i]) == pid)
+            trace->ops.items[ops++] = trace->ops.items[i];
+    for (size_t i = 0; i < trace->slices.count; i++)
+        if (rtl_thread_pid(trace, trace->slices.items[i].thread) == pid)
+            trace->slices.items[slices++] = trace->slices.items[i];
+    trace->ops.count = ops;
+    trace->slices.count = slices;
+}
+
 static bool write_window(const struct plan *plan, const struct output_names *names,
                          const char *source, const struct rtl_filter *window, struct rtl_error *err)
 {
     struct rtl_trace *trace = NULL;
     bool ok = rtl_trace_read(source, &trace, err) && rtl_trace_select(trace, window, err) &&
               rtl_trace_load(trace, err);
+    if (ok && !plan->args->with_children)
+        keep_process(trace, plan->args->pid);
     if (ok && results_are_enough(plan, (int64_t)(trace->ops.count + trace->slices.count))) {
         forget_the_rest(trace, window);
         ok = rtl_export(rtl_exporter_named("rpd"), trace,

@@ -2,6 +2,7 @@
 
 #include "base/draft.h"
 #include "launch/child.h"
+#include "launch/counters.h"
 #include "launch/installed.h"
 #include "launch/results.h"
 #include "model/passes.h"
@@ -12,92 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-struct words {
-    RTL_ARRAY(const char *) list;
-    struct rtl_arena arena;
-    bool out_of_memory;
-};
-
-static void add(struct words *words, const char *word)
-{
-    words->out_of_memory |= !word || !RTL_PUSH(&words->list, word);
-}
-
-static void add_pair(struct words *words, const char *option, const char *value)
-{
-    add(words, option);
-    add(words, value);
-}
-
-static void add_each(struct words *words, const char *text, const char *separators)
-{
-    for (size_t size; (size = strcspn(text += strspn(text, separators), separators)); text += size)
-        add(words, rtl_arena_copy(&words->arena, text, size));
-}
-
-static bool is_among(const char *name, const char *list)
-{
-    const char *found = list;
-    while ((found = strstr(found + 1, name)) && !(found[-1] == ' ' && found[strlen(name)] == ' '))
-        continue;
-    return found != NULL;
-}
-
-/* Under rtl's own name, outputs are made from the database, so their options stay with us. */
-static bool is_passed_on(const struct plan *plan, const struct cli_option *option)
-{
-    static const char never[] = " input output-directory pmc list-avail no-timeline ";
-    static const char of_outputs[] =
-        " output output-format output-config minimum-output-data stats summary summary-per-domain "
-        "summary-groups summary-output-file summary-units ";
-    return !is_among(option->name, never) &&
-           (plan->call.compat || !is_among(option->name, of_outputs));
-}
-
-/* rocprofv3 keeps only the last list of an option that is given twice. */
-static void add_option(struct words *words, const struct cli_settings *given,
-                       const struct cli_option *option)
-{
-    const char *name =
-        rtl_arena_format(&words->arena, "--%s", option->alias ? option->alias : option->name);
-    const bool is_switch = option->type == CLI_BOOLEAN || option->type == CLI_FLAG;
-    const char *last = NULL;
-    bool on = false;
-    for (size_t i = 0; i < given->count; i++) {
-        if (given->items[i].option != option)
-            continue;
-        if (!last && option->type == CLI_TEXTS)
-            add(words, name);
-        last = given->items[i].text;
-        if (option->type == CLI_TEXTS)
-            add_each(words, last, option->letter == 'f' ? ", " : "");
-    }
-    if (!last || option->type == CLI_TEXTS)
-        return;
-    if (is_switch && cli_set_value(option, &on, last, &(struct rtl_error){""}) && on)
-        add(words, name);
-    else
-        add_pair(words, name, last);
-}
-
-/* Adds the counters of one pass, counted from 1, and returns how many passes there are. */
-static size_t add_counters(struct words *words, const struct plan *plan, size_t pass)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < plan->call.given.count; i++) {
-        const struct cli_setting *setting = &plan->call.given.items[i];
-        if (strcmp(setting->option->name, "pmc") != 0)
-            continue;
-        count += !setting->continues;
-        if (count == pass && !setting->continues)
-            add(words, "--pmc");
-        if (count == pass)
-            add_each(words, setting->text, ", \t");
-    }
-    return RTL_MAX(count, 1);
-}
-
-/* `operands` are in argv. Frees the words. */
+/* `operands` are in argv. */
 static int run_words(struct words *words, char **operands, struct rtl_error *err)
 {
     int status = CLI_FAILED;
@@ -107,45 +23,39 @@ static int run_words(struct words *words, char **operands, struct rtl_error *err
     else
         status = child_run((char **)words->list.items, operands, err);
     unsetenv(HANDED_OVER_VARIABLE);
-    free(words->list.items);
-    rtl_arena_free(&words->arena);
     return status;
 }
 
 static int run_pass(const struct plan *plan, size_t pass, const char *folder, struct rtl_error *err)
 {
-    const struct cli_options options = cli_options_of(&plan->call);
-    const struct cli_option *option;
     struct words words = {0};
-    add(&words, plan->rocprofv3);
-    for (size_t i = 0; (option = cli_option_at(&options, i, NULL)); i++)
-        if (is_passed_on(plan, option))
-            add_option(&words, &plan->call.given, option);
-    add_counters(&words, plan, pass);
-    if (*folder)
-        add_pair(&words, "--output-directory", folder);
-    if (!plan->call.compat) {
-        if (!trace_given(&plan->call, "kernel-trace"))
-            add(&words, "--kernel-trace");
-        add_pair(&words, "--output-file", "%pid%");
-        add_pair(&words, "--output-format", "csv");
-        if (plan->args->backend == TRACE_SYSTEM_BACKEND)
-            add(&words, "pftrace");
+    char counters[PATH_MAX] = "";
+    const bool ok =
+        spell_options(&words, plan, err) && counters_add(&words, plan, pass, counters, err);
+    if (*folder) {
+        words_add(&words, "--output-directory");
+        words_add(&words, *folder == '-' ? rtl_arena_format(&words.arena, "./%s", folder) : folder);
     }
-    add(&words, "--");
+    words_add(&words, "--");
     for (char **operand = plan->call.operands; *operand; operand++)
-        add(&words, *operand);
-    return run_words(&words, plan->call.operands, err);
+        words_add(&words, *operand);
+    const int status = ok ? run_words(&words, plan->call.operands, err) : CLI_FAILED;
+    if (*counters)
+        unlink(counters);
+    words_free(&words);
+    return status;
 }
 
 /* The files are rocprofv3's own, where it would put them. */
 static int run_as_rocprofv3(const struct plan *plan, size_t passes, struct rtl_error *err)
 {
-    const char *directory = plan->args->directory, *prefix = plan->pass_prefix ? plan->pass_prefix
-                                                             : passes > 1      ? "pass"
-                                                                               : NULL;
+    const bool makes_folders = counters_need_text_file(plan);
+    const char *directory = plan->args->directory, *prefix = makes_folders       ? NULL
+                                                             : plan->pass_prefix ? plan->pass_prefix
+                                                             : passes > 1        ? "pass"
+                                                                                 : NULL;
     int status = CLI_DONE;
-    for (size_t pass = 1; pass <= passes && status == CLI_DONE; pass++) {
+    for (size_t pass = 1; pass <= (makes_folders ? 1 : passes) && status == CLI_DONE; pass++) {
         char folder[PATH_MAX + 128], own[32] = "";
         if (prefix)
             snprintf(own, sizeof own, "/%s_%zu", prefix, pass);
@@ -154,7 +64,7 @@ static int run_as_rocprofv3(const struct plan *plan, size_t passes, struct rtl_e
                  : *plan->pass || prefix ? "."
                                          : "",
                  *plan->pass ? "/" : "", plan->pass, own);
-        status = run_pass(plan, pass, folder, err);
+        status = run_pass(plan, makes_folders ? EVERY_PASS : pass, folder, err);
     }
     return status;
 }
@@ -207,22 +117,34 @@ static int run_and_import(const struct plan *plan, size_t passes, struct rtl_err
     return status || ok ? status : CLI_FAILED;
 }
 
+bool handover_prepare(struct plan *plan, struct rtl_error *err)
+{
+    struct words words = {0};
+    if (!installed_find(plan->args, plan->rocprofv3, err) ||
+        !dialect_ask(&plan->dialect, plan->rocprofv3, err))
+        return rtl_error_prefix(err, "--%s", plan->handed_for);
+    const bool ok = counters_check(plan, err) && spell_options(&words, plan, err);
+    words_free(&words);
+    return ok;
+}
+
 int handover_run(const struct plan *plan, struct rtl_error *err)
 {
-    const size_t passes = add_counters(NULL, plan, SIZE_MAX);
+    const size_t passes = counters_passes(plan);
     cli_say("--%s needs AMD's own libraries, so %s runs the program%s", plan->handed_for,
             plan->rocprofv3, passes > 1 ? ", once for each pass" : "");
     return (plan->call.compat ? run_as_rocprofv3 : run_and_import)(plan, passes, err);
 }
 
-int handover_list(const struct trace_args *args, const char *rocprofv3, struct rtl_error *err)
+int handover_list(struct plan *plan, struct rtl_error *err)
 {
     struct words words = {0};
-    cli_say("%s lists the counters and the kinds of PC sampling", rocprofv3);
-    add_pair(&words, rocprofv3, "--list-avail");
-    if (args->extra_counters)
-        add_pair(&words, "--extra-counters", args->extra_counters);
-    if (args->sampling)
-        add(&words, "--pc-sampling-beta-enabled");
-    return run_words(&words, (char *[]){NULL}, err);
+    int status = CLI_FAILED;
+    if ((plan->dialect.help || dialect_ask(&plan->dialect, plan->rocprofv3, err)) &&
+        spell_listing(&words, plan, err)) {
+        cli_say("%s lists the counters and the kinds of PC sampling", plan->rocprofv3);
+        status = run_words(&words, (char *[]){NULL}, err);
+    }
+    words_free(&words);
+    return status;
 }

@@ -4,10 +4,13 @@
 
 #include "launch/plan.h"
 
+/* Finds the rocprofv3, and fails if there is none or it cannot do all that the plan asks. */
+bool handover_prepare(struct plan *plan, struct rtl_error *err);
+
 /* Runs the program once for each pass of counters, and returns the exit status. */
 int handover_run(const struct plan *plan, struct rtl_error *err);
 
-/* For -L. */
-int handover_list(const struct trace_args *args, const char *rocprofv3, struct rtl_error *err);
+/* For -L, once `rocprofv3` is filled in. */
+int handover_list(struct plan *plan, struct rtl_error *err);
 
 #endif

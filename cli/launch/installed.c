@@ -54,8 +54,7 @@ bool installed_find(const struct trace_args *args, char path[PATH_MAX], struct r
 {
     const char *version = args->sdk_version ? args->sdk_version : args->sdk_soversion;
     if (spool_variable(HANDED_OVER_VARIABLE))
-        return rtl_fail(err, "%s leads back to rtl; name AMD's ROCm with --rocm-root",
-                        getenv(HANDED_OVER_VARIABLE));
+        return rtl_fail(err, INSTALLED_LEADS_BACK, getenv(HANDED_OVER_VARIABLE));
     if (args->rocm_root ? try_root(args, args->rocm_root, path) : search(args, path))
         return true;
     return rtl_fail(err,

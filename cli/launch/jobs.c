@@ -17,7 +17,8 @@ static bool is_switch(const struct cli_option *option)
 
 static bool is_for_a_job(const struct cli_option *option)
 {
-    return option->letter != 'i' && option->letter != 'v' && option->letter != 'L';
+    return option->letter != 'i' && option->letter != 'v' && option->letter != 'L' &&
+           strcmp(option->name, "doctor") != 0;
 }
 
 static bool is_on(const struct cli_setting *setting)
@@ -75,7 +76,7 @@ static bool take_key(struct jobs *jobs, struct cli_call *call, const cJSON *valu
                      struct rtl_error *err)
 {
     const struct cli_options options = cli_options_of(call);
-    const char *key = strcmp(value->string, "pmc_groups") == 0 ? "pmc" : value->string;
+    const char *key = value->string;
     const struct cli_option *option = cli_option_named(&options, key, strlen(key), NULL);
     struct cli_settings settings = {0};
     if (!option || !is_for_a_job(option))
@@ -132,8 +133,10 @@ bool jobs_plan(struct jobs *jobs, const struct cli_call *call, struct rtl_error 
 
 void jobs_free(struct jobs *jobs)
 {
-    for (size_t i = 0; i < jobs->count; i++)
+    for (size_t i = 0; i < jobs->count; i++) {
         cli_release(&jobs->plans[i].call);
+        free(jobs->plans[i].dialect.help);
+    }
     free(jobs->plans);
     cJSON_Delete(jobs->file);
     rtl_arena_free(&jobs->texts);
@@ -155,7 +158,7 @@ static void add_setting(cJSON *job, const struct cli_setting *setting, struct rt
     }
     cJSON *list = cJSON_GetObjectItemCaseSensitive(job, key);
     list = list ? list : cJSON_AddArrayToObject(job, key);
-    if (strcmp(key, "pmc") == 0) {
+    if (trace_option_lists_counters(option)) {
         if (!setting->continues)
             cJSON_AddItemToArray(list, cJSON_CreateArray());
         list = cJSON_GetArrayItem(list, cJSON_GetArraySize(list) - 1);

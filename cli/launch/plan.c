@@ -6,6 +6,7 @@
 #include "collect/store.h"
 #include "export/rocprofv3/summary.h"
 #include "launch/environment.h"
+#include "launch/handed.h"
 #include "spool/settings.h"
 
 #include <unistd.h>
@@ -98,35 +99,36 @@ static bool choose_formats(struct plan *plan, struct rtl_error *err)
     return true;
 }
 
-static bool choose_hand_over(struct plan *plan, struct rtl_error *err)
+static bool choose_rank(struct plan *plan, struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
-    const int sampling = (args->sampling_unit >= 0) + (args->sampling_method >= 0) +
-                         (args->sampling_interval != CLI_UNSET);
-    if (sampling % 3)
-        return rtl_fail(err, "--pc-sampling-unit, --pc-sampling-method and --pc-sampling-interval "
-                             "go together; give all three");
-    if (sampling && !args->sampling && !spool_variable("ROCPROFILER_PC_SAMPLING_BETA_ENABLED"))
-        return rtl_fail(err, "--pc-sampling-method needs --pc-sampling-beta-enabled");
-    if (sampling && args->counters.count)
-        return rtl_fail(err,
-                        "--pmc and --pc-sampling-method cannot share a run; make them two jobs");
-    if (args->extra_counters && access(args->extra_counters, R_OK) != 0)
-        return rtl_fail_errno(err, "--extra-counters: %s", args->extra_counters);
-    plan->handed_for = args->counters.count                    ? "pmc"
-                       : sampling                              ? "pc-sampling-method"
-                       : args->backend == TRACE_SYSTEM_BACKEND ? "perfetto-backend system"
-                                                               : NULL;
-    for (size_t i = 0; plan->handed_for && i < plan->call.given.count; i++) {
-        const struct cli_option *option = plan->call.given.items[i].option;
-        if (trace_option_is_ours(option))
-            return rtl_fail(err, "--%s is for rtl's own tracer, and --%s runs rocprofv3's",
-                            option->name, plan->handed_for);
+    if (!args->rank_variable != !args->size_variable)
+        return rtl_fail(err, "--mpi-world-rank-variable and --mpi-world-size-variable go together; "
+                             "give both");
+    plan->rank = args->rank_variable
+                     ? (struct spool_rank){spool_rank_variable(args->rank_variable),
+                                           RTL_MAX(spool_rank_variable(args->size_variable), 0)}
+                     : spool_rank_of_process();
+    plan->is_left_out = args->ranks.count && plan->rank.rank != SPOOL_NO_RANK;
+    for (size_t i = 0; i < args->ranks.count; i++) {
+        if (plan->rank.size && args->ranks.items[i] >= plan->rank.size)
+            return rtl_fail(err, "--profile-mpi-ranks: the job's ranks are 0 to %d, without %lld",
+                            plan->rank.size - 1, (long long)args->ranks.items[i]);
+        plan->is_left_out &= args->ranks.items[i] != plan->rank.rank;
     }
     return true;
 }
 
 /* An option that would do nothing is refused; but rocprofv3 takes it, so its scripts get a word. */
+static bool allow_idle(const struct plan *plan, const char *option, const char *lack,
+                       struct rtl_error *err)
+{
+    if (!plan->call.compat)
+        return rtl_fail(err, "--%s has no effect %s", option, lack);
+    cli_say("--%s has no effect %s", option, lack);
+    return true;
+}
+
 static bool check_pairs(const struct plan *plan, struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
@@ -146,6 +148,10 @@ static bool check_pairs(const struct plan *plan, struct rtl_error *err)
         {"duration", args->pid > 0, "without --attach"},
         {"attach-duration-msec", args->pid > 0 && args->duration_ns == CLI_UNSET,
          "without --attach, or with --duration"},
+        {"attach-children", args->pid > 0, "without --attach"},
+        {"attach-sync-output", args->pid > 0, "without --attach"},
+        {"agent-index", plan->formats & 1U << FORMAT_CSV || (plan->handed_for && plan->call.compat),
+         "without -f csv"},
         {"truncate-kernels", !(args->mangled && args->truncated), "with --mangled-kernels"},
         {"kernel-include-regex", has_kernels, "without --kernel-trace"},
         {"kernel-exclude-regex", has_kernels, "without --kernel-trace"},
@@ -155,19 +161,23 @@ static bool check_pairs(const struct plan *plan, struct rtl_error *err)
         {"perfetto-buffer-fill-policy", has_timeline, "without -f pftrace"},
         {"perfetto-shmem-size-hint", args->backend == TRACE_SYSTEM_BACKEND,
          "without --perfetto-backend system"},
-        {"extra-counters", args->counters.count || args->list_devices, "without --pmc or -L"},
+        {"extra-counters",
+         args->counters.count || args->counter_groups.count || args->spm.counters.count ||
+             args->att.counters || args->list_devices,
+         "without --pmc or -L"},
         {"pc-sampling-beta-enabled",
          !args->sampling || args->sampling_method >= 0 || args->list_devices,
          "without --pc-sampling-method"},
     };
-    for (size_t i = 0; i < RTL_COUNT(pairs); i++) {
-        if (pairs[i].matters || !trace_given(&plan->call, pairs[i].option))
-            continue;
-        rtl_error_set(err, "--%s has no effect %s", pairs[i].option, pairs[i].lack);
-        if (!plan->call.compat)
+    for (size_t i = 0; i < RTL_COUNT(pairs); i++)
+        if (!pairs[i].matters && trace_given(&plan->call, pairs[i].option) &&
+            !allow_idle(plan, pairs[i].option, pairs[i].lack, err))
             return false;
-        cli_say("%s", err->message);
-        err->message[0] = '\0';
+    for (size_t i = 0; i < plan->call.given.count; i++) {
+        const struct cli_setting *setting = &plan->call.given.items[i];
+        const char *lack = setting->continues ? NULL : handed_lack(plan, setting->option);
+        if (lack && !allow_idle(plan, setting->option->name, lack, err))
+            return false;
     }
     if (plan->domains == UNLESS_OFF && !plan->handed_for && (args->stats || plan->has_summary))
         return rtl_fail(
@@ -247,8 +257,9 @@ bool plan_make(struct plan *plan, struct rtl_error *err)
     if (plan->timeline.fill_policy >= 0 && plan->timeline.most_kb <= 0)
         plan->timeline.most_kb = DEFAULT_BUFFER_KB;
     return choose_job(plan, err) && choose_domains(plan, err) && choose_formats(plan, err) &&
-           choose_hand_over(plan, err) && filters_from(args, &plan->filters, err) &&
-           check_values(plan, err) && check_pairs(plan, err);
+           choose_rank(plan, err) && handed_choose(plan, err) &&
+           filters_from(args, &plan->filters, err) && check_values(plan, err) &&
+           check_pairs(plan, err);
 }
 
 bool plan_name_outputs(const struct plan *plan, int64_t pid, struct output_names *names,
@@ -257,6 +268,7 @@ bool plan_name_outputs(const struct plan *plan, int64_t pid, struct output_names
     enum { LONGEST_ENDING = 64 };
     char *const database = names->database;
     names->facts = placeholders_for(pid, plan->call.operands);
+    names->facts.rank = plan->rank;
     if (!destination_path(&plan->destination, &names->facts, database, err))
         return false;
     const size_t size = strlen(database);

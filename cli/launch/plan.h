@@ -4,7 +4,9 @@
 
 #include "collect/collector.h"
 #include "launch/destination.h"
+#include "launch/dialect.h"
 #include "launch/filters.h"
+#include "spool/rank.h"
 
 enum trace_format { FORMAT_CSV, FORMAT_JSON, FORMAT_PFTRACE, FORMAT_OTF2, FORMAT_ROCPD, FORMATS };
 
@@ -27,11 +29,15 @@ struct plan {
     struct job_options job; /* without its command and filters */
     int64_t attach_ns;
     struct rtl_timeline_options timeline;
+    struct spool_rank rank;
+    bool is_left_out;       /* by --profile-mpi-ranks */
     const char *handed_for; /* the option that needs the installed rocprofv3, or NULL */
+    bool lacks_csv;         /* that writes some of what is asked for to rocpd alone */
     char rocprofv3[PATH_MAX];
+    struct dialect dialect;
 };
 
-/* Fills in all that follows `pass_prefix`. */
+/* Fills in all that follows `pass_prefix`, but for the last two, which handover.h does. */
 bool plan_make(struct plan *plan, struct rtl_error *err);
 
 /* Where the database goes, and how all other outputs' names begin. */

@@ -12,6 +12,7 @@
 #include "outputs.h"
 #include "read/read.h"
 #include "spool/domains.h"
+#include "topology.h"
 
 #include <inttypes.h>
 #include <sqlite3.h>
@@ -89,6 +90,7 @@ struct writing {
     const struct output_names *names;
     struct rtl_trace *trace;
     char path[CLAIM_NAME_BYTES];
+    struct topology_agents agents;
 };
 
 static const char *path_ending(struct writing *writing, const char *ending)
@@ -181,6 +183,16 @@ static bool write_own_outputs(struct writing *writing, int64_t events, struct rt
     return true;
 }
 
+/* The tracer knows a GPU's index among the machine's, and rocprofv3 counts the CPUs too. */
+static void number_agents(struct writing *writing)
+{
+    writing->agents = topology_agents();
+    for (size_t i = 1; writing->agents.cpus && i < writing->trace->gpus.count; i++) {
+        struct rtl_gpu *gpu = &writing->trace->gpus.items[i];
+        gpu->agent = gpu->id >= 0 ? writing->agents.cpus + gpu->id : gpu->agent;
+    }
+}
+
 static bool write_format(struct writing *writing, enum trace_format format, struct rtl_error *err)
 {
     const struct plan *plan = writing->plan;
@@ -191,6 +203,8 @@ static bool write_format(struct writing *writing, enum trace_format format, stru
                                                       : plan->formats & 1U << FORMAT_CSV
                                                           ? RTL_CSV_ALL_WITH_ROWS
                                                           : RTL_CSV_STATISTICS};
+    options.agents = (struct rtl_agent_naming){plan->args->agent_index, writing->agents.hidden_gpus,
+                                               writing->agents.hidden_count};
     if (format == FORMAT_PFTRACE)
         options.timeline = plan->timeline;
     const bool ok = export_as(rtl_exporter_named(trace_formats[format].exporter), writing->trace,
@@ -243,7 +257,7 @@ bool results_write(const struct plan *plan, const struct output_names *names, co
     const struct trace_facts facts = results_read_facts(names->database);
     const bool compat = plan->call.compat;
     const unsigned formats = plan->formats | (plan->args->stats ? 1U << FORMAT_CSV : 0);
-    struct writing writing = {plan, names, NULL, ""};
+    struct writing writing = {.plan = plan, .names = names};
     if (!cli_is_quiet)
         rtl_progress_start();
     bool ok = rtl_trace_read(names->database, &writing.trace, err) &&
@@ -251,6 +265,8 @@ bool results_write(const struct plan *plan, const struct output_names *names, co
               (!(compat || plan->has_summary) || say_coverage(writing.trace, facts.ops, err));
     if (folder && !facts.ops && !facts.untimed && !(plan->domains & SPOOL_NO_KERNELS))
         cli_say("no kernel was seen: %s", why_no_kernel(plan, facts, folder));
+    if (ok && formats && !plan->handed_for)
+        number_agents(&writing);
     for (enum trace_format format = 0; ok && format < FORMATS; format++)
         ok = !(formats >> format & 1) || write_format(&writing, format, err);
     ok = ok && (!plan->has_summary || write_asked_summaries(&writing, err)) &&

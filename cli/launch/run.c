@@ -34,6 +34,16 @@ static char *command_line(char **words)
     return line;
 }
 
+int run_echo(const struct plan *plan, struct rtl_error *err)
+{
+    char *command = command_line(plan->call.operands);
+    const bool ok = command || rtl_fail_memory(err);
+    if (ok)
+        printf("command: %s\n", command);
+    free(command);
+    return ok ? CLI_DONE : CLI_FAILED;
+}
+
 static bool start_job(struct collector *collector, const struct plan *plan, const char *output,
                       struct rtl_error *err)
 {

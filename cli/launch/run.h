@@ -7,4 +7,7 @@
 /* Returns the exit status. It leaves the process unfit to start another command. */
 int run_traced(const struct plan *plan, struct rtl_error *err);
 
+/* For --echo. */
+int run_echo(const struct plan *plan, struct rtl_error *err);
+
 #endif

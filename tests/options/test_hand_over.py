@@ -1,9 +1,6 @@
 """What the installed rocprofv3 does for us. A stand-in plays it."""
 import gzip
 import json
-import os
-import shutil
-from pathlib import Path
 
 import pytest
 
@@ -14,41 +11,14 @@ SAMPLING = ("--pc-sampling-beta-enabled --pc-sampling-unit cycles --pc-sampling-
             "--pc-sampling-interval 1024")
 
 
-class Machine:
-    """Two ROCm installations, with our compat folder before them on PATH."""
-
-    def __init__(self, folder, build, rtl):
-        self.rtl, self.log = rtl, folder / "words.log"
-        self.compat = build.path / "libexec/rtl/compat/rocprofv3"
-        self.roots = folder / "rocm6", folder / "rocm7"
-        for root, version in zip(self.roots, ("0.6.0", "1.0.0")):
-            (root / "bin").mkdir(parents=True)
-            (root / "lib").mkdir()
-            shutil.copy(Path(__file__).with_name("rocprofv3.py"), root / "bin/rocprofv3")
-            for ending in version, version[0]:
-                (root / f"lib/librocprofiler-sdk.so.{ending}").touch()
-        folders = [self.compat.parent, *(root / "bin" for root in self.roots), os.environ["PATH"]]
-        self.env = {"PATH": ":".join(map(str, folders)), "ROCPROFV3_LOG": self.log}
-
-    def trace(self, options, **settings):
-        return self.rtl("trace", *options.split(), "--", "echo", "ran", env=self.env, **settings)
-
-    @property
-    def runs(self):
-        return [" ".join(json.loads(line)) for line in self.log.read_text().splitlines()]
-
-
-@pytest.fixture
-def machine(tmp_path_factory, build, rtl):
-    return Machine(tmp_path_factory.mktemp("machine"), build, rtl)
-
-
-def test_passes_of_counters_join_their_kernels(machine, rtl, report_on, tmp_path):
-    (tmp_path / "more.yaml").touch()
-    result = machine.trace("--pmc A,BB CCC --pmc DDDD -E more.yaml -T -f csv")
+@pytest.mark.parametrize("release", ["6.2", "6.3", "7.0", "newest"])
+def test_passes_of_counters_join_their_kernels(machine, report_on, tmp_path, release):
+    result = machine.of_release(release).trace("--pmc A,BB CCC --pmc DDDD -T -f csv")
     assert result.out == "ran\n" * 2 and "rocm6/bin/rocprofv3 runs the program" in result.err
-    assert "--pmc A BB CCC --" in machine.runs[0] and "--pmc DDDD --" in machine.runs[1]
-    assert "--truncate-kernels --extra-counters more.yaml" in machine.runs[1]
+    for run, counters in zip(machine.runs, ("A BB CCC", "DDDD"), strict=True):
+        assert "--truncate-kernels --kernel-trace" in run
+        assert (f"--input pmc: {counters}\n --" if release == "6.2" else
+                f"--pmc {counters} --") in run
     database = tmp_path / "trace.db"
     assert query(database, "SELECT count(*) FROM rocpd_op") == [(3,)]
     rows = report_on(database, command="report kernels")["kernel_counters"]
@@ -69,6 +39,83 @@ def test_a_text_file_of_passes_under_the_compat_name(machine, rtl, tmp_path):
         f"--output-file %pid% --output-format csv --stats no --pmc {counters} "
         f"--output-directory out/pmc_{number} -- true"
         for number, counters in ((1, "A B"), (2, "C"))]
+
+
+def test_extra_counters(machine, tmp_path):
+    (tmp_path / "more.yaml").touch()
+    machine.trace("--pmc A -E more.yaml")
+    assert "--extra-counters more.yaml" in machine.runs[0]
+
+
+@pytest.mark.parametrize("key", ["pmc_groups", "pmc"])
+def test_groups_take_turns_in_one_run(machine, rtl, tmp_path, key):
+    (tmp_path / "jobs.yaml").write_text(
+        f"jobs:\n  - {key}: [[A, B], [C]]\n    pmc_group_interval: 4\n")
+    (tmp_path / "tmp").mkdir()
+    machine.env["TMPDIR"] = tmp_path / "tmp"
+    assert machine.trace("-i jobs.yaml --output-config").out == "ran\n"
+    machine.as_rocprofv3("-i trace_config.json")
+    assert len(machine.runs) == 2 and not files_in(tmp_path / "tmp")
+    for run in machine.runs:
+        assert '--input {"jobs":[{"pmc_groups":[["A","B"],["C"]],"pmc_group_interval":4}]} ' in run
+
+
+def test_kernel_replay_takes_every_group_at_once(machine):
+    options = "--replay-mode kernel --kernel-replay-beta-enabled --pmc A B --pmc C"
+    assert machine.as_rocprofv3(options).out == "ran\n"
+    assert machine.runs[0].endswith(f"rocprofv3 {options} -- echo ran")
+
+
+def test_thread_traces_are_kept_beside_the_database(machine, tmp_path):
+    family = ("--att-library-path one two --att-gpu-index 0,1 --att-shader-engine-mask 0x3 "
+              "--att-target-cu 2 --att-simd-select 0xF --att-consecutive-kernels 5 "
+              "--att-buffer-size 0x6000000 --att-resource-mode hsa --att-perfcounters SQ_WAVES "
+              "--att-perfcounter-ctrl 3 --att-perfcounter-target-only --att-activity 8 "
+              "--att-serialize-all --att-no-detail")
+    result = machine.trace(f"--att {family}")
+    assert f"--advanced-thread-trace {family} " in machine.runs[0]
+    kept, = tmp_path.glob("trace_rocprofv3_*/pass_1/*stats_ui_output*")
+    assert f"own files are in {kept.parent.parent.name}" in result.err
+    assert query(tmp_path / "trace.db", "SELECT count(*) FROM rocpd_op") == [(3,)]
+
+
+@pytest.mark.parametrize("options", [
+    "--spm A B --spm-beta-enabled --spm-sample-interval 500 --spm-sample-interval-unit sclk_cycles",
+    "--ompt-trace parallel task", "--rocshmem-trace", "--hipfile-trace", "--hip-graph-trace",
+    "--hip-event-trace"])
+def test_what_has_no_csv_is_asked_for_in_rocpd(machine, options):
+    machine.trace(options)
+    assert f"rocprofv3 {options} --kernel-trace" in machine.runs[0]
+    assert "--output-format csv rocpd" in machine.runs[0]
+
+
+@pytest.mark.parametrize("options, words", [
+    ("--ompt-trace", "--ompt-trace all"), ("--att-no-intercept", None),
+    ("--selected-regions --selected-regions-ref-count", None),
+    ("--benchmark-mode execution-profile", None),
+    ("-A absolute --suppress-marker-preload --process-sync --readlink --pmc A",
+     "--agent-index absolute --suppress-marker-preload --process-sync --readlink --pmc A"),
+    ("--kernel-include-regex=-x --pmc A", None)])
+def test_other_options_reach_it(machine, options, words):
+    machine.as_rocprofv3(options)
+    assert machine.runs[0].endswith(f"rocprofv3 {words or options} -- echo ran")
+
+
+def test_what_is_off_needs_no_rocprofv3(machine):
+    result = machine.as_rocprofv3("--att off --ompt-trace off --hipfile-trace no --att-target-cu 1")
+    assert result.out == "ran\n" and not machine.runs
+    assert "--att-target-cu has no effect without --att" in result.err
+
+
+@pytest.mark.parametrize("options, cause", [
+    ("--att-activity 8", "no effect without --att"), ("--spm A", "needs --spm-beta-enabled"),
+    ("--pmc A --pmc-groups B", "cannot share a run"),
+    ("--pmc-group-interval 2", "no effect without --pmc-groups"),
+    ("--pmc A --replay-mode kernel", "needs --kernel-replay-beta-enabled"),
+    (SAMPLING + " --hipfile-trace", "cannot share a trace")])
+def test_options_that_do_not_go_together(machine, options, cause):
+    result = machine.trace(options, status=2)
+    assert cause in result.err and not result.out
 
 
 def test_samples_give_the_hot_instructions(machine, report_on, tmp_path):

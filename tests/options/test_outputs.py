@@ -85,12 +85,31 @@ def test_too_little_data_leaves_an_older_trace(runtime):
 
 def test_log_levels(runtime):
     said = {level: runtime.traced(*runtime.script("gemm"), options=["--log-level", level]).err
-            for level in ("fatal", "error", "warning", "info", "trace", "env")}
+            for level in ("fatal", "error", "warning", "info", "config", "trace", "env")}
     assert said["fatal"] == said["error"] == ""
     assert "wrote" in said["warning"] and "recording into" not in said["warning"]
     assert "recording into trace.db, in lite mode" in said["info"]
+    assert "rtl: --log-level = config\n" in said["config"] and " = " not in said["info"]
     assert said["trace"].count("\n") > said["info"].count("\n")
     assert "rtl: HSA_TOOLS_LIB=" in said["env"] and "HSA_TOOLS_LIB=" not in said["trace"]
+
+
+@pytest.mark.parametrize("option", ["--suppress-marker-preload", "--process-sync", "--readlink",
+                                    "--realpath"])
+def test_options_that_change_nothing_say_why(rtl, option):
+    result = rtl("trace", option, "--", "echo", "ran")
+    assert result.out == "ran\n" and option in result.err and " nothing: " in result.err
+
+
+def test_echo_runs_nothing(rtl, tmp_path):
+    assert rtl("trace", "--echo", "--", "touch", "a b").out == "command: touch 'a b'\n"
+    assert not files_in(tmp_path)
+
+
+def test_doctor(rtl, build):
+    ours = rtl("doctor", status=None)
+    result = rtl("--doctor", program=build.path / "libexec/rtl/compat/rocprofv3", status=ours.status)
+    assert result.out == ours.out and "driver" in result.out
 
 
 def test_preloads_come_first(runtime):

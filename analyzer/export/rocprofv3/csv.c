@@ -18,10 +18,23 @@ static void put_word(struct rtl_output *out, const char *before, const char *wor
     rtl_output_char(out, '"');
 }
 
-static void put_agent_cell(struct rtl_output *out, int64_t agent)
+/* Its number among the agents that the job may use. */
+static int64_t logical_number(const struct v3_csv *csv, int64_t agent)
 {
-    rtl_output_text(out, ",\"Agent ");
-    rtl_output_int(out, agent);
+    int64_t number = agent;
+    for (size_t i = 0; i < csv->agents.hidden_count; i++)
+        number -= csv->numbers.cpus + csv->agents.hidden_gpus[i] < agent;
+    return number;
+}
+
+static void put_agent_cell(const struct v3_csv *csv, struct rtl_output *out, int64_t agent)
+{
+    const bool by_type = csv->agents.index == RTL_AGENT_TYPE_RELATIVE,
+               is_gpu = agent >= csv->numbers.cpus;
+    if (csv->agents.index != RTL_AGENT_ABSOLUTE)
+        agent = logical_number(csv, agent);
+    rtl_output_text(out, !by_type ? ",\"Agent " : is_gpu ? ",\"GPU " : ",\"CPU ");
+    rtl_output_int(out, by_type && is_gpu ? agent - csv->numbers.cpus : agent);
     rtl_output_char(out, '"');
 }
 
@@ -54,7 +67,7 @@ static void put_kernel(struct v3_csv *csv, struct rtl_output *out, const struct 
     const struct rtl_shape *shape = &csv->trace->shapes.items[op->shape];
 
     int64_t kernel = v3_kernel_id(&csv->numbers, op);
-    put_agent_cell(out, v3_gpu_agent(&csv->numbers, queue->gpu));
+    put_agent_cell(csv, out, v3_gpu_agent(&csv->numbers, queue->gpu));
     V3_CSV_NUMBERS(out, rtl_known_or_zero(queue->id), rtl_known_or_zero(queue->stream),
                    rtl_known_or_zero(csv->trace->threads.items[op->thread].tid), dispatch, kernel);
     rtl_output_char(out, ',');
@@ -73,8 +86,8 @@ static void put_copy(struct v3_csv *csv, struct rtl_output *out, const struct rt
     v3_copy_agents(&csv->numbers, op, &from, &to);
     put_word(out, ",", v3_copy_operations[v3_copy_operation(op)]);
     V3_CSV_NUMBERS(out, rtl_known_or_zero(csv->trace->queues.items[op->queue].stream));
-    put_agent_cell(out, from);
-    put_agent_cell(out, to);
+    put_agent_cell(csv, out, from);
+    put_agent_cell(csv, out, to);
     V3_CSV_NUMBERS(out, (int64_t)op->correlation, op->start_ns, op->end_ns);
 }
 
@@ -94,7 +107,7 @@ static bool write_counter(struct v3_csv *csv, const struct rtl_op *op, int64_t d
     }
     rtl_output_int(out, (int64_t)op->correlation);
     V3_CSV_NUMBERS(out, dispatch);
-    put_agent_cell(out, v3_gpu_agent(&csv->numbers, queue->gpu));
+    put_agent_cell(csv, out, v3_gpu_agent(&csv->numbers, queue->gpu));
     V3_CSV_NUMBERS(out, rtl_known_or_zero(queue->id), rtl_known_or_zero(rtl_op_pid(csv->trace, op)),
                    rtl_known_or_zero(csv->trace->threads.items[op->thread].tid), (int64_t)grid,
                    v3_kernel_id(&csv->numbers, op));
@@ -135,7 +148,7 @@ static void put_memory(struct v3_csv *csv, struct rtl_output *out, const struct 
                        const struct rtl_memory_event *event)
 {
     put_word(out, ",", rtl_memory_operation_names[event->operation]);
-    put_agent_cell(out, v3_memory_agent(&csv->numbers, event));
+    put_agent_cell(csv, out, v3_memory_agent(&csv->numbers, event));
     if (event->operation >= RTL_SCRATCH_ALLOCATE) {
         V3_CSV_NUMBERS(out, event->queue,
                        rtl_known_or_zero(csv->trace->threads.items[slice->thread].tid),
@@ -195,8 +208,11 @@ static void put_agent(void *context, const struct v3_agent *agent)
     enum { BEFORE_COMPUTE_UNITS = 10, BEFORE_NAME = 35 };
     struct v3_csv *csv = context;
     struct rtl_output *out = &csv->files[V3_AGENT_FILE].out;
+    for (size_t i = 0; agent->is_gpu && i < csv->agents.hidden_count; i++)
+        if (csv->agents.hidden_gpus[i] == agent->index_in_type)
+            return;
     rtl_output_int(out, agent->number);
-    V3_CSV_NUMBERS(out, agent->number);
+    V3_CSV_NUMBERS(out, logical_number(csv, agent->number));
     put_word(out, ",", agent->is_gpu ? "GPU" : "CPU");
     put_zeros(out, BEFORE_COMPUTE_UNITS);
     V3_CSV_NUMBERS(out, agent->facts->compute_units);
@@ -234,8 +250,10 @@ static bool write_tables(struct v3_csv *csv, struct rtl_error *err)
 static bool write_csv(struct rtl_trace *trace, const struct rtl_export_options *options,
                       struct rtl_error *err)
 {
-    struct v3_csv csv = {
-        .trace = trace, .numbers = v3_numbers_for(trace), .wanted = options->csv_files};
+    struct v3_csv csv = {.trace = trace,
+                         .numbers = v3_numbers_for(trace),
+                         .wanted = options->csv_files,
+                         .agents = options->agents};
     const struct rtl_visitor events = {&csv, RTL_DETAIL_ALL, write_op, .slice = write_slice};
     for (int list = 0; list < V3_LISTS; list++)
         csv.domain_names[list] = rtl_trace_string(trace, v3_lists[list].domain);

@@ -19,6 +19,7 @@ struct v3_csv {
     struct rtl_trace *trace;
     struct v3_numbers numbers;
     enum rtl_csv_files wanted;
+    struct rtl_agent_naming agents;
     struct v3_csv_file files[V3_FILES]; /* one with no path is not part of this export */
     struct v3_stats stats[V3_LISTS], domains;
     rtl_str domain_names[V3_LISTS];

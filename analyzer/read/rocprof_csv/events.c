@@ -169,6 +169,9 @@ static bool add_counted(struct event_reader *reader, struct rtl_facts *facts, st
         return false;
     int64_t dispatch = rtl_fact_or(facts, RTL_FACT_DISPATCH, 0);
     size_t place = rtl_map_get(&run->dispatches, (uint64_t)dispatch);
+    if (!place && dispatch && !rtl_facts_have(facts, RTL_FACT_START) &&
+        !rtl_csv_number_kernel(run, facts, &place, err))
+        return false;
     /* Without its id, a dispatch is told from the one before by its time. */
     if (place && !dispatch &&
         trace->ops.items[place - 1].start_ns != rtl_fact_or(facts, RTL_FACT_START, 0))

@@ -90,6 +90,8 @@ static bool finish_run(struct csv_run *run, bool ok, struct rtl_error *err)
     rtl_agents_free(&run->agents);
     rtl_map_free(&run->pids);
     rtl_map_free(&run->dispatches);
+    rtl_map_free(&run->first_unnumbered);
+    free(run->next_unnumbered);
     rtl_late_args_free(&run->counters);
     return ok && rtl_complete_from_launches(trace, err) &&
            (!run->cut_off || rtl_report_cut_off(trace, err));

@@ -19,6 +19,37 @@ bool rtl_csv_index_dispatches(struct csv_run *run, struct rtl_error *err)
     return true;
 }
 
+static bool chain_unnumbered(struct csv_run *run)
+{
+    const struct rtl_trace *trace = run->trace;
+    if (!(run->next_unnumbered = calloc(trace->ops.count + 1, sizeof *run->next_unnumbered)))
+        return false;
+    for (size_t place = trace->ops.count; place; place--) {
+        const struct rtl_op *op = &trace->ops.items[place - 1];
+        if (op->kind != RTL_OP_KERNEL || op->dispatch_id)
+            continue;
+        run->next_unnumbered[place] = rtl_map_get(&run->first_unnumbered, op->correlation);
+        if (!rtl_map_put(&run->first_unnumbered, op->correlation, place))
+            return false;
+    }
+    return true;
+}
+
+bool rtl_csv_number_kernel(struct csv_run *run, const struct rtl_facts *facts, size_t *place,
+                           struct rtl_error *err)
+{
+    const uint64_t correlation = (uint64_t)rtl_fact_or(facts, RTL_FACT_CORRELATION, 0),
+                   dispatch = (uint64_t)rtl_fact_or(facts, RTL_FACT_DISPATCH, 0);
+    if (!run->next_unnumbered && !chain_unnumbered(run))
+        return rtl_fail_memory(err);
+    if (!(*place = correlation ? rtl_map_get(&run->first_unnumbered, correlation) : 0))
+        return true;
+    run->trace->ops.items[*place - 1].dispatch_id = dispatch;
+    return (rtl_map_put(&run->first_unnumbered, correlation, run->next_unnumbered[*place]) &&
+            rtl_map_put(&run->dispatches, dispatch, *place)) ||
+           rtl_fail_memory(err);
+}
+
 bool rtl_csv_read_samples(struct csv_table *table, struct rtl_error *err)
 {
     struct rtl_csv *csv = &table->csv;

@@ -29,6 +29,10 @@ struct csv_run {
     struct rtl_map pids;       /* by tid, since kernels give only their thread */
     struct rtl_map dispatches; /* to 1 + an op's index; filled for the first file of counters */
     size_t indexed_ops;
+    /* Kernels with no dispatch id yet, as 1 + an op's index: a correlation's first, and each next.
+     */
+    struct rtl_map first_unnumbered;
+    size_t *next_unnumbered;
     struct rtl_late_args counters;
     unsigned kinds_with_events; /* a bit for each rtl_total_kind */
     bool cut_off;
@@ -58,6 +62,12 @@ bool rtl_csv_read_samples(struct csv_table *table, struct rtl_error *err);
 
 /* Brings `dispatches` up to date. */
 bool rtl_csv_index_dispatches(struct csv_run *run, struct rtl_error *err);
+/*
+ * ROCm 6.2 numbers dispatches only among the counters, which have no times. This gives the row's
+ * id to the next kernel of its correlation. `place` is 1 + that op's index, or 0.
+ */
+bool rtl_csv_number_kernel(struct csv_run *run, const struct rtl_facts *facts, size_t *place,
+                           struct rtl_error *err);
 
 /* False at the end, and then `*ok` is false if reading failed. */
 static inline bool rtl_csv_next_row(struct csv_table *table, bool *ok, struct rtl_error *err)

@@ -1,0 +1,119 @@
+#include "launch/handed.h"
+
+#include "spool/settings.h"
+
+#include <unistd.h>
+
+static bool has_counters(const struct trace_args *args)
+{
+    return args->counters.count || args->counter_groups.count;
+}
+
+static bool has_thread_trace(const struct trace_args *args)
+{
+    return args->att.on || args->att.no_intercept;
+}
+
+static bool check_sampling(const struct trace_args *args, struct rtl_error *err)
+{
+    const int sampling = (args->sampling_unit >= 0) + (args->sampling_method >= 0) +
+                         (args->sampling_interval != CLI_UNSET);
+    if (sampling % 3)
+        return rtl_fail(err, "--pc-sampling-unit, --pc-sampling-method and --pc-sampling-interval "
+                             "go together; give all three");
+    if (sampling && !args->sampling && !spool_variable("ROCPROFILER_PC_SAMPLING_BETA_ENABLED"))
+        return rtl_fail(err, "--pc-sampling-method needs --pc-sampling-beta-enabled");
+    if (sampling && has_counters(args))
+        return rtl_fail(err,
+                        "--pmc and --pc-sampling-method cannot share a run; make them two jobs");
+    return true;
+}
+
+static bool check_counters(const struct trace_args *args, struct rtl_error *err)
+{
+    if (args->counters.count && args->counter_groups.count)
+        return rtl_fail(err, "--pmc and --pmc-groups cannot share a run; make them two jobs");
+    if (args->replay_mode == TRACE_KERNEL_REPLAY && !(args->replay && has_counters(args)))
+        return rtl_fail(err, "--replay-mode kernel needs --kernel-replay-beta-enabled and --pmc");
+    if (args->spm.counters.count && !args->spm.on &&
+        !spool_variable("ROCPROFILER_SPM_BETA_ENABLED"))
+        return rtl_fail(err, "--spm needs --spm-beta-enabled");
+    if (args->spm.counters.count && (has_counters(args) || args->sampling))
+        return rtl_fail(err, "--spm cannot share a run with --pmc or PC sampling; make two jobs");
+    return !args->extra_counters || access(args->extra_counters, R_OK) == 0 ||
+           rtl_fail_errno(err, "--extra-counters: %s", args->extra_counters);
+}
+
+/* Its words are categories, or one switch's value. */
+static bool traces_openmp(const struct trace_args *args)
+{
+    bool on = args->openmp.count;
+    if (args->openmp.count == 1)
+        cli_set_value(&(struct cli_option){.type = CLI_BOOLEAN}, &on, args->openmp.items[0],
+                      &(struct rtl_error){""});
+    return on;
+}
+
+bool handed_choose(struct plan *plan, struct rtl_error *err)
+{
+    const struct trace_args *args = plan->args;
+    const struct {
+        const char *option;
+        bool is_asked, lacks_csv;
+    } reasons[] = {
+        {"pmc", args->counters.count, false},
+        {"pmc-groups", args->counter_groups.count, false},
+        {"pc-sampling-method", args->sampling_method >= 0, false},
+        {"perfetto-backend system", args->backend == TRACE_SYSTEM_BACKEND, false},
+        {"att", has_thread_trace(args), false},
+        {"spm", args->spm.counters.count, true},
+        {"ompt-trace", traces_openmp(args), true},
+        {"rocshmem-trace", args->rocshmem, true},
+        {"hipfile-trace", args->hipfile, true},
+        {"hip-graph-trace", args->hip_graphs, true},
+        {"hip-event-trace", args->hip_events, true},
+        {"selected-regions-ref-count", args->counts_regions && args->selected_regions, false},
+        {"benchmark-mode", args->benchmark_mode >= 0, false},
+    };
+    if (!check_sampling(args, err) || !check_counters(args, err))
+        return false;
+    for (size_t i = 0; i < RTL_COUNT(reasons); i++) {
+        if (!reasons[i].is_asked)
+            continue;
+        plan->handed_for = plan->handed_for ? plan->handed_for : reasons[i].option;
+        plan->lacks_csv |= reasons[i].lacks_csv;
+        /* Samples are imported from CSV alone. */
+        if (reasons[i].lacks_csv && args->sampling_method >= 0 && !plan->call.compat)
+            return rtl_fail(err, "--%s and PC sampling cannot share a trace; make them two jobs",
+                            reasons[i].option);
+    }
+    for (size_t i = 0; plan->handed_for && i < plan->call.given.count; i++) {
+        const struct cli_option *option = plan->call.given.items[i].option;
+        if (trace_option_is_ours(option))
+            return rtl_fail(err, "--%s is for rtl's own tracer, and --%s runs rocprofv3's",
+                            option->name, plan->handed_for);
+    }
+    return true;
+}
+
+const char *handed_lack(const struct plan *plan, const struct cli_option *option)
+{
+    const struct trace_args *args = plan->args;
+    const struct {
+        const char *prefix;
+        bool matters;
+        const char *lack;
+    } families[] = {
+        {"att-", has_thread_trace(args), "without --att"},
+        {"spm-", args->spm.counters.count, "without --spm"},
+        {"pmc-group-interval", has_counters(args), "without --pmc-groups"},
+        {"replay-mode", has_counters(args), "without --pmc"},
+        {"kernel-replay-", args->replay_mode == TRACE_KERNEL_REPLAY,
+         "without --replay-mode kernel"},
+        {"selected-regions-", args->selected_regions, "without --selected-regions"},
+    };
+    for (size_t i = 0; i < RTL_COUNT(families); i++)
+        if (strncmp(option->name, families[i].prefix, strlen(families[i].prefix)) == 0)
+            return families[i].matters ? NULL : families[i].lack;
+    return NULL;
+}
