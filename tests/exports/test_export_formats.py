@@ -126,6 +126,37 @@ def test_rocpd_has_the_columns_and_answers_of_a_real_file(rtl, corpus, tmp_path)
         assert sorted(query(ours, sql)) == sorted(query(real, sql)), sql
 
 
+def test_rocpd_agents_have_every_key_of_a_real_file(rtl, corpus, tmp_path):
+    """AMD's rocpd tool stops at the first that is missing, or of another type."""
+    def shape(value):
+        return {key: shape(each) for key, each in value.items()} if type(value) is dict else type(value)
+
+    def agents(path):
+        return [json.loads(text) for text, in query(
+            path, "SELECT extdata FROM rocpd_info_agent WHERE id IN (SELECT agent_id FROM "
+                  "rocpd_kernel_dispatch UNION SELECT 0) ORDER BY id")]
+    real = tmp_path / "real.db"
+    real.write_bytes((corpus / "formats/rocpd/batched_gemm_results.db").read_bytes())
+    rtl("convert", real, "-o", "ours.rocpd")
+    for ours, theirs in zip(agents(tmp_path / "ours.rocpd"), agents(real), strict=True):
+        for key in set(theirs) - {"uuid", "runtime_visibility"}:  # which it does not load
+            assert (shape(theirs[key]).items() <= shape(ours[key]).items()
+                    if type(theirs[key]) is dict else shape(ours[key]) == shape(theirs[key])), key
+        for key in "type", "node_id", "logical_node_type_id", "gpu_index", "gfx_target_version":
+            assert ours[key] == theirs[key], key
+
+
+def test_rocpd_agents_say_what_the_trace_knows(rtl, tmp_path):
+    with Database(tmp_path / "trace.db") as made:
+        made.kernel(10, 20)
+        made.insert("rtl_gpu", 0, "gfx90a", 'MI "210"', "0001:c1:02.3", "", 104)
+    rtl("convert", "trace.db", "-o", "ours.rocpd")
+    (text,), = query(tmp_path / "ours.rocpd", "SELECT extdata FROM rocpd_info_agent WHERE id = 1")
+    assert json.loads(text).items() >= {
+        "id": {"handle": 1}, "type": 2, "name": "gfx90a", "product_name": 'MI "210"', "domain": 1,
+        "location_id": 0xc113, "gfx_target_version": 90010, "cu_count": 104}.items()
+
+
 def test_rocpd_keeps_hardware_counters(rtl, corpus, tmp_path):
     real = corpus / "formats/rocprofv3-csv/counters"
     rtl("convert", real, "-o", "out.rocpd")

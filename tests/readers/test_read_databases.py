@@ -63,6 +63,43 @@ def test_rocpd_rows_are_joined_by_id(rtl, tmp_path):
     assert trace.info["metadata"] == {"command": "app"}
 
 
+def as_schema_4(tables, has_timestamps):
+    """Events lie on tracks, and categories have a table. In 4.0, so have times."""
+    strings = {row["id"]: row["string"] for row in tables["string"]}
+    guid = {"guid": tables["string"][0]["guid"]}
+    tables["info_category"] = [{**guid, "id": 1, "name": strings[2]},
+                               {**guid, "id": 2, "name": strings[4]}]
+    tables["timestamp"] = []
+    for row in tables["event"]:
+        row["category_id"] = {2: 1, 4: 2}.get(row.get("category_id"))
+    for row in (row for name in ("region", "sample", "kernel_dispatch", "memory_copy")
+                for row in tables[name]):
+        if "track_id" not in row:
+            row["track_id"] = len(tables["track"]) + 1
+            tables["track"].append({**guid, "id": row["track_id"], **{
+                key: row.pop(key, None) for key in ("pid", "tid", "agent_id", "queue_id")}})
+        for key in {"start", "end", "timestamp"} & set(row) if has_timestamps else ():
+            row[f"{key}_id"] = len(tables["timestamp"]) + 1
+            tables["timestamp"].append({**guid, "id": row[f"{key}_id"], "value": row.pop(key)})
+    return {name: rows for name, rows in tables.items() if rows}
+
+
+@pytest.mark.parametrize("has_timestamps", [True, False], ids=["4.0", "4.1"])
+def test_rocpd_schema_4_gives_what_schema_3_does(rtl, tmp_path, has_timestamps):
+    def timeline(name, tables):
+        write_tables(tmp_path / name, {f"rocpd_{key}_00ab": rows for key, rows in tables.items()})
+        assert "rocpd_" not in rtl("convert", name, "-o", f"{name}.json").err
+        return json.loads((tmp_path / f"{name}.json").read_text())["traceEvents"]
+    assert (timeline("new", as_schema_4(rocpd_tables("00ab", 40, "k"), has_timestamps))
+            == timeline("old", rocpd_tables("00ab", 40, "k")))
+
+
+def test_rocpd_events_of_an_unknown_kind_are_not_passed_over_in_silence(rtl, tmp_path):
+    tables = {**rocpd_tables("00ab", 40, "k"), "graph_launch": [{"id": 1}]}
+    write_tables(tmp_path / "results", {f"rocpd_{key}_00ab": rows for key, rows in tables.items()})
+    assert "its table rocpd_graph_launch is not read" in rtl("summary", "results").err
+
+
 @pytest.mark.parametrize("shared_tables", [False, True])
 def test_rocpd_processes_reuse_ids(rtl, tmp_path, shared_tables):
     tables = {}

@@ -136,11 +136,16 @@ static void write_agent(void *context, const struct v3_agent *agent)
 {
     const struct agent_rows *rows = context;
     struct rocpd_export *rocpd = rows->rocpd;
-    rocpd_store_add(
-        &rocpd->store, ROCPD_AGENT,
-        RTL_INTEGERS(agent->number, rows->pid, agent->index_in_type, agent->facts->compute_units),
-        ROCPD_TEXTS(agent->is_gpu ? "GPU" : "CPU", valid(rocpd, agent->facts->architecture),
-                    valid(rocpd, agent->facts->product)));
+    const char *architecture = valid(rocpd, agent->facts->architecture),
+               *product = valid(rocpd, agent->facts->product);
+    char *extdata = rocpd_agent_extdata(agent, architecture, product,
+                                        rtl_trace_text(rocpd->trace, agent->facts->pci));
+    rocpd->trace->out_of_memory |= !extdata;
+    if (extdata)
+        rocpd_store_add(&rocpd->store, ROCPD_AGENT,
+                        RTL_INTEGERS(agent->number, rows->pid, agent->index_in_type),
+                        ROCPD_TEXTS(extdata, agent->is_gpu ? "GPU" : "CPU", architecture, product));
+    free(extdata);
 }
 
 void rocpd_write_info(struct rocpd_export *rocpd)

@@ -79,4 +79,8 @@ int64_t rocpd_counter(struct rocpd_export *rocpd, int64_t pid, const struct rtl_
 /* Processes, agents and symbols, once the events have shown which there are. */
 void rocpd_write_info(struct rocpd_export *rocpd);
 
+/* agent.c. The caller frees the JSON, which is NULL if there was no memory for it. */
+char *rocpd_agent_extdata(const struct v3_agent *agent, const char *architecture,
+                          const char *product, const char *pci);
+
 #endif

@@ -40,7 +40,7 @@ static const struct {
     [ROCPD_AGENT] = {"info_agent",
                      "id, absolute_index, logical_index, pid, type_index, extdata, type, name, "
                      "product_name, user_name",
-                     "(?1,?1,?1,?2,?3,json_object('cu_count',?4),?5,?6,?7,?7)"},
+                     "(?1,?1,?1,?2,?3,?4,?5,?6,?7,?7)"},
     [ROCPD_QUEUE] = {"info_queue", "id, pid, name",
                      "(?1,?2,CASE ?3 WHEN 0 THEN 'Default Queue' ELSE 'Queue ' || ?3 END)"},
     [ROCPD_STREAM] = {"info_stream", "id, pid, name",

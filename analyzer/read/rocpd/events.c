@@ -26,7 +26,10 @@ static bool add_op(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_fa
     struct rtl_trace *trace = reader->trace;
     struct rocpd_event *event = event_of(reader, row);
     size_t before = trace->ops.count;
-    rtl_rocpd_resolve(reader, facts);
+    rtl_rocpd_locate(reader, row, true, facts);
+    /* A copy's GPU follows from its two ends, whichever its track names. */
+    if (op->kind != RTL_OP_KERNEL)
+        facts->known &= ~((uint64_t)1 << RTL_FACT_AGENT);
     rtl_facts_fill_op(facts, &reader->agents, trace, op);
     op->correlation = event ? event->correlation : 0;
     op->range = string_in(reader, row, THIRD);
@@ -101,7 +104,7 @@ static bool add_slice(struct rocpd_reader *reader, struct rocpd_event *event, rt
 static bool read_region(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_facts *facts,
                         struct rtl_error *err)
 {
-    rtl_rocpd_resolve(reader, facts);
+    rtl_rocpd_locate(reader, row, false, facts);
     return add_slice(reader, event_of(reader, row), string_in(reader, row, NAME), facts, err);
 }
 
@@ -117,7 +120,7 @@ static bool read_allocation(struct rocpd_reader *reader, sqlite3_stmt *row, stru
                               ? (frees ? RTL_FREE : RTL_ALLOCATE) + rtl_span_is(level, "VIRTUAL")
                           : rtl_span_is(type, "RECLAIM") ? RTL_SCRATCH_RECLAIM
                                                          : RTL_SCRATCH_ALLOCATE + frees;
-    rtl_rocpd_resolve(reader, facts);
+    rtl_rocpd_locate(reader, row, true, facts);
     bool ok = add_slice(reader, event_of(reader, row),
                         rtl_trace_string(trace, rtl_memory_operation_names[operation]), facts, err);
     const size_t count =
@@ -132,21 +135,16 @@ static bool read_sample(struct rocpd_reader *reader, sqlite3_stmt *row, struct r
                         struct rtl_error *err)
 {
     struct rocpd_event *event = event_of(reader, row);
-    size_t place = rtl_rocpd_find(reader, &reader->track_places, row, NAME);
-    struct rocpd_track track = {RTL_UNKNOWN, RTL_UNKNOWN};
-    if (place)
-        track = reader->tracks.items[place - 1];
+    rtl_rocpd_locate(reader, row, false, facts);
     if (!event)
         return true;
     if (role_of(reader, event) == RTL_ROLE_NONE) {
         event->is_sample = true;
         event->sample_ns = rtl_fact_or(facts, RTL_FACT_START, RTL_UNKNOWN);
-        event->sample_pid = track.pid;
+        event->sample_pid = rtl_fact_or(facts, RTL_FACT_PID, RTL_UNKNOWN);
         return true;
     }
-    rtl_facts_set(facts, RTL_FACT_PID, track.pid);
-    rtl_facts_set(facts, RTL_FACT_TID, track.tid);
-    return add_slice(reader, event, 0, facts, err);
+    return add_slice(reader, event, string_in(reader, row, NAME), facts, err);
 }
 
 static bool read_arg(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_facts *facts,
@@ -214,7 +212,7 @@ const struct rocpd_table rtl_rocpd_event_tables[] = {
                    INTERVAL, {"size", RTL_FACT_BYTES}, {"agent_id", RTL_FACT_AGENT}),
      read_allocation},
     {"sample",
-     ROCPD_COLUMNS({.name = "event_id"}, {.name = "track_id"}, {"timestamp", RTL_FACT_START},
+     ROCPD_COLUMNS({.name = "event_id"}, {.name = "name_id"}, {"timestamp", RTL_FACT_START},
                    {"timestamp", RTL_FACT_END}),
      read_sample},
     {"arg", ROCPD_COLUMNS({.name = "event_id"}, {.name = "name"}, {.name = "value"}), read_arg},

@@ -4,13 +4,6 @@
 
 enum { FIRST = ROCPD_ID + 1, SECOND };
 
-static bool remember(struct rocpd_reader *reader, struct rtl_map *map, sqlite3_stmt *row,
-                     uint64_t value, struct rtl_error *err)
-{
-    return rtl_map_put(map, rtl_rocpd_key(reader, sqlite3_column_int64(row, ROCPD_ID)), value) ||
-           rtl_fail_memory(err);
-}
-
 static rtl_str own_text(struct rocpd_reader *reader, struct rtl_span text)
 {
     rtl_str id;
@@ -59,7 +52,17 @@ static bool read_string(struct rocpd_reader *reader, sqlite3_stmt *row, struct r
                         struct rtl_error *err)
 {
     (void)facts;
-    return remember(reader, &reader->strings, row, own_text(reader, rtl_row_text(row, FIRST)), err);
+    return rtl_rocpd_remember(reader, &reader->strings, row,
+                              own_text(reader, rtl_row_text(row, FIRST)), err);
+}
+
+/* Before schema 4 a category is one of the strings. */
+static bool read_category(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_facts *facts,
+                          struct rtl_error *err)
+{
+    (void)facts;
+    return rtl_rocpd_remember(reader, &reader->categories, row,
+                              own_text(reader, rtl_row_text(row, FIRST)), err);
 }
 
 static bool read_node(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_facts *facts,
@@ -88,7 +91,7 @@ static bool read_process(struct rocpd_reader *reader, sqlite3_stmt *row, struct 
     rtl_describe_process(trace, pid, rtl_span_between(command, strchrnul(command, ' ')),
                          rtl_fact_or(facts, RTL_FACT_START, 0),
                          rtl_fact_or(facts, RTL_FACT_END, 0));
-    return remember(reader, &reader->pids, row, (uint64_t)pid, err);
+    return rtl_rocpd_remember(reader, &reader->pids, row, (uint64_t)pid, err);
 }
 
 static bool read_thread(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_facts *facts,
@@ -102,7 +105,7 @@ static bool read_thread(struct rocpd_reader *reader, sqlite3_stmt *row, struct r
         name ? rtl_trace_thread(trace, rtl_fact_or(facts, RTL_FACT_PID, RTL_UNKNOWN), tid) : 0;
     if (thread)
         trace->threads.items[thread].name = name;
-    return remember(reader, &reader->tids, row, (uint64_t)tid, err);
+    return rtl_rocpd_remember(reader, &reader->tids, row, (uint64_t)tid, err);
 }
 
 static bool read_agent(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_facts *facts,
@@ -134,7 +137,7 @@ static bool read_symbol(struct rocpd_reader *reader, sqlite3_stmt *row, struct r
         rtl_fact_or(facts, RTL_FACT_VGPR, 0), rtl_fact_or(facts, RTL_FACT_AGPR, 0),
         rtl_fact_or(facts, RTL_FACT_SGPR, 0)};
     return (RTL_PUSH(&reader->symbols, symbol) || rtl_fail_memory(err)) &&
-           remember(reader, &reader->symbol_places, row, reader->symbols.count, err);
+           rtl_rocpd_remember(reader, &reader->symbol_places, row, reader->symbols.count, err);
 }
 
 static bool read_counter(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_facts *facts,
@@ -145,36 +148,29 @@ static bool read_counter(struct rocpd_reader *reader, sqlite3_stmt *row, struct 
                                           own_text(reader, rtl_row_text(row, SECOND)),
                                           rtl_fact_or(facts, RTL_FACT_AGENT, RTL_UNKNOWN)};
     return (RTL_PUSH(&reader->counters, counter) || rtl_fail_memory(err)) &&
-           remember(reader, &reader->counter_places, row, reader->counters.count, err);
-}
-
-static bool read_track(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_facts *facts,
-                       struct rtl_error *err)
-{
-    rtl_rocpd_resolve(reader, facts);
-    const struct rocpd_track track = {rtl_fact_or(facts, RTL_FACT_PID, RTL_UNKNOWN),
-                                      rtl_fact_or(facts, RTL_FACT_TID, RTL_UNKNOWN)};
-    return (RTL_PUSH(&reader->tracks, track) || rtl_fail_memory(err)) &&
-           remember(reader, &reader->track_places, row, reader->tracks.count, err);
+           rtl_rocpd_remember(reader, &reader->counter_places, row, reader->counters.count, err);
 }
 
 static bool read_event(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_facts *facts,
                        struct rtl_error *err)
 {
     enum { CATEGORY = FIRST, PARENT, EXTDATA };
+    const rtl_str listed = (rtl_str)rtl_rocpd_find(reader, &reader->categories, row, CATEGORY);
     const struct rocpd_event event = {
         .correlation =
             rtl_correlation_in(reader->part, (uint64_t)rtl_fact_or(facts, RTL_FACT_CORRELATION, 0)),
         .parent = sqlite3_column_int64(row, PARENT),
-        .category = (rtl_str)rtl_rocpd_find(reader, &reader->strings, row, CATEGORY),
+        .category =
+            listed ? listed : (rtl_str)rtl_rocpd_find(reader, &reader->strings, row, CATEGORY),
         .message = extdata_member(reader->trace, rtl_row_text(row, EXTDATA), "message"),
     };
     return (RTL_PUSH(&reader->events, event) || rtl_fail_memory(err)) &&
-           remember(reader, &reader->event_places, row, reader->events.count, err);
+           rtl_rocpd_remember(reader, &reader->event_places, row, reader->events.count, err);
 }
 
 const struct rocpd_table rtl_rocpd_info_tables[] = {
     {"string", ROCPD_COLUMNS({.name = "string"}), read_string},
+    {"info_category", ROCPD_COLUMNS({.name = "name"}), read_category},
     {"info_node", ROCPD_COLUMNS({.name = "hostname"}), read_node},
     {"info_process",
      ROCPD_COLUMNS({.name = "command"}, {"pid", RTL_FACT_PID}, {"init|start", RTL_FACT_START},
@@ -194,7 +190,6 @@ const struct rocpd_table rtl_rocpd_info_tables[] = {
      read_symbol},
     {"info_pmc", ROCPD_COLUMNS({.name = "name"}, {.name = "units"}, {"agent_id", RTL_FACT_AGENT}),
      read_counter},
-    {"track", ROCPD_COLUMNS({"pid", RTL_FACT_PID}, {"tid", RTL_FACT_TID}), read_track},
     /* A call and its kernel share `stack_id`; `correlation_id` is the user's own. */
     {"event",
      ROCPD_COLUMNS({.name = "category_id"}, {.name = "parent_stack_id"}, {.name = "extdata"},

@@ -63,11 +63,50 @@ static bool read_tables(struct rocpd_reader *reader, const struct rtl_database *
     return true;
 }
 
+static const struct rocpd_table *const lists[] = {rtl_rocpd_info_tables, rtl_rocpd_track_tables,
+                                                  rtl_rocpd_event_tables};
+
+static bool is_read(struct rtl_span name)
+{
+    for (size_t i = 0; i < RTL_COUNT(lists); i++)
+        for (const struct rocpd_table *table = lists[i]; table->name; table++)
+            if (rtl_span_is(name, table->name))
+                return true;
+    return false;
+}
+
+/* Newer schemas keep adding kinds of event, such as graphs' launches and PC samples. */
+static void warn_of_other_events(struct rtl_trace *trace, const struct rtl_database *database,
+                                 const char *suffix)
+{
+    sqlite3_stmt *tables = NULL;
+    sqlite3_prepare_v2(database->handle,
+                       "SELECT name, substr(name, 7, length(name) - 6 - length(?1)) AS kind FROM "
+                       "sqlite_master WHERE type = 'table' AND name = 'rocpd_' || kind || ?1 AND "
+                       "kind NOT GLOB 'info_*' AND kind NOT IN ('metadata', 'line_info', "
+                       "'call_stack')",
+                       -1, &tables, NULL);
+    sqlite3_bind_text(tables, 1, suffix, -1, SQLITE_STATIC);
+    while (tables && sqlite3_step(tables) == SQLITE_ROW) {
+        const struct rtl_span kind = rtl_row_text(tables, 1);
+        sqlite3_stmt *rows = NULL;
+        char *sql = is_read(kind)
+                        ? NULL
+                        : sqlite3_mprintf("SELECT 1 FROM \"%w\"", sqlite3_column_text(tables, 0));
+        if (sql && sqlite3_prepare_v2(database->handle, sql, -1, &rows, NULL) == SQLITE_OK &&
+            sqlite3_step(rows) == SQLITE_ROW)
+            rtl_trace_warn(trace, "its table rocpd_%.*s is not read", RTL_SPAN_ARGS(kind));
+        sqlite3_finalize(rows);
+        sqlite3_free(sql);
+    }
+    sqlite3_finalize(tables);
+}
+
 static void release_reader(struct rocpd_reader *reader)
 {
-    struct rtl_map *maps[] = {&reader->strings,       &reader->pids,         &reader->tids,
-                              &reader->symbol_places, &reader->event_places, &reader->track_places,
-                              &reader->counter_places};
+    struct rtl_map *maps[] = {&reader->strings,        &reader->pids,         &reader->tids,
+                              &reader->symbol_places,  &reader->event_places, &reader->track_places,
+                              &reader->counter_places, &reader->categories,   &reader->times};
     for (size_t i = 0; i < RTL_COUNT(maps); i++)
         rtl_map_free(maps[i]);
     free(reader->symbols.items);
@@ -90,8 +129,10 @@ static bool read_database(struct rtl_database **database, struct rtl_trace *trac
     bool ok = find_suffixes(*database, &suffixes, &has_plain) || rtl_fail_memory(err);
     for (rtl_str id = has_plain ? 0 : 1; ok && id < rtl_strtab_limit(&suffixes); id++) {
         const char *suffix = rtl_strtab_text(&suffixes, id);
-        ok = read_tables(&reader, *database, rtl_rocpd_info_tables, suffix, err) &&
-             read_tables(&reader, *database, rtl_rocpd_event_tables, suffix, err);
+        for (size_t i = 0; ok && i < RTL_COUNT(lists); i++)
+            ok = read_tables(&reader, *database, lists[i], suffix, err);
+        if (*suffix || rtl_strtab_limit(&suffixes) == 1)
+            warn_of_other_events(trace, *database, suffix);
     }
     if (ok) {
         rtl_late_args_give_ops(&reader.op_args, trace);

@@ -6,10 +6,16 @@
 #include "read/common/late_args.h"
 #include "read/common/rows.h"
 
-/* Every list of columns starts with these two. */
-enum { ROCPD_GUID, ROCPD_ID };
-#define ROCPD_COLUMNS(...) \
-    ((const struct rtl_fact_column[]){{.name = "guid"}, {.name = "id"}, __VA_ARGS__, {0}})
+/* Every list of columns starts with these. Only events have the three in the middle. */
+enum { ROCPD_GUID, ROCPD_TRACK, ROCPD_START, ROCPD_END, ROCPD_ID };
+#define ROCPD_COLUMNS(...)                                               \
+    ((const struct rtl_fact_column[]){{.name = "guid"},                  \
+                                      {.name = "track_id"},              \
+                                      {.name = "start_id|timestamp_id"}, \
+                                      {.name = "end_id|timestamp_id"},   \
+                                      {.name = "id"},                    \
+                                      __VA_ARGS__,                       \
+                                      {0}})
 
 struct rocpd_symbol {
     rtl_str name; /* among the reader's texts: most kernels never run */
@@ -26,8 +32,10 @@ struct rocpd_event {
     bool is_sample;
 };
 
+enum { ROCPD_TRACK_FACTS = 5 };
+
 struct rocpd_track {
-    int64_t pid, tid;
+    int64_t facts[ROCPD_TRACK_FACTS]; /* as the row has them */
 };
 
 struct rocpd_counter {
@@ -41,6 +49,7 @@ struct rocpd_reader {
     uint32_t part; /* of the current row: its guid's number, from 0 */
 
     /* From rtl_rocpd_key() to a value, or to 1 + an index in the list of the same name. */
+    struct rtl_map categories, times;
     struct rtl_map strings, pids, tids, symbol_places, event_places, track_places, counter_places;
     RTL_ARRAY(struct rocpd_symbol) symbols;
     RTL_ARRAY(struct rocpd_event) events;
@@ -59,8 +68,9 @@ struct rocpd_table {
                  struct rtl_error *err);
 };
 
-/* Each in the order in which they must be read, and the first list before the second. */
-extern const struct rocpd_table rtl_rocpd_info_tables[], rtl_rocpd_event_tables[];
+/* Each in the order in which they must be read, and so are the lists. */
+extern const struct rocpd_table rtl_rocpd_info_tables[], rtl_rocpd_track_tables[],
+    rtl_rocpd_event_tables[];
 
 static inline uint64_t rtl_rocpd_key(const struct rocpd_reader *reader, int64_t id)
 {
@@ -75,6 +85,13 @@ static inline uint64_t rtl_rocpd_find(const struct rocpd_reader *reader, const s
     return id == RTL_UNKNOWN ? 0 : rtl_map_get(map, rtl_rocpd_key(reader, id));
 }
 
+static inline bool rtl_rocpd_remember(struct rocpd_reader *reader, struct rtl_map *map,
+                                      sqlite3_stmt *row, uint64_t value, struct rtl_error *err)
+{
+    return rtl_map_put(map, rtl_rocpd_key(reader, sqlite3_column_int64(row, ROCPD_ID)), value) ||
+           rtl_fail_memory(err);
+}
+
 /* The trace's id for one of the reader's texts. */
 static inline rtl_str rtl_rocpd_text(struct rocpd_reader *reader, rtl_str text)
 {
@@ -84,5 +101,9 @@ static inline rtl_str rtl_rocpd_text(struct rocpd_reader *reader, rtl_str text)
 
 /* Turns the row ids among `facts` into real pids and tids, and into keys of agents. */
 void rtl_rocpd_resolve(struct rocpd_reader *reader, struct rtl_facts *facts);
+
+/* Likewise for an event, with the place and times that its row only refers to. */
+void rtl_rocpd_locate(struct rocpd_reader *reader, sqlite3_stmt *row, bool has_agent,
+                      struct rtl_facts *facts);
 
 #endif
