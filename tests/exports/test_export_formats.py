@@ -129,7 +129,9 @@ def test_rocpd_has_the_columns_and_answers_of_a_real_file(rtl, corpus, tmp_path)
 def test_rocpd_agents_have_every_key_of_a_real_file(rtl, corpus, tmp_path):
     """AMD's rocpd tool stops at the first that is missing, or of another type."""
     def shape(value):
-        return {key: shape(each) for key, each in value.items()} if type(value) is dict else type(value)
+        if type(value) is not dict:
+            return type(value)
+        return {key: shape(each) for key, each in value.items()}
 
     def agents(path):
         return [json.loads(text) for text, in query(

@@ -42,12 +42,14 @@ ADDED = [
      "spm ompt-trace"),
 ]
 CHOICES = {"output-format": ["csv", "json", "pftrace", "otf2", "rocpd"][:3 + RELEASE],
-           "log-level": ["fatal", "error", "warning", "info", "trace", "env", "config"][:5 + RELEASE]}
+           "log-level": ["fatal", "error", "warning", "info", "trace", "env",
+                         "config"][:5 + RELEASE]}
 
 
 def parse(words):
     parser = argparse.ArgumentParser(allow_abbrev=False)
-    switch = {"nargs": "?", "const": "1", "metavar": "BOOL"} if RELEASE else {"action": "store_true"}
+    switch = ({"nargs": "?", "const": "1", "metavar": "BOOL"} if RELEASE else
+              {"action": "store_true"})
     parser.add_argument("-L", "--list-avail" if RELEASE > 1 else "--list-metrics", dest="lists",
                         **switch)
     for added in ADDED[:RELEASE + 1]:
@@ -67,7 +69,8 @@ def write(folder, name, header, rows):
 def write_as_6_2(folder, counters):
     """Kernels have no dispatch id, and counters no times. The last two are one graph's."""
     launches = list(zip((1, 2, 3), (11, 12, 12), KERNELS))
-    write(folder, "kernel_trace", "Agent_Id Correlation_Id Kernel_Name Start_Timestamp End_Timestamp",
+    write(folder, "kernel_trace",
+          "Agent_Id Correlation_Id Kernel_Name Start_Timestamp End_Timestamp",
           [[1, call, kernel, 1000 * number, 1000 * number + 500]
            for number, call, kernel in launches])
     write(folder, "counter_collection",
@@ -111,7 +114,8 @@ def main():
                                          for word in words)]), file=log)
     if options.lists:
         return print("SQ_WAVES")
-    passes = ({f"pmc_{number}": line.split()[1:] for number, line in enumerate(text.splitlines(), 1)}
+    passes = ({f"pmc_{number}": line.split()[1:]
+               for number, line in enumerate(text.splitlines(), 1)}
               if text.startswith("pmc:") else {"": getattr(options, "pmc", None) or []})
     for name, counters in passes.items():
         if "TOO_MANY" in counters:

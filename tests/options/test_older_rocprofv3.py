@@ -5,7 +5,8 @@ from support.files import files_in
 
 
 @pytest.mark.parametrize("release, options, words", [
-    ("6.2", "--stats off --kernel-trace yes -S off --log-level env", "--log-level info --kernel-trace"),
+    ("6.2", "--stats off --kernel-trace yes -S off --log-level env",
+     "--log-level info --kernel-trace"),
     ("6.2", "-r", "--hip-runtime-trace --marker-trace --kernel-trace --memory-copy-trace "
                   "--scratch-memory-trace"),
     ("6.2", "--hip-trace --hip-compiler-trace off -f CSV,json",

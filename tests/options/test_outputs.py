@@ -108,7 +108,8 @@ def test_echo_runs_nothing(rtl, tmp_path):
 
 def test_doctor(rtl, build):
     ours = rtl("doctor", status=None)
-    result = rtl("--doctor", program=build.path / "libexec/rtl/compat/rocprofv3", status=ours.status)
+    result = rtl("--doctor", program=build.path / "libexec/rtl/compat/rocprofv3",
+                 status=ours.status)
     assert result.out == ours.out and "driver" in result.out
 
 
