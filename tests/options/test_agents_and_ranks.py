@@ -16,8 +16,7 @@ def write_topology(root, nodes):
 
 
 @pytest.mark.parametrize("options, name", [
-    ("", "Agent 3"), ("-A relative", "Agent 3"), ("-A absolute", "Agent 4"),
-    ("--agent-index type-relative", "GPU 1")])
+    ("", "Agent 3"), ("-A relative", "Agent 3"), ("--agent-index type-relative", "GPU 1")])
 def test_agent_index(runtime, rocprofv3, tmp_path, options, name):
     write_topology(tmp_path / "sys", "cpu cpu gpu hidden gpu")
     run = rocprofv3(f"--kernel-trace -f csv -o run {options}", *runtime.script("gemm"),
@@ -27,6 +26,19 @@ def test_agent_index(runtime, rocprofv3, tmp_path, options, name):
     assert [(row["Node_Id"], row["Logical_Node_Id"], row["Agent_Type"])
             for row in rows_of(run.folder / "run_agent_info.csv")] == [
         ("0", "0", "CPU"), ("1", "1", "CPU"), ("2", "2", "GPU"), ("4", "3", "GPU")]
+
+
+def test_absolute_numbers_read_back_in_a_container(runtime, rocprofv3, rtl, tmp_path):
+    """Among the agents that the job may use, 2 is the number of the other GPU."""
+    write_topology(tmp_path / "sys", "cpu hidden gpu gpu")
+    both = "; ".join(" ".join(map(str, [f"ROCR_VISIBLE_DEVICES={gpu}", *runtime.script("gemm")]))
+                     for gpu in (1, 2))
+    run = rocprofv3("--kernel-trace -f csv -o run -A absolute", "sh", "-c", both,
+                    env={"SIMGPU_GPUS": 3, "RTL_SYSFS_DIR": tmp_path / "sys"})
+    kernels = run.folder / "run_kernel_trace.csv"
+    assert [row["Agent_Id"] for row in rows_of(kernels)] == ["Agent 2", "Agent 3"]
+    info = json.loads(rtl("info", "--json", kernels).out)
+    assert [device["gpu"] for device in info["devices"]] == [1, 2]
 
 
 @pytest.mark.parametrize("index", ["absolute", "relative", "type-relative"])

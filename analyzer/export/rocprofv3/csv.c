@@ -31,8 +31,7 @@ static void put_agent_cell(const struct v3_csv *csv, struct rtl_output *out, int
 {
     const bool by_type = csv->agents.index == RTL_AGENT_TYPE_RELATIVE,
                is_gpu = agent >= csv->numbers.cpus;
-    if (csv->agents.index != RTL_AGENT_ABSOLUTE)
-        agent = logical_number(csv, agent);
+    agent = logical_number(csv, agent);
     rtl_output_text(out, !by_type ? ",\"Agent " : is_gpu ? ",\"GPU " : ",\"CPU ");
     rtl_output_int(out, by_type && is_gpu ? agent - csv->numbers.cpus : agent);
     rtl_output_char(out, '"');
@@ -255,6 +254,9 @@ static bool write_csv(struct rtl_trace *trace, const struct rtl_export_options *
                          .wanted = options->csv_files,
                          .agents = options->agents};
     const struct rtl_visitor events = {&csv, RTL_DETAIL_ALL, write_op, .slice = write_slice};
+    /* No file says which index it has, so a reader would take a node's number for another's. */
+    if (csv.agents.index == RTL_AGENT_ABSOLUTE)
+        csv.agents.hidden_count = 0;
     for (int list = 0; list < V3_LISTS; list++)
         csv.domain_names[list] = rtl_trace_string(trace, v3_lists[list].domain);
     bool ok = v3_csv_name_files(&csv, options->path, err) && rtl_link_launches(trace, err) &&
