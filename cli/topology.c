@@ -1,16 +1,22 @@
 #include "topology.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define NODES "/sys/devices/virtual/kfd/kfd/topology/nodes"
+const char *topology_sysfs(void)
+{
+    const char *root = getenv("RTL_SYSFS_DIR");
+    return root && *root ? root : "/sys";
+}
 
 long topology_property(unsigned node, const char *name)
 {
-    char line[128];
-    snprintf(line, sizeof line, NODES "/%u/properties", node);
-    FILE *file = fopen(line, "re");
+    char path[PATH_MAX], line[128];
+    snprintf(path, sizeof path, "%s/devices/virtual/kfd/kfd/topology/nodes/%u/properties",
+             topology_sysfs(), node);
+    FILE *file = fopen(path, "re");
     long value = !file && errno == ENOENT ? -1 : 0;
     while (file && fgets(line, sizeof line, file))
         if (strncmp(line, name, strlen(name)) == 0 && line[strlen(name)] == ' ')
@@ -18,6 +24,22 @@ long topology_property(unsigned node, const char *name)
     if (file)
         fclose(file);
     return value;
+}
+
+struct topology_agents topology_agents(void)
+{
+    struct topology_agents agents = {0};
+    long simds;
+    for (unsigned node = 0, gpu = 0;
+         gpu < SPOOL_MAX_GPUS && (simds = topology_property(node, "simd_count")) >= 0; node++) {
+        if (simds)
+            gpu++;
+        else if (topology_property(node, "cpu_cores_count"))
+            agents.cpus++;
+        else
+            agents.hidden_gpus[agents.hidden_count++] = gpu++;
+    }
+    return agents;
 }
 
 unsigned topology_print(FILE *file)
