@@ -66,6 +66,8 @@ if [[ $2 == libraries ]]; then
     for program in "$root"/usr/lib/llvm-*/bin/{clang,lld,clang-offload-bundler} "$root/usr/bin/llama-bench"; do
         relink "$(realpath "$program")"
     done
+    # llama.cpp looks for its back ends under /usr, and beside its program.
+    ln -sr "$lib"/ggml/backends*/libggml-{cpu-x64,hip}.so "$root/usr/bin"
     # Debian builds llama.cpp against unstable's ROCm. Its names for HIP and rocBLAS are made to
     # lead to the newer ones, which have all that it calls.
     for library in libamdhip64.so librocblas.so; do

@@ -29,6 +29,7 @@ static const struct slot {
     unsigned index;
     bool optional;
 } slots[] = {
+    {MEMBER(shut_down), TABLE_CORE, 1, false},
     {MEMBER(system_get_info), TABLE_CORE, 2, false},
     {MEMBER(iterate_agents), TABLE_CORE, 5, false},
     {MEMBER(agent_get_info), TABLE_CORE, 6, false},

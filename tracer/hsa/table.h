@@ -26,6 +26,7 @@ enum { STORE_ORDERS = 2, UPDATE_ORDERS = 4, WAIT_ORDERS = 2 };
 
 /* Those that later releases added are NULL where the runtime lacks them. */
 struct hsa_functions {
+    __typeof__(hsa_shut_down) *shut_down;
     __typeof__(hsa_system_get_info) *system_get_info;
     __typeof__(hsa_system_get_major_extension_table) *system_get_major_extension_table;
     __typeof__(hsa_status_string) *status_string;

@@ -74,7 +74,7 @@ void timers_keep_spare(void)
         timers_give_back(page);
 }
 
-void timers_destroy_all(void)
+void timers_destroy_spare(void)
 {
     for (struct timer_page *page; (page = take_spare());)
         destroy_page(page);

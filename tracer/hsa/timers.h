@@ -27,7 +27,7 @@ void timers_give_back(struct timer_page *page);
 
 /* Makes a page ahead of need, off the launch path. */
 void timers_keep_spare(void);
-void timers_destroy_all(void);
+void timers_destroy_spare(void);
 
 /* A signal that raises no interrupt and uses none of the process's few driver events. */
 amd_signal_t *timer_new(void);

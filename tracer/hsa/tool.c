@@ -11,6 +11,7 @@
 #include "hsa/driver.h"
 #include "hsa/fault.h"
 #include "hsa/filter.h"
+#include "hsa/harvest.h"
 #include "hsa/harvester.h"
 #include "hsa/program_signals.h"
 #include "hsa/queue_creation.h"
@@ -70,6 +71,19 @@ static void check_preloaded(void)
     }
 }
 
+/* 7.2 answers no call from inside OnUnload, and nothing tells whether this shut-down is the last.
+ */
+static hsa_status_t shut_down(void)
+{
+    if (tool_is_active) {
+        struct detour detour = detour_begin();
+        harvest(HARVEST_ALL);
+        timers_destroy_spare();
+        detour_end(detour);
+    }
+    return hsa.shut_down();
+}
+
 static void install(struct api_table *root, Dl_info runtime)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -85,6 +99,7 @@ static void install(struct api_table *root, Dl_info runtime)
     traced_root = root;
     traced_library = runtime.dli_fbase;
     gpus_survey();
+    TABLE_WRAP(shut_down, shut_down);
     queue_creation_install(library_at(hsa.queue_create).dli_fbase != runtime.dli_fbase);
     reservations_install();
     symbols_install();
@@ -161,7 +176,7 @@ EXPORT void OnUnload(void)
     program_signals_forget_all();
     copies_close();
     driver_close();
-    timers_destroy_all();
+    timers_destroy_spare();
     symbols_drop_all();
     traced_root = last_offered = NULL;
     detour_end(detour);

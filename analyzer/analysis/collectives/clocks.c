@@ -51,8 +51,18 @@ void rtl_job_date_clocks(struct rtl_job *job)
     rtl_map_free(&first_on_host);
 }
 
+static bool has_one_clock(const struct rtl_job *job)
+{
+    for (size_t i = 1; i < job->ranks.count; i++)
+        if (job->ranks.items[i].source != job->ranks.items[0].source)
+            return false;
+    return true;
+}
+
 bool rtl_job_clocks_disagree(const struct rtl_job *job)
 {
+    if (has_one_clock(job))
+        return false;
     size_t shared = 0, impossible = 0;
     for (size_t i = 0; i < job->collectives.count; i++) {
         const struct rtl_collective *collective = &job->collectives.items[i];

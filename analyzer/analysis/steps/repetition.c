@@ -12,6 +12,7 @@ enum {
     /* The search for rounds that make up a step, such as layers, looks at the first so many. */
     MOST_ROUNDS = 4096,
     MOST_ROUNDS_IN_STEP = 512,
+    MOST_KERNELS_IN_LAYER = 256,
 };
 
 /* Gaps are compared by their logarithms, so that one stall does not outweigh a pattern. */
@@ -39,9 +40,7 @@ bool rtl_beats_sample(struct rtl_beats *beats, const struct rtl_trace *trace,
     if (op->kind != RTL_OP_KERNEL)
         return true;
     beats->is_partial = beats->list.count == MOST_SAMPLED;
-    return beats->is_partial ||
-           RTL_PUSH(&beats->list, (struct rtl_beat){op->start_ns, op->end_ns, op->name,
-                                                    rtl_op_gpu(trace, op), 0});
+    return beats->is_partial || RTL_PUSH(&beats->list, rtl_beat_of(trace, op, 0));
 }
 
 static int by_start(const void *left, const void *right)
@@ -82,14 +81,15 @@ static bool keep_busiest_gpu(struct rtl_beats *beats)
 static void measure_gaps(struct search *search)
 {
     int64_t end_ns = search->beats->end_ns;
-    double sum = 0;
+    double sum = 0, gaps = 0;
     for (size_t i = 1; i < search->count; i++) {
+        gaps += search->beats[i].kernels; /* those inside a batch count as none */
         /* In microseconds and from 1, since smaller gaps are noise. */
         sum += search->gaps[i] =
             logf(1 + (float)RTL_MAX(search->beats[i].start_ns - end_ns, 0) / 1000);
         end_ns = RTL_MAX(end_ns, search->beats[i].end_ns);
     }
-    search->usual_gap = sum / (double)(search->count - 1);
+    search->usual_gap = sum / gaps;
 }
 
 /* Two rounds in a row: of much the same length, with the same name in half the places. */
@@ -230,13 +230,25 @@ static void try_grouping(const float *gaps, size_t count, size_t size, double me
     }
 }
 
+static size_t kernels_in_round(const struct search *search, const struct rounds *rounds)
+{
+    if (!rounds->starts.count)
+        return 0;
+    const size_t start = rounds->starts.items[rounds->starts.count / 2];
+    size_t kernels = 0;
+    for (size_t i = start; i < RTL_MIN(start + rounds->length, search->count); i++)
+        kernels += search->beats[i].kernels;
+    return kernels;
+}
+
 /* Where all layers are alike, only a gap after every so many shows the step. */
 static struct grouping group_rounds(const struct search *search, const struct rounds *rounds)
 {
     enum { BEYOND_CHANCE = 5 };
     struct grouping best = {1, 0, BEYOND_CHANCE};
     size_t count = RTL_MIN(rounds->starts.count, (size_t)MOST_ROUNDS);
-    if (count < 2 * (size_t)LEAST_REPEATS || rounds->gap > search->usual_gap + MUCH_WIDER)
+    if (count < 2 * (size_t)LEAST_REPEATS || rounds->gap > search->usual_gap + MUCH_WIDER ||
+        kernels_in_round(search, rounds) > MOST_KERNELS_IN_LAYER)
         return best;
     float gaps[MOST_ROUNDS] = {0};
     double mean = 0, variance = 0;
@@ -267,7 +279,7 @@ bool rtl_find_repetition(struct rtl_beats *beats, struct rtl_cuts *cuts)
     }
     const struct grouping grouping = group_rounds(&search, &rounds);
     /* One kernel over and over, at an even pace, has no steps. */
-    if (rounds.starts.count && (rounds.length > 1 || grouping.size > 1)) {
+    if (kernels_in_round(&search, &rounds) > 1 || grouping.size > 1) {
         for (size_t i = grouping.first; i < rounds.starts.count; i += grouping.size)
             search.out_of_memory |= !RTL_PUSH(cuts, rounds.starts.items[i]);
         size_t end =

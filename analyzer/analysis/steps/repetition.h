@@ -7,8 +7,17 @@
 struct rtl_beat {
     int64_t start_ns, end_ns;
     rtl_str name;
+    uint32_t kernels; /* more than one in a batch */
     uint32_t gpu, op; /* `op` is the caller's */
 };
+
+static inline struct rtl_beat rtl_beat_of(const struct rtl_trace *trace, const struct rtl_op *op,
+                                          uint32_t index)
+{
+    return (struct rtl_beat){
+        op->start_ns,          op->end_ns, op->name, (uint32_t)rtl_kernels_named(trace, op->name),
+        rtl_op_gpu(trace, op), index};
+}
 
 /* Zeroed at first. The caller frees the list's items. */
 struct rtl_beats {

@@ -129,9 +129,7 @@ static bool find_by_kernels(const struct rtl_trace *trace, struct rtl_steps *ste
     bool ok = true;
     for (uint32_t i = 0; ok && i < trace->ops.count; i++) {
         const struct rtl_op *op = &trace->ops.items[i];
-        ok = op->kind != RTL_OP_KERNEL ||
-             RTL_PUSH(&beats.list, (struct rtl_beat){op->start_ns, op->end_ns, op->name,
-                                                     rtl_op_gpu(trace, op), i});
+        ok = op->kind != RTL_OP_KERNEL || RTL_PUSH(&beats.list, rtl_beat_of(trace, op, i));
     }
     ok = ok && add_repeated(&beats, &cuts, steps) &&
          (!steps->list.count || move_to_launches(trace, &beats, &cuts, steps));

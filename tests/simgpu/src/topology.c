@@ -6,6 +6,8 @@
 
 #define TOPOLOGY "/sys/devices/virtual/kfd/kfd/topology/"
 
+/* Without it, ROCr 7.2 leaves the driver open at a shut-down, and cannot start again. */
+enum { CAP_DEBUG_FIRMWARE = 1 << 29 };
 enum { GPU_CACHES = 2, SIMD_ID_BASE = 0x1000, AMD = 0x1002 };
 
 static void put(FILE *out, const char *name, uint64_t value)
@@ -87,7 +89,7 @@ static void print_gpu(FILE *out, unsigned node)
     put(out, "sdma_fw_version", 8);
     put(out, "capability",
         HSA_CAP_DOORBELL_TYPE_2_0 << HSA_CAP_DOORBELL_TYPE_TOTALBITS_SHIFT |
-            HSA_CAP_SRAM_EDCSUPPORTED);
+            HSA_CAP_SRAM_EDCSUPPORTED | CAP_DEBUG_FIRMWARE);
 }
 
 static void print_memory_bank(FILE *out, unsigned node)
