@@ -14,7 +14,8 @@ done
 "$repository/scripts/setup.sh" test
 compile "${cmake_options[@]}"
 
-export RTL_BUILD=$build
+RTL_MISSING_ROCM=$(missing_rocm)
+export RTL_BUILD=$build RTL_MISSING_ROCM
 if has_perfetto; then
     export RTL_PERFETTO=$perfetto
 fi

@@ -16,7 +16,7 @@ from support.runtime import Runtime
 from support.standin import RELEASES, Standin
 
 SHARED = Path(os.environ.get("RTL_SHARED", REPOSITORY.parent / "shared"))
-TRACER_FIXTURES = {"runtime", "standin"}
+TRACER_FIXTURES = {"runtime", "rocm_7", "standin"}
 
 
 @functools.cache
@@ -25,6 +25,11 @@ def the_build():
         return Build()
     except FileNotFoundError as error:
         pytest.exit(f"{error.filename} is missing: build with -DRTL_TESTS=ON, or set RTL_BUILD")
+
+
+def why_missing(release):
+    reason = the_build().missing_releases.get(release, "it is not among RTL_RELEASES")
+    return f"ROCm {release} is not installed: {reason}"
 
 
 def pytest_addoption(parser):
@@ -44,6 +49,9 @@ def pytest_generate_tests(metafunc):
         runtimes = [pytest.param(facts, id=facts["release"]) for facts in the_build().runtimes]
         if which := metafunc.config.getoption("runtime"):
             runtimes = runtimes[:1] if which == "oldest" else runtimes[-1:]
+        else:
+            runtimes += [pytest.param(None, id=release, marks=pytest.mark.skip(why_missing(release)))
+                         for release in the_build().missing_releases]
         metafunc.parametrize("runtime", runtimes or [absent], indirect=True)
 
 
@@ -90,6 +98,15 @@ def newest_runtime(build, tmp_path):
     if not build.runtimes:
         pytest.skip("built without ROCm")
     return Runtime(build, tmp_path, build.runtimes[-1])
+
+
+@pytest.fixture
+def rocm_7(build, tmp_path):
+    """The release that comes with AMD's compiler and libraries."""
+    for facts in build.runtimes:
+        if facts["release"] == "7.2" and facts["root"]:
+            return Runtime(build, tmp_path, facts)
+    pytest.skip(why_missing("7.2"))
 
 
 @pytest.fixture

@@ -137,7 +137,7 @@ static void add_words(const struct rtl_sheet_input *input, const struct rtl_find
     else if (count && !findings->has_calls)
         rtl_book_remark(input->book,
                         "the trace has no HIP calls, so waits, blocking copies and allocations "
-                        "pass for host work; --hip-trace tells them apart");
+                        "pass for host work; rtl trace --hip-trace tells them apart");
     else if (count && rtl_trace_omits(input->trace, RTL_RECORDS_HIP_RUNTIME))
         rtl_book_remark(input->book, "allocations are not in the trace, and pass for host work; "
                                      "--hip-trace tells them apart");

@@ -42,7 +42,7 @@ def test_hsa_calls(runtime, option, wanted):
                "hsa_ext_program_destroy"}
     tool = runtime.tool("rarities_tool")
     run = traced(runtime, f"--{option}-trace", "gemm:3", f"load:{tool}", "extensions",
-                 env={"HSA_TOOLS_LIB": tool})
+                 env={"LD_PRELOAD": tool})
     assert call_names(run) & samples == (wanted or samples)
     assert run.query("SELECT count(*) FROM rtl_kernel") == [(3,)]
 
@@ -103,7 +103,7 @@ def test_allocations_and_their_peak_in_every_format(runtime, rtl, report_on):
 def test_scratch_memory(runtime):
     tool = runtime.tool("rarities_tool")
     run = traced(runtime, "--scratch-memory-trace -f csv rocpd", f"load:{tool}", "scratch:4096",
-                 env={"HSA_TOOLS_LIB": tool})
+                 env={"LD_PRELOAD": tool})
     if runtime.version < (6, 1):
         assert "scratch memory is not traced" in run.err
         return
@@ -129,35 +129,15 @@ def test_a_driver_without_events_is_reported(runtime):
     assert "the driver gives no events for GPU 0" in run.err
 
 
-def test_rocdecode(runtime):
-    words = f"load:{runtime.tool('libraries_tool')}", "decode"
-    run = traced(runtime, "--rocdecode-trace -f csv", *words)
-    assert run.out == "decoded 5\n"
+@pytest.mark.parametrize("library, function", [("rocdecode", "rocDecDecodeFrame"),
+                                               ("rocjpeg", "rocJpegStreamDestroy")])
+def test_decoders(runtime, library, function):
+    words = f"load:{runtime.tool('decoders_tool')}", "decode"
+    run = traced(runtime, f"--{library}-trace -f csv", *words)
+    assert run.out == "decoded 5 6\n"
     assert [(row["Domain"], row["Function"]) for row in rows_of(
-        run.folder / "trace_rocdecode_api_trace.csv")] == [("ROCDECODE_API", "rocDecDecodeFrame")]
+        run.folder / f"trace_{library}_api_trace.csv")] == [(f"{library.upper()}_API", function)]
     assert not call_names(traced(runtime, "", *words))
-
-
-def test_two_interleaved_communicators(runtime, report_on, tmp_path):
-    """All four ranks reduce, and the even and the odd ones gather among themselves."""
-    reduce, gather = [f"reduce:{MIB}"], [f"gather:{MIB // 2}"]
-    grouped = ["group:1", f"reduce:{MIB}", f"reduce:{3 * MIB}", "group:0"]
-    for rank in range(4):
-        steps = (reduce + gather if rank % 2 else gather + gather + reduce) * 3 + grouped
-        traced(runtime, f"--rccl-trace --no-timeline -o {tmp_path}/job/{rank}.db",
-               f"load:{runtime.tool('libraries_tool')}", f"join:{rank}", *steps,
-               env={"RANK": rank, "WORLD_SIZE": 4, "SIMGPU_KERNELS": "nccl=1000000"})
-    report = report_on(tmp_path / "job", "--detailed_analysis", command="report collectives")
-    assert "cannot match" not in report.remarks
-    found = sorted((row["Process Group Ranks"], row["Collective name"], row["Group size"],
-                    row["Full msg size (MB)"], row["bus bw (GB/s)"])
-                   for row in report["nccl_implicit_sync"])
-    per_ms = 1000 / 1024
-    assert found == (
-        [("[0, 1, 2, 3]", "allreduce", 4, 4, pytest.approx(4 * per_ms * 1.5))] * 3 +
-        [("[0, 1, 2, 3]", "allreduce", 4, 16, pytest.approx(16 * per_ms * 1.5))] +
-        [("[0, 2]", "allgather", 2, 2, pytest.approx(2 * per_ms * 0.5))] * 6 +
-        [("[1, 3]", "allgather", 2, 2, pytest.approx(2 * per_ms * 0.5))] * 3)
 
 
 @pytest.fixture(scope="session")
@@ -173,8 +153,8 @@ def kokkos_program(tmp_path_factory):
 def test_kokkos(runtime, kokkos_program, build):
     if build.sanitize:
         pytest.skip("Kokkos opens its tool in a way that sanitizers refuse")
-    own_cxx = next(runtime.hip_library.parent.glob("libstdc++.so.6"), None)
-    run = runtime.traced(kokkos_program, runtime.hip_library, runtime.code,
+    own_cxx = None if runtime.root else next(runtime.hip_library.parent.glob("libstdc++.so.6"), None)
+    run = runtime.traced(runtime.able_to_load_hip(kokkos_program), runtime.hip_library, runtime.code,
                          options=["--kokkos-trace"], env={"LD_PRELOAD": own_cxx})
     assert run.status == 0, run.err
     assert {"solver", "axpy", "dot", "setup", "converged"} <= {

@@ -88,7 +88,7 @@ def test_log_levels(runtime):
             for level in ("fatal", "error", "warning", "info", "config", "trace", "env")}
     assert said["fatal"] == said["error"] == ""
     assert "wrote" in said["warning"] and "recording into" not in said["warning"]
-    assert "recording into trace.db, in lite mode" in said["info"]
+    assert "recording into trace.db, in full mode" in said["info"]
     assert "rtl: --log-level = config\n" in said["config"] and " = " not in said["info"]
     assert said["trace"].count("\n") > said["info"].count("\n")
     assert "rtl: HSA_TOOLS_LIB=" in said["env"] and "HSA_TOOLS_LIB=" not in said["trace"]

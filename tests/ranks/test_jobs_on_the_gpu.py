@@ -2,7 +2,6 @@
 import json
 import shutil
 import sqlite3
-import sys
 
 import pytest
 
@@ -15,7 +14,7 @@ def test_mpirun_a_late_rank_and_shifted_clocks(runtime, build, rtl, report_on):
         pytest.skip("needs Open MPI, and a build without sanitizers")
     run = runtime.untraced(
         "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", "4",
-        build.rtl, "trace", "-o", "run/%rank%.db", "--", sys.executable,
+        build.rtl, "trace", "-o", "run/%rank%.db", "--", runtime.python,
         REPOSITORY / "tests/simgpu/examples/ranks.py", runtime.code, "--hip", runtime.hip_library,
         "--late=2", env={"SIMGPU_KERNELS": "nccl=wait"})
     assert run.status == 0, run.err

@@ -70,7 +70,7 @@ def test_every_launch_is_logged(runtime, name, count):
 
 
 @pytest.mark.parametrize("name, count", [
-    ("batch", 500), ("full-queue", 640), ("restart", 1000), ("fork", 1000)])
+    ("batch", 500), ("full-queue", 640), ("wrap", 24000), ("restart", 1000), ("fork", 1000)])
 def test_every_hsa_dispatch_is_logged(runtime, name, count):
     run = runtime.untraced(runtime.program("hsa_cases"), runtime.code, name)
     assert (run.status, len(run.kernels)) == (0, count), run.err
@@ -84,10 +84,19 @@ def test_a_kernel_can_hang(runtime):
     assert (run.status, run.log[-1].type) == (-signal.SIGKILL, "hang")
 
 
-def test_a_fault_aborts_the_program(runtime):
+def test_a_fault_ends_the_program(runtime):
     run = hip_case(runtime, "fault")
-    assert (run.status, run.log[-1].type) == (-signal.SIGABRT, "fault")
-    assert "Memory access fault" in run.err
+    status, words = ((1, "hipErrorIllegalAddress") if runtime.hip_survives_faults else
+                     (-signal.SIGABRT, "Memory access fault"))
+    assert (run.status, run.log[-1].type) == (status, "fault") and words in run.err
+
+
+@pytest.mark.parametrize("case", ["full-queue", "wrap"])
+def test_the_proxy_of_7_2_crashes_under_a_tool_that_only_forwards(rocm_7, case):
+    """These cases are only worth running under rtl if they bring another tool down."""
+    env = {"HSA_TOOLS_LIB": rocm_7.tool("floor_tool"), "FLOOR_MODE": "pass"}
+    assert any(rocm_7.untraced(rocm_7.program("hsa_cases"), rocm_7.code, case, env=env).status < 0
+               for _ in range(5))
 
 
 def test_a_tool_intercepts_every_kernel(runtime):

@@ -3,12 +3,12 @@ import collections
 
 import pytest
 
-from support.standin import (BATCHING_RELEASES, assert_all_accounted_for, assert_all_exact,
-                             assert_ran_once_in_order, every_mode, lost, on, printed,
-                             recorded_kernels, true_kernels)
+from support.standin import BATCHING_RELEASES, assert_ran_once_in_order, on
+from support.truth import (assert_all_accounted_for, assert_all_exact, every_mode, lost, printed,
+                           recorded_kernels, true_kernels)
 
 WARM_UP, BACKLOG = 699, 2601
-ONE_OF_EACH_PROXY = ["5.2", "6.0", "7.1", "7.2", "10"]
+ONE_OF_EACH_PROXY = ["5.5", "7.0", "7.1", "10"]
 
 
 @on(*ONE_OF_EACH_PROXY)
@@ -20,7 +20,7 @@ def test_a_backlog_of_over_two_rings_runs_once_and_in_order(standin, mode, how):
     assert_all_accounted_for(run, WARM_UP + BACKLOG, mode)
 
 
-@on("5.2", "7.2")
+@on("5.5", "7.1")
 @pytest.mark.parametrize("claim", ["cas", "store"])
 def test_a_backlog_is_safe_however_slots_are_claimed(standin, claim):
     run = standin.trace("backlog", "batches", claim)
@@ -33,7 +33,12 @@ def test_a_backlog_is_safe_however_slots_are_claimed(standin, claim):
 def test_a_program_that_fits_its_ring_is_never_held_back(standin, mode, how):
     run = standin.trace("ring-behind-gate", how, mode=mode)
     assert_ran_once_in_order(run)
-    assert_all_accounted_for(run, WARM_UP + 1025, mode)
+    if (mode, how) == ("full", "signals") and standin.release in BATCHING_RELEASES:
+        # Half a ring comes at once; with all its barriers that write would be as long as the ring.
+        assert lost(run) in ({("pool", ""): 1}, {("pool", ""): 2})
+        assert set(recorded_kernels(run)) < set(true_kernels(run))
+    else:
+        assert_all_accounted_for(run, WARM_UP + 1025, mode)
 
 
 @on(*ONE_OF_EACH_PROXY)
@@ -43,7 +48,7 @@ def test_kernels_piled_up_behind_a_slow_producer(standin):
     assert_all_exact(run, 1500)
 
 
-@on("5.2")
+@on("5.5")
 def test_a_backlog_in_the_rings_first_lap_does_not_spin(standin):
     run = standin.trace("backlog", "first-lap", "signals")
     assert_ran_once_in_order(run)
@@ -58,7 +63,7 @@ def test_a_backlog_is_safe_while_paused(standin):
     assert lost(run) == {("filter", "paused"): BACKLOG}
 
 
-@on("6.0", "10")
+@on("7.0", "10")
 def test_kernels_handled_on_the_event_thread_keep_their_thread_and_range(standin):
     run = standin.trace("backlog")
     assert run.query("SELECT tid = pid, marker, count(*) FROM rtl_kernel WHERE name = 'backlog'"
@@ -74,7 +79,7 @@ def test_a_batch_that_wraps_keeps_its_names(standin, mode, length, count):
     assert_all_accounted_for(run, 1003 + count, mode)
 
 
-@on("7.1", "7.2")
+@on("7.1", "10")
 def test_a_batch_that_wraps_is_safe_while_paused(standin):
     run = standin.trace("wrap", "paused")
     assert [kernel.name for kernel in run.kernels[1003:]] == [f"node_{i}" for i in range(50)]
@@ -90,7 +95,7 @@ def packets_read_by_the_gpu(run):
     return [p[:32] + p[40:56] if p[0] == 2 else p for p in packets]
 
 
-@on("6.3", *BATCHING_RELEASES)
+@on("7.0", *BATCHING_RELEASES)
 @every_mode
 def test_only_the_signals_of_kernels_change_in_a_mixed_batch(standin, mode):
     env = {"STANDIN_PACKETS": "packets"}
@@ -115,7 +120,7 @@ def test_extended_dispatches_are_kernels(standin, mode):
     assert [kernel.grid for kernel in run.kernels] == [(64 * n, 48, 10) for n in (1, 2, 3, 4)]
     assert_all_accounted_for(run, 4, mode)
     assert run.query("SELECT workgroupX, workgroupY, workgroupZ, lds, scratch FROM rtl_kernel") == [
-        (32, 4, 2, 2048, 48)] * (3 if mode == "lite" else 4)
+        (32, 4, 2, 2048, 48)] * 4
 
 
 @on(*ONE_OF_EACH_PROXY)

@@ -1,10 +1,11 @@
 """Kernel names and resources."""
 import pytest
 
-from support.standin import assert_all_exact, on
+from support.standin import on
+from support.truth import assert_all_exact
 
 
-@on("5.2", "10")
+@on("5.5", "10")
 def test_a_reused_address_has_the_name_of_its_time(standin):
     run = standin.trace("reload")
     assert_all_exact(run, 300)

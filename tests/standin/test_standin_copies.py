@@ -3,7 +3,8 @@ import collections
 
 import pytest
 
-from support.standin import assert_all_exact, lost, on, printed
+from support.standin import on
+from support.truth import assert_all_exact, lost, printed
 
 HOST = -1
 COPIES = """
@@ -11,10 +12,6 @@ COPIES = """
     FROM rocpd_api_ops link JOIN rocpd_op o ON o.id = link.op_id
     JOIN rocpd_copyapi c ON c.api_ptr_id = link.api_id
     JOIN rocpd_string kind ON kind.id = o.opType_id ORDER BY o.start"""
-
-
-def trace_copies(standin, *words):
-    return standin.trace(*words, options=["--memory-copy-trace"])
 
 
 def logged_copies(run):
@@ -41,10 +38,10 @@ def assert_within_the_batch(run):
     assert all(first <= copy.start <= copy.end <= last for copy in run.query(COPIES))
 
 
-@on("5.2", "5.5", "5.7", "7.2", "10")
+@on("5.5", "5.7", "7.1", "10")
 def test_each_copy_has_its_bytes_direction_devices_and_times(standin):
-    run = trace_copies(standin, "copies")
-    on_engine = [] if standin.release in ("5.2", "5.5") else [(5000, "CopyDeviceToHost", 0, HOST)]
+    run = standin.trace("copies")
+    on_engine = [] if standin.release == "5.5" else [(5000, "CopyDeviceToHost", 0, HOST)]
     assert printed(run, "arrived") == ["20000"]
     assert [copy[:4] for copy in run.query(COPIES)] == [
         (40000, "CopyHostToDevice", HOST, 0),
@@ -57,22 +54,25 @@ def test_each_copy_has_its_bytes_direction_devices_and_times(standin):
     assert_copies_exact(run)
 
 
-def test_copies_are_not_recorded_unless_asked_for(standin):
-    run = standin.trace("copies")
-    assert (len(logged_copies(run)), run.query(COPIES)) == (7, [])
+@pytest.mark.parametrize("mode, options, recorded", [
+    ("lite", [], 0), ("lite", ["--memory-copy-trace"], 7), ("standard", [], 7),
+    ("full", ["--memory-copy-trace", "off"], 0)])
+def test_the_mode_decides_unless_an_option_does(standin, mode, options, recorded):
+    run = standin.trace("copies", mode=mode, options=options)
+    assert (len(logged_copies(run)), len(run.query(COPIES))) == (7, recorded)
 
 
-@on("5.2", "10")
+@on("5.5", "10")
 @pytest.mark.parametrize("then", ["re-arm", "destroy"])
 def test_the_program_reads_true_copy_times_from_its_own_signal(standin, then):
-    run = trace_copies(standin, "timed-copies", then)
+    run = standin.trace("timed-copies", then)
     assert printed(run, "copy") == [f"{copy.start} {copy.end}" for copy in logged_copies(run)]
     assert len(run.query(COPIES)) == 100
     assert_copies_exact(run)
 
 
 def test_a_copy_between_two_kernels_keeps_its_dependencies(standin):
-    run = trace_copies(standin, "chained")
+    run = standin.trace("chained")
     (producer, consumer), (copy,) = run.kernels, logged_copies(run)
     assert producer.end <= copy.start and copy.end <= consumer.start
     assert_all_exact(run, 2)
@@ -81,13 +81,13 @@ def test_a_copy_between_two_kernels_keeps_its_dependencies(standin):
 
 @on("7.13", "10")
 def test_a_batch_of_copies_has_all_its_bytes(standin):
-    run = trace_copies(standin, "batch-copies")
+    run = standin.trace("batch-copies")
     assert printed(run, "arrived") == ["2000"]
     assert bytes_by_route(run) == {(HOST, 0): 7000, (0, HOST): 2000}
     assert_within_the_batch(run)
 
 
 def test_lists_and_broadcasts_in_a_batch_have_all_their_bytes(standin):
-    run = trace_copies(standin, "batch-copies", "lists")
+    run = standin.trace("batch-copies", "lists")
     assert bytes_by_route(run) == {(HOST, 0): 11000, (0, 1): 1400}
     assert_within_the_batch(run)

@@ -4,7 +4,8 @@ import signal
 
 import pytest
 
-from support.standin import assert_all_exact, lost, on, printed, recorded_kernels, true_kernels
+from support.standin import on
+from support.truth import assert_all_exact, lost, printed, recorded_kernels, true_kernels
 
 ABORTED, KILLED = 128 + signal.SIGABRT, 128 + signal.SIGKILL
 
@@ -15,7 +16,7 @@ def assert_finished_kept(run, finished, unfinished):
     assert lost(run) == {("unfinished", ""): unfinished}
 
 
-@on("5.2", "10")
+@on("5.5", "10")
 @pytest.mark.parametrize("ending, status", [
     ("return", 0), ("shut-down", 0), ("destructor", 0), ("destroy-queue", 0), ("_exit", 0),
     ("kill", KILLED)])
@@ -35,7 +36,7 @@ def test_forked_children_leave_the_parents_trace_alone(standin):
     assert_all_exact(run, 400)
 
 
-@on("5.2", "10")
+@on("5.5", "10")
 def test_a_memory_fault_still_aborts_and_loses_nothing(standin):
     run = standin.trace("memory-fault", status=ABORTED)
     assert "Memory access fault" in run.err

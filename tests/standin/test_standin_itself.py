@@ -3,7 +3,8 @@ import signal
 
 import pytest
 
-from support.standin import RELEASES, UNKNOWN_RELEASES, assert_ran_once_in_order, on, printed
+from support.standin import RELEASES, UNKNOWN_RELEASES, assert_ran_once_in_order, on
+from support.truth import printed
 
 VIOLATION = 70
 
@@ -28,14 +29,14 @@ def test_a_tool_finds_its_slots_in_every_release(standin):
     assert printed(with_naive_tool(standin, "basic"), "tool_kernels") == ["20"]
 
 
-@pytest.mark.parametrize("standin, seen", [("5.2", []), ("5.5", ["20"])], indirect=["standin"])
-def test_a_priority_loads_a_tool_from_5_3(standin, seen):
+@on("5.5")
+def test_a_priority_loads_a_tool(standin):
     run = standin.plain("basic", env={"LD_PRELOAD": standin.tool("early_tool")})
-    assert printed(run, "tool_kernels") == seen
+    assert printed(run, "tool_kernels") == ["20"]
 
 
 @pytest.mark.parametrize("standin, allowed, tools", [
-    ("6.0", None, 1), ("6.3", None, 1), ("6.3", "off", 1), ("6.3", "1", 2)], indirect=["standin"])
+    ("5.7", None, 1), ("7.0", None, 1), ("7.0", "off", 1), ("7.0", "1", 2)], indirect=["standin"])
 def test_register_shuts_other_tools_out(standin, allowed, tools):
     run = standin.plain("basic", env={
         "LD_PRELOAD": standin.tool("sdk_tool"), "HSA_TOOLS_LIB": standin.tool("listed_tool"),
@@ -48,25 +49,24 @@ def test_described_queues_bypass_the_old_entry(standin):
     assert (len(run.kernels), printed(run, "tool_kernels")) == (10, ["0"])
 
 
-@pytest.mark.parametrize("standin, largest", [("7.0", "1"), ("7.2", "50")], indirect=["standin"])
-def test_batches_come_whole_from_7_1(standin, largest):
+@pytest.mark.parametrize("standin, largest", [("7.0", "1"), ("7.13", "50")], indirect=["standin"])
+def test_batches_come_whole_after_7_0(standin, largest):
     assert printed(with_naive_tool(standin, "wrap"), "tool_largest_batch") == [largest]
 
 
-@pytest.mark.parametrize("standin, case", [("7.1", "wrap"), ("7.2", "backlog")],
-                         indirect=["standin"])
-def test_a_wrapping_batch_hits_a_guard_page(standin, case):
-    standin.plain(case)
-    with_naive_tool(standin, case, status=-signal.SIGSEGV)
+@on("7.1")
+def test_a_wrapping_batch_hits_a_guard_page(standin):
+    standin.plain("wrap")
+    with_naive_tool(standin, "wrap", status=-signal.SIGSEGV)
 
 
-@on("5.2", "5.7")
+@on("5.5", "5.7")
 def test_outrunning_a_proxy_is_fatal_before_6_0(standin):
     standin.plain("backlog", "batches")
     assert "held back" in with_naive_tool(standin, "backlog", "batches", status=VIOLATION).err
 
 
-@on("6.0", "7.0", "7.13")
+@on("7.0", "7.13")
 def test_a_backlog_moves_the_handler_to_the_event_thread(standin):
     run = with_naive_tool(standin, "backlog")
     assert int(printed(run, "tool_calls_on_other_threads")[0]) > 0

@@ -3,22 +3,22 @@ import shutil
 
 import pytest
 
-from support.standin import (RELEASES, UNKNOWN_RELEASES, assert_all_accounted_for, assert_all_exact,
-                             every_mode, lost, notes, on, printed, recorded_kernels, true_kernels)
+from support.standin import RELEASES, UNKNOWN_RELEASES, on
+from support.truth import (assert_all_accounted_for, assert_all_exact, every_mode, lost, notes,
+                           printed, recorded_kernels, true_kernels)
 
 
 @on(*RELEASES)
 @every_mode
 def test_every_release_is_traced(standin, mode):
     run = standin.trace("basic", mode=mode)
-    assert_all_accounted_for(run, 20, mode)
-    assert lost(run) == ({("mode", "own_signal"): 2} if mode == "lite" else {})
+    assert_all_exact(run, 20)
     assert notes(run) == ""
 
 
 @on(*RELEASES)
 def test_preloading_alone_is_enough(standin):
-    run = standin.preloaded(*standin.case("basic", "shut-down"), env={"RTL_MODE": "full"})
+    run = standin.preloaded(*standin.case("basic", "shut-down"))
     assert run.status == 0, run.err
     assert_all_exact(run, 20)
 
@@ -40,11 +40,11 @@ def test_an_unknown_table_is_left_alone_and_reported(standin):
     assert notes(run) in run.err
 
 
-@on("6.3", "7.2", "10")
+@on("7.0", "10")
 @pytest.mark.parametrize("way", ["traced", "preloaded"])
 def test_the_sdk_shuts_out_neither_parent_nor_spawned_child(standin, way):
     command = standin.case("spawn-after-sdk", standin.tool("sdk_tool"))
-    run = getattr(standin, way)(*command, env={"RTL_MODE": "full"})
+    run = getattr(standin, way)(*command)
     assert (run.status, printed(run, "child_status")) == (0, ["0"]), run.err
     assert_all_exact(run, 30)
     assert printed(run, "tool_kernels") == ["20", "10"]
@@ -57,17 +57,17 @@ def test_a_variable_that_an_sdk_turned_off_earlier_is_turned_on(standin):
     assert printed(run, "tool_kernels") == ["20"]
 
 
-@on("5.2", "5.7", "7.2")
+@on("5.5", "5.7", "7.1")
 @pytest.mark.parametrize("way", ["traced", "preloaded"])
 def test_a_tool_that_the_user_listed_still_works(standin, way):
     run = getattr(standin, way)(*standin.case("basic", "shut-down"), env={
-        "HSA_TOOLS_LIB": standin.tool("listed_tool"), "RTL_MODE": "full"})
+        "HSA_TOOLS_LIB": standin.tool("listed_tool")})
     assert run.status == 0, run.err
     assert_all_exact(run, 20)
     assert printed(run, "tool_kernels") == ["20"]
 
 
-@on("5.7", "7.2")
+@on("5.7", "7.1")
 @pytest.mark.parametrize("tool", ["early_tool", "late_tool"])
 def test_a_tool_with_a_priority_still_works(standin, tool):
     run = standin.trace("basic", "shut-down", env={"LD_PRELOAD": standin.tool(tool)})
@@ -75,14 +75,14 @@ def test_a_tool_with_a_priority_still_works(standin, tool):
     assert printed(run, "tool_kernels") == ["20"]
 
 
-@on("5.7", "7.2")
+@on("5.7", "7.1")
 def test_a_program_may_overwrite_the_list_of_tools(standin):
     run = standin.trace("overwrite-tools", standin.tool("listed_tool"))
     assert_all_exact(run, 10)
     assert printed(run, "tool_kernels") == ["10"]
 
 
-@on("5.2", "10")
+@on("5.5", "10")
 def test_each_life_of_a_restarted_runtime_is_traced(standin):
     assert_all_exact(standin.trace("restart"), 30)
 

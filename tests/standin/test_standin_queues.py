@@ -1,8 +1,9 @@
 """Every way of making a queue is traced, and gives the program the queue that it asked for."""
 import pytest
 
-from support.standin import (assert_all_accounted_for, assert_all_exact, every_mode, notes, on,
-                             printed, recorded_kernels, true_kernels)
+from support.standin import on
+from support.truth import (assert_all_accounted_for, assert_all_exact, every_mode, notes, printed,
+                           recorded_kernels, true_kernels)
 
 
 def assert_traced_or_reported(run, count, word):
@@ -31,7 +32,7 @@ def test_a_counted_queue_is_traced_or_reported(standin):
     assert_traced_or_reported(standin.trace("counted-queue"), 10, "counted")
 
 
-@pytest.mark.parametrize("standin, how", [("5.2", "plain"), ("7.2", "plain"), ("10", "described")],
+@pytest.mark.parametrize("standin, how", [("5.5", "plain"), ("7.1", "plain"), ("10", "described")],
                          indirect=["standin"])
 def test_the_cooperative_queue_stays_shared_and_alive(standin, how):
     run = standin.trace("cooperative", how)
@@ -39,7 +40,7 @@ def test_the_cooperative_queue_stays_shared_and_alive(standin, how):
     assert_traced_or_reported(run, 15, "cooperative")
 
 
-@on("5.2", "7.2")
+@on("5.5", "7.1")
 def test_queues_come_and_go_on_four_threads(standin):
     run = standin.trace("churn")
     assert_all_exact(run, 4000)

@@ -3,8 +3,9 @@ import subprocess
 
 import pytest
 
-from support.standin import (assert_all_accounted_for, assert_all_exact, every_mode, lost, on,
-                             printed, recorded_kernels, true_kernels)
+from support.standin import on
+from support.truth import (assert_all_accounted_for, assert_all_exact, every_mode, lost, printed,
+                           recorded_kernels, true_kernels)
 
 
 @every_mode
@@ -30,7 +31,7 @@ def test_a_kernel_may_wait_for_another_queues(standin, mode, how):
     assert_all_accounted_for(standin.trace("cross-queue", how, mode=mode), 3, mode)
 
 
-@on("5.2", "10")
+@on("5.5", "10")
 @every_mode
 @pytest.mark.parametrize("then", ["re-arm", "destroy"])
 def test_the_program_reads_true_times_from_its_own_signal(standin, mode, then):
@@ -69,7 +70,7 @@ def test_host_and_gpu_share_a_clock_after_a_suspend(standin):
     assert 0 <= min(delays) and max(delays) < 60e9
 
 
-@on("6.3", "10")
+@on("5.7", "10")
 def test_bad_stamps_are_counted_and_good_ones_kept(standin):
     run = standin.trace("bad-stamps")
     by_name = {kernel.name: kernel for kernel in run.kernels}

@@ -12,6 +12,10 @@ SCRUBBED_PREFIXES = ("RTL_", "SIMGPU_", "STANDIN_", "HSA_", "HIP_", "ROCR_", "RO
 SANITIZER_STATUS = 86
 
 
+def version_of(release):
+    return tuple(int(number) for number in release.split("."))
+
+
 class Build:
     def __init__(self):
         self.path = Path(os.environ.get("RTL_BUILD", REPOSITORY / "build")).resolve()
@@ -21,7 +25,11 @@ class Build:
         facts = json.loads((self.path / "tests/build.json").read_text())
         self.sanitize = facts["sanitize"]
         self.sanitizer_runtime = facts["sanitizer_runtime"]
-        self.runtimes = facts["runtimes"]
+        self.runtimes = sorted(facts["runtimes"], key=lambda one: version_of(one["release"]))
+        # Set-up leaves the reason in rocm-RELEASE.missing.
+        self.missing_releases = {
+            Path(path).stem.removeprefix("rocm-"): Path(path).read_text().strip().split("\n")[-1]
+            for path in os.environ.get("RTL_MISSING_ROCM", "").splitlines()}
 
     def compat(self, name):
         """rtl under the name of one of TraceLens's tools."""

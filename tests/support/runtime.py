@@ -1,8 +1,10 @@
 """A real ROCm runtime on the simulated GPU."""
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
-from .build import REPOSITORY
+from .build import REPOSITORY, version_of
 from .launcher import Launcher
 
 
@@ -19,10 +21,15 @@ class Runtime(Launcher):
     def __init__(self, build, scratch, facts):
         super().__init__(build, scratch)
         self.release = facts["release"]  # such as "5.2"
-        self.version = tuple(int(number) for number in self.release.split("."))
+        self.version = version_of(self.release)
         self.hsa_library, self.hip_library = Path(facts["hsa"]), Path(facts["hip"])
+        self.root = Path(facts["root"]) if facts["root"] else None
+        # A root's libraries need its own C library, which only its own programs load.
+        self.python = self.root / "usr/bin/python3" if self.root else sys.executable
+        # From 7.0 HIP takes a GPU's memory fault for an error of its next call, and does not abort.
+        self.hip_survives_faults = self.version >= (7, 0)
         self.code = build.simgpu / "kernels.hsaco"
-        self.model = [sys.executable, REPOSITORY / "tests/simgpu/examples/model.py", self.code,
+        self.model = [self.python, REPOSITORY / "tests/simgpu/examples/model.py", self.code,
                       "--hip", self.hip_library]
 
     def program(self, name):
@@ -35,7 +42,23 @@ class Runtime(Launcher):
     def tool(self, name):
         return self.build.simgpu / f"lib{name}.so"
 
+    def able_to_load_hip(self, program):
+        """One of this machine's programs; for a root, a copy of it that uses the root's loader."""
+        if not self.root:
+            return program
+        prefix, libraries = self._scratch / "relinked", self.hip_library.parent
+        copy = prefix / "bin" / program.name
+        if not copy.exists():
+            copy.parent.mkdir(parents=True)
+            (prefix / "lib").symlink_to(self.build.tracer.parent)
+            shutil.copy(program, copy)
+            for change in (["--set-interpreter", libraries / "ld-linux-x86-64.so.2"],
+                           ["--force-rpath", "--set-rpath", libraries]):
+                subprocess.run(["patchelf", *change, copy], check=True)
+        return copy
+
     def gpu_preloads(self):
         # A sanitizer would load the system's C++ library, too old for a ROCm that brings its own.
-        own_cxx = self.hip_library.parent.glob("libstdc++.so.6") if self.build.sanitize else []
+        needs_own = self.build.sanitize and not self.root
+        own_cxx = self.hip_library.parent.glob("libstdc++.so.6") if needs_own else []
         return [self.build.simgpu / "libsimgpu.so", *own_cxx]

@@ -11,7 +11,7 @@ import pytest
 
 from support.database import query
 from support.process import Process, wait_until
-from support.standin import assert_all_exact, lost, notes, recorded_kernels, true_kernels
+from support.truth import assert_all_exact, lost, notes, recorded_kernels, true_kernels
 
 QUICK = {"SIMGPU_KERNEL_NS": 0}
 NO_TIMELINE = ["--no-timeline"]

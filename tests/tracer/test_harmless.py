@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from support.process import wait_until
-from support.standin import (assert_all_accounted_for, assert_all_exact, every_mode, lost,
-                             recorded_kernels, true_kernels)
+from support.truth import (assert_all_accounted_for, assert_all_exact, every_mode, lost,
+                           recorded_kernels, true_kernels)
 
 
 def hip_case(runtime, name, mode, **settings):
@@ -49,13 +49,13 @@ def test_hip_cases_run_to_their_end(runtime, case, count, out, mode):
 
 
 @every_mode
-@pytest.mark.parametrize("case, status", [
-    ("_exit", 0), ("abort", 128 + signal.SIGABRT), ("sigterm", 128 + signal.SIGTERM),
-    ("sigkill", 128 + signal.SIGKILL), ("fault", 128 + signal.SIGABRT)])
-def test_a_sudden_end_keeps_every_finished_kernel(runtime, case, status, mode):
+@pytest.mark.parametrize("case", ["_exit", "abort", "sigterm", "sigkill", "fault"])
+def test_a_sudden_end_is_the_same_and_keeps_every_finished_kernel(runtime, case, mode):
     run = hip_case(runtime, case, mode)
-    assert run.status == status
-    assert ("Memory access fault" in run.err) == (case == "fault")
+    untraced = runtime.untraced(runtime.program("hip_cases"), case)
+    assert run.status == (untraced.status if untraced.status >= 0 else 128 - untraced.status)
+    for words in "Memory access fault", "hipErrorIllegalAddress":
+        assert (words in run.err) == (words in untraced.err)
     assert len(run.kernels) == 1500
     assert recorded_kernels(run) == true_kernels(run)
 
@@ -125,7 +125,7 @@ def test_errno_is_kept_and_no_child_appears(runtime, scenario, way):
 def test_a_child_forked_after_a_shut_down_is_traced_afresh(runtime, scenario):
     if "thread" in runtime.build.sanitize:
         pytest.skip("ThreadSanitizer cannot start threads in the child of a threaded process")
-    run = runtime.traced(*scenario("fork-after-shut-down"), options=["--memory-copy-trace"])
+    run = runtime.traced(*scenario("fork-after-shut-down"))
     assert run.status == 0, run.err
     assert_all_exact(run, 20)
     parent, child = run.query("SELECT count(*) FROM copy GROUP BY pid")
@@ -142,8 +142,7 @@ def harvester_under(pid):
 def test_gpus_that_wait_for_each_other_need_no_thread_of_ours(runtime, scenario):
     seize, interrupt, detach, any_thread = 0x4206, 0x4207, 17, 0x40000000
     ptrace = ctypes.CDLL(None).ptrace
-    job = runtime.traced(*scenario("two-gpus"), options=["-m", "full"], env={"SIMGPU_GPUS": 2},
-                         wait=False)
+    job = runtime.traced(*scenario("two-gpus"), env={"SIMGPU_GPUS": 2}, wait=False)
     wait_until(lambda: "ready" in job.out)
     thread = harvester_under(job.pid)
     if ptrace(seize, thread, None, None) != 0:

@@ -1,15 +1,16 @@
 """HIP calls and copies are recorded, and each kernel and copy is tied to its call and stream."""
 import collections
 import re
+import signal
 import subprocess
-import sys
 
 import pytest
 
 from support.build import REPOSITORY
-from support.standin import assert_all_exact, lost, notes
+from support.process import wait_until
+from support.truth import assert_all_exact, lost, notes
 
-EVERYTHING = ["--no-timeline", "-m", "full", "--hip-trace", "--memory-copy-trace"]
+EVERYTHING = ["--no-timeline", "--hip-trace"]
 TIED = """
 SELECT op.description AS name, call.apiName, call.args, call.start AS called, call.end AS returned,
        op.start, k.stream, k.gridX, k.workgroupX, link.api_id = call.id AS direct
@@ -30,8 +31,9 @@ def calls(run, name):
                                           name)]
 
 
-def test_each_kernel_and_copy_of_a_workload_has_the_right_call(runtime):
-    run = trace(runtime, runtime.program("hip_workload"))
+@pytest.mark.parametrize("options", [[], EVERYTHING], ids=["default", "everything"])
+def test_each_kernel_and_copy_of_a_workload_has_the_right_call(runtime, options):
+    run = trace(runtime, runtime.program("hip_workload"), options=options)
     assert_all_exact(run, 111)
     ops = run.query(TIED)
     assert collections.Counter((op.name.split("(")[0], op.apiName, op.stream) for op in ops) == {
@@ -99,8 +101,8 @@ def test_calls_through_hipGetProcAddress_are_seen(runtime):
     if runtime.version < (6, 2):
         pytest.skip("this release has no hipGetProcAddress")
     # HIP opens itself by name, and a sanitizer's dlopen would find another release first.
-    env = {"LD_LIBRARY_PATH": runtime.hip_library.parent}
-    run = trace(runtime, sys.executable, "-c", """
+    env = {"LD_LIBRARY_PATH": None if runtime.root else runtime.hip_library.parent}
+    run = trace(runtime, runtime.python, "-c", """
 import ctypes, sys
 hip, found, count = ctypes.CDLL(sys.argv[1]), ctypes.c_void_p(), ctypes.c_int()
 assert not hip.hipGetProcAddress(b"hipGetDeviceCount", ctypes.byref(found), 603,
@@ -128,22 +130,27 @@ def test_arguments_and_results_pass_through_and_are_recorded(runtime):
         ("1", 128), ("2", 128), ("3", 0), ("0", 0)]
 
 
-@pytest.mark.parametrize("options, env, domains", [
-    ([], {}, []), (["--hip-trace", "off"], {}, []), (["--hip-trace"], {}, ["hip", "hip_compiler"]),
-    (["--hip-runtime-trace"], {}, ["hip"]), (["--hip-compiler-trace"], {}, ["hip_compiler"]),
-    (["-m", "hip"], {}, ["hip"]), (None, {"RTL_MODE": "hip"}, ["hip"]),
-    (None, {"RTL_TRACE": "hip_compiler"}, ["hip_compiler"])])
-def test_each_switch_records_its_own_calls(runtime, options, env, domains):
+LAUNCH, OTHER, COMPILER = "hipLaunchKernel", "hipSetDevice", "__hipPushCallConfiguration"
+
+
+@pytest.mark.parametrize("options, env, names", [
+    ([], {}, {LAUNCH}), (["-m", "standard"], {}, {LAUNCH}), (["-m", "lite"], {}, set()),
+    (["--hip-trace", "off"], {}, set()), (["--hip-trace"], {}, {LAUNCH, OTHER, COMPILER}),
+    (["-m", "lite", "--hip-runtime-trace"], {}, {LAUNCH, OTHER}),
+    (["--hip-compiler-trace"], {}, {LAUNCH, COMPILER}), (["-m", "hip"], {}, {LAUNCH, OTHER}),
+    (None, {}, {LAUNCH}), (None, {"RTL_MODE": "hip"}, {LAUNCH, OTHER}),
+    (None, {"RTL_MODE": "lite", "RTL_TRACE": "hip_compiler"}, {COMPILER}),
+    (None, {"RTL_TRACE": "no_hip_work"}, set())])
+def test_each_switch_records_its_own_calls(runtime, options, env, names):
     program = runtime.program("hip_calls")
     run = (runtime.preloaded(program, env=env) if options is None
            else runtime.traced(program, options=options))
-    found = run.query("SELECT DISTINCT domain FROM api WHERE domain != 'hsa' ORDER BY 1")
-    assert [row.domain for row in found] == domains
+    assert {name for name in (LAUNCH, OTHER, COMPILER) if calls(run, name)} == names
 
 
 @pytest.mark.parametrize("options", [[], ["--hip-trace"]])
 def test_a_lookup_finds_only_what_hip_has(runtime, options):
-    run = trace(runtime, sys.executable, "-c", """
+    run = trace(runtime, runtime.python, "-c", """
 import ctypes, sys
 hip = ctypes.CDLL(sys.argv[1])
 print(hasattr(ctypes.CDLL(None), "hipMalloc"), hasattr(hip, "hipGreenCtxCreate"))
@@ -161,7 +168,10 @@ def test_a_child_that_replaces_ld_preload_is_reported(runtime):
 
 
 def test_a_call_that_never_returned_is_marked(runtime):
-    run = runtime.traced(runtime.program("hip_cases"), "fault", options=["--hip-trace"])
+    job = runtime.traced(runtime.program("hip_cases"), "hang", wait=False)
+    wait_until(lambda: any(packet.type == "hang" for packet in job.log))
+    job.signal(signal.SIGTERM)
+    run = job.wait()
     (unclosed,) = run.query("SELECT * FROM api WHERE id IN (SELECT api_id FROM rtl_unclosed)")
     assert unclosed.end >= unclosed.start == run.query("SELECT max(start) FROM api"
                                                        " WHERE domain = 'hip'")[0][0]

@@ -3,14 +3,33 @@ import collections
 
 import pytest
 
-from support.standin import (assert_all_accounted_for, assert_all_exact, every_mode, lost,
-                             recorded_kernels)
+from support.truth import (assert_all_accounted_for, assert_all_exact, assert_is_the_log,
+                           every_mode, recorded_kernels)
 
 
 def trace(runtime, *command, mode="full", **settings):
     run = runtime.traced(*command, options=["--no-timeline", "-m", mode], **settings)
     assert run.status == 0, run.err
     return run
+
+
+EXAMPLES = [
+    "hip_workload", "hip_calls", "hip_operators", "hip_bench 1000", "hip_graph_bench 1000",
+    *(f"hip_cases {case}" for case in ("events", "long-neighbour", "blocked-neighbour", "backlog",
+                                       "threads", "fork-first", "fork-later")),
+    "hsa_basic CODE", "hsa_bench CODE 1000"]
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_with_no_option_the_trace_of_an_example_is_the_log(rocm_7, example):
+    name, *words = (rocm_7.code if word == "CODE" else word for word in example.split())
+    assert_is_the_log(rocm_7.traced(rocm_7.program(name), *words))
+
+
+def test_gfx942(rocm_7):
+    run = rocm_7.traced(rocm_7.program("hip_workload"), env={"SIMGPU_ARCH": "gfx942"})
+    assert_is_the_log(run)
+    assert [row[1::4] for row in run.query("SELECT * FROM rtl_gpu")] == [("gfx942", 304)]
 
 
 @every_mode
@@ -26,26 +45,16 @@ def test_the_program_reads_true_times_from_its_own_signals(runtime, mode):
                 env={"SIMGPU_GPUS": 3})
     assert [line for line in run.out.splitlines() if line.startswith("kernel")] == [
         f"kernel {kernel.gpu} {kernel.start} {kernel.end}" for kernel in run.kernels]
-    assert_all_accounted_for(run, 12, mode)
-    assert lost(run) == ({("mode", "own_signal"): 12} if mode == "lite" else {})
+    assert_all_exact(run, 12)
 
 
 @every_mode
 @pytest.mark.parametrize("case, count", [
-    ("batch", 500), ("full-queue", 640), ("restart", 1000), ("fork", 1000)])
+    ("batch", 500), ("full-queue", 640), ("wrap", 24000), ("restart", 1000), ("fork", 1000)])
 def test_hsa_cases(runtime, case, count, mode):
     run = trace(runtime, runtime.program("hsa_cases"), runtime.code, case, mode=mode)
     assert run.out == ("child_status 0\n" if case == "fork" else "")
     assert_all_accounted_for(run, count, mode)
-
-
-@every_mode
-def test_only_full_mode_times_batches(runtime, mode):
-    tools = f"{runtime.build.tracer} {runtime.tool('batch_tool')}"
-    run = trace(runtime, runtime.program("hsa_cases"), runtime.code, "batch", mode=mode,
-                env={"HSA_TOOLS_LIB": tools})
-    assert_all_accounted_for(run, 500, mode)
-    assert lost(run) == ({} if mode == "full" else {("mode", "batch"): 500})
 
 
 @pytest.mark.parametrize("start, mode", [
@@ -113,31 +122,10 @@ def test_eight_processes_of_four_threads_lose_nothing(runtime, scenario):
 
 
 REPLAY = """
-import ctypes, sys
-from ctypes import byref, c_void_p
-hsa, hip = ctypes.CDLL(sys.argv[1]), ctypes.CDLL(sys.argv[2])
-module, kernel, stream, graph, runnable = (c_void_p() for _ in range(5))
-value = ctypes.c_uint64()
-arguments = (c_void_p * 1)(ctypes.addressof(value))
-assert not hip.hipInit(0)
-assert not hip.hipModuleLoad(byref(module), sys.argv[3].encode())
-assert not hip.hipModuleGetFunction(byref(kernel), module, b"gemm")
-assert not hip.hipStreamCreate(byref(stream))
-assert not hip.hipGraphCreate(byref(graph), 0)
-class Node(ctypes.Structure):
-    _fields_ = [("block", ctypes.c_uint * 3), ("extra", c_void_p), ("kernel", c_void_p),
-                ("grid", ctypes.c_uint * 3), ("arguments", c_void_p), ("shared", ctypes.c_uint)]
-earlier = c_void_p()
-for groups in range(1, 65):
-    node = Node((64, 1, 1), None, kernel, (groups, 1, 1), ctypes.addressof(arguments))
-    added = c_void_p()
-    assert not hip.hipGraphAddKernelNode(byref(added), graph, byref(earlier) if earlier else None,
-                                         ctypes.c_size_t(bool(earlier)), byref(node))
-    earlier = added
-assert not hip.hipGraphInstantiate(byref(runnable), graph, None, None, ctypes.c_size_t(0))
-for _ in range(8):
-    assert not hip.hipGraphLaunch(runnable, stream)
-assert not hip.hipStreamSynchronize(stream)
+import ctypes, runpy, sys
+hsa = ctypes.CDLL(sys.argv[1])
+del sys.argv[:2]
+runpy.run_path(sys.argv[0])["main"]()
 print(*{line.split()[-1] for line in open("/proc/self/maps") if "libhsa-runtime64" in line})
 """
 
@@ -150,9 +138,9 @@ def test_a_wheels_own_runtime_replays_a_graph(runtime, tmp_path):
     for library in runtime.hsa_library.parent.glob("*.so*"):
         if not library.name.startswith("libhsa-runtime64"):
             (wheel / library.name).symlink_to(library)
-    run = trace(runtime, runtime.model[0], "-c", REPLAY, bundled, runtime.hip_library, runtime.code)
+    run = trace(runtime, runtime.python, "-c", REPLAY, bundled, *runtime.model[1:], "--graph")
     assert run.out == f"{bundled}\n"
-    assert_all_exact(run, 512)
+    assert_all_exact(run, 60)
     assert run.query("SELECT runtime FROM rtl_process") == [(str(bundled),)]
 
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from support.build import REPOSITORY
-from support.standin import lost, recorded_kernels, true_kernels
+from support.truth import lost, recorded_kernels, true_kernels
 
 PRELUDE = """
 import ctypes, os, sys, threading
@@ -138,6 +138,20 @@ print(*answers)
     run = runtime.preloaded(*command, env=env)
     assert run.out == "real mark m\nreal push p\nreal pop \nreal start s\nreal stop 77\n40 41 77\n"
     assert [(one.args, one.unclosed) for one in markers(run)] == [("m", 0), ("p", 0), ("s", 0)]
+
+
+def test_each_of_two_roctx_libraries_gets_its_own_calls(rocm_7):
+    real = next(rocm_7.hip_library.parent.glob("libroctx64.so*"))
+    run = rocm_7.traced(rocm_7.python, "-c", """
+import ctypes, sys
+first, second = ctypes.CDLL(sys.argv[1], ctypes.RTLD_GLOBAL), ctypes.CDLL(sys.argv[2])
+for library, text in (first, b"one"), (second, b"two"), (ctypes.CDLL(None), b"three"):
+    library.roctxRangePushA(text)
+    library.roctxRangePop()
+""", real, rocm_7.tool("roctx_tool"))
+    assert run.out == "real push two\nreal pop \n"
+    assert [(one.args, one.unclosed) for one in markers(run)] == [
+        ("one", 0), ("two", 0), ("three", 0)]
 
 
 @pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c99"], ["c++", "-xc++"]])

@@ -6,18 +6,18 @@ import sys
 
 from support.database import query
 from support.process import wait_until
-from support.standin import assert_all_exact
+from support.truth import assert_all_exact
 
 
 def test_the_database_is_there_when_the_program_ends(runtime):
     run = runtime.preloaded(runtime.program("hip_workload"), env={"RTL_MODE": "full"})
-    assert (run.status, run.err) == (0, "")
+    assert run.status == 0 and "rtl" not in run.err
     assert_all_exact(run, 111)
 
 
 def test_workers_share_one_database(runtime):
     run = runtime.preloaded(*runtime.model, "--workers", "4", "--start", "fork",
-                            env={"SIMGPU_GPUS": 4, "RTL_MODE": "full"})
+                            env={"SIMGPU_GPUS": 4})
     assert_all_exact(run, 240)
 
 

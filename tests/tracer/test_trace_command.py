@@ -12,7 +12,7 @@ import pytest
 
 from support.database import query
 from support.process import wait_until
-from support.standin import assert_all_exact
+from support.truth import assert_all_exact
 
 
 @pytest.fixture(autouse=True)

@@ -180,12 +180,12 @@ static COLD void log_pass(const struct pass *pass)
              ++pass->queue->handler_calls, pass->count, pass->kernels, pass->timed);
 }
 
-/* Up to 5.7 a write that is not smaller than the ring never goes in. */
+/* A write as long as the ring never goes in up to 5.7, and can abort the program from 7.1. */
 static uint64_t most_barriers(const struct queue *queue, uint64_t count)
 {
-    uint64_t taken = count + HOLDBACK_EXTRA_PACKETS + 3;
-    if (!proxy_faults.cannot_overflow)
-        return count;
+    const uint64_t taken = count + (proxy_faults.cannot_overflow ? HOLDBACK_EXTRA_PACKETS + 3 : 1);
+    if (!proxy_faults.cannot_overflow && count >= queue->size)
+        return count; /* it is that long already */
     return taken < queue->size ? queue->size - taken : 0;
 }
 

@@ -13,7 +13,7 @@ bool dispatch_make_room(struct queue *queue, uint64_t count);
 /* Some releases need our care of their queues even while the job is paused. */
 static inline bool dispatch_only_forwards(void)
 {
-    return pause_holds_job() && !proxy_faults.cannot_overflow && !proxy_faults.small_staging;
+    return pause_holds_job() && !proxy_faults.cannot_overflow && !proxy_faults.unsafe_batches;
 }
 
 #endif

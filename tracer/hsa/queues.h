@@ -27,6 +27,7 @@ struct queue {
     uint64_t size; /* in packets, a power of two */
     /* Twice the ring, since producers reserve a slot before they wait for it to be free. */
     struct reservation *reservations;
+    _Atomic uint64_t stuck_before; /* the read index plus one, where it stood still for long */
     union packet *outgoing;
     uint64_t outgoing_capacity;
     uint64_t handler_calls;

@@ -6,9 +6,13 @@
 #include "hsa/filter.h"
 #include "hsa/tool.h"
 
-enum { STAGING_PACKETS = 256, PREFETCH_AHEAD = 2 };
+enum { RELEASING = 1, STAGING_PACKETS = 256, PREFETCH_AHEAD = 2 };
 /* A thread that has not filled its slot by then may be waiting for the one that waits for it. */
 #define UNFILLED_LIMIT_NS (10 * SPOOL_SECOND)
+#define STUCK_AFTER_NS SPOOL_SECOND
+
+/* Another tool keeps the write index from us, as rocprofiler-sdk can. */
+static atomic_bool are_bypassed;
 
 static struct queue *traced(const hsa_queue_t *proxy)
 {
@@ -36,7 +40,8 @@ COLD void reservation_make_up(struct reservation *reservation, uint64_t first_in
                                        .stream = SPOOL_NO_STREAM,
                                        .paused = origin.paused};
     reservation->origin = origin;
-    reservation->batch = batch_of(&origin, first_index, count);
+    reservation->batch = origin.in_graph ? batch_of(&origin, first_index, count) : 0;
+    atomic_store_explicit(&are_bypassed, true, memory_order_relaxed);
 }
 
 static void record(struct queue *queue, uint64_t first, uint64_t count)
@@ -55,11 +60,18 @@ static void record(struct queue *queue, uint64_t first, uint64_t count)
         holdback_reserve(&queue->holdback, first + 1);
 }
 
-/* Whether the packets from `read` up to `end` could overrun 7.2's staging buffer as one batch. */
-static bool is_unsafe_batch(const struct queue *queue, uint64_t read, uint64_t write, uint64_t end)
+/* For the packets from `read` up to `end` as one batch. */
+static bool is_unsafe_batch(const struct queue *queue, uint64_t read, uint64_t end)
 {
-    bool wraps = (read ^ (end - 1)) >= queue->size;
-    return wraps && read < write && end - read > STAGING_PACKETS;
+    const bool wraps = (read ^ (end - 1)) >= queue->size;
+    return end - read >= queue->size || (wraps && end - read > STAGING_PACKETS);
+}
+
+/* Half a ring leaves room for a barrier after each kernel. */
+static bool should_wait(const struct queue *queue, uint64_t read, uint64_t write, uint64_t end)
+{
+    return read < write && (is_unsafe_batch(queue, read, end) ||
+                            (2 * (end - read) >= queue->size && read + 1 != queue->stuck_before));
 }
 
 static bool is_filled(const struct queue *queue, uint64_t index)
@@ -74,28 +86,34 @@ static bool is_ours(const struct queue *queue, uint64_t index)
     return reservation && reservation->origin.tid == thread_id();
 }
 
-/* This waits only when the GPU is a whole ring behind, where the program would wait untraced. */
+/*
+ * This waits only when the GPU is a whole ring behind, where the program would wait untraced. If
+ * our barriers fill that ring, it would not, and the GPU may be waiting for it.
+ */
 static COLD void await_safe_batch(struct queue *queue, uint64_t write, uint64_t end)
 {
-    int64_t last_filled = spool_now();
+    const int64_t began = spool_now();
+    int64_t last_filled = began;
     uint64_t read;
     for (unsigned tries = 0;
-         is_unsafe_batch(queue, read = hsa.load_read_index(queue->proxy), write, end); tries++) {
+         should_wait(queue, read = hsa.load_read_index(queue->proxy), write, end); tries++) {
         if (is_filled(queue, read)) {
             /* The program may be saving its doorbell for later, which would then never come. */
-            hsa.signal_store(queue->proxy->doorbell_signal, (hsa_signal_value_t)read);
+            hsa.signal_store[RELEASING](queue->proxy->doorbell_signal, (hsa_signal_value_t)read);
             last_filled = spool_now();
         } else if (is_ours(queue, read) || spool_now() - last_filled > UNFILLED_LIMIT_NS) {
             return; /* the program reserves many slots before it fills any */
         }
+        if (last_filled - began > STUCK_AFTER_NS)
+            queue->stuck_before = read + 1;
         be_patient(tries);
     }
 }
 
 static void before_moving(struct queue *queue, uint64_t write, uint64_t end)
 {
-    if (proxy_faults.small_staging && end > write &&
-        UNLIKELY(is_unsafe_batch(queue, hsa.load_read_index(queue->proxy), write, end)))
+    if (proxy_faults.unsafe_batches && end > write &&
+        UNLIKELY(should_wait(queue, hsa.load_read_index(queue->proxy), write, end)))
         await_safe_batch(queue, write, end);
 }
 
@@ -116,7 +134,7 @@ static inline uint64_t add(int order, const hsa_queue_t *proxy, uint64_t count)
     if (UNLIKELY(dispatch_only_forwards()))
         return hsa.add_write_index[order](proxy, count);
     struct queue *queue = traced(proxy);
-    if (queue && proxy_faults.small_staging) {
+    if (queue && proxy_faults.unsafe_batches) {
         uint64_t expected = hsa.load_write_index(proxy), found;
         while ((found = compare_and_swap(order, proxy, expected, expected + count)) != expected)
             expected = found;
@@ -164,8 +182,43 @@ static void store_1(const hsa_queue_t *proxy, uint64_t wanted)
     store(1, proxy, wanted);
 }
 
+/* With no reservation to hold back, the producer waits here, so that the next batch is its next. */
+static COLD void store_and_wait(int order, hsa_signal_t doorbell, hsa_signal_value_t value)
+{
+    /* Any other signal may be destroyed as soon as it has its value. */
+    const amd_signal_t *signal = signal_of(doorbell);
+    const struct queue *queue =
+        signal->kind == AMD_SIGNAL_KIND_DOORBELL ? traced((void *)signal->queue_ptr) : NULL;
+    hsa.signal_store[order](doorbell, value);
+    if (!queue)
+        return;
+    const uint64_t write = hsa.load_write_index(queue->proxy);
+    uint64_t read;
+    for (unsigned tries = 0; (read = hsa.load_read_index(queue->proxy)) < write &&
+                             !reservation_of(queue, write - 1) && is_filled(queue, read);
+         tries++) {
+        be_patient(tries);
+        hsa.signal_store[RELEASING](doorbell, (hsa_signal_value_t)read);
+    }
+}
+
+#define DEFINE_RING(order)                                                       \
+    static void ring_##order(hsa_signal_t signal, hsa_signal_value_t value)      \
+    {                                                                            \
+        if (UNLIKELY(atomic_load_explicit(&are_bypassed, memory_order_relaxed))) \
+            store_and_wait(order, signal, value);                                \
+        else                                                                     \
+            hsa.signal_store[order](signal, value);                              \
+    }
+DEFINE_RING(0)
+DEFINE_RING(1)
+
 void reservations_install(void)
 {
+    if (proxy_faults.unsafe_batches) {
+        TABLE_WRAP(signal_store[0], ring_0);
+        TABLE_WRAP(signal_store[1], ring_1);
+    }
     TABLE_WRAP(add_write_index[0], add_0);
     TABLE_WRAP(add_write_index[1], add_1);
     TABLE_WRAP(add_write_index[2], add_2);

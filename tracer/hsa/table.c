@@ -52,7 +52,8 @@ static const struct slot {
     {MEMBER(signal_destroy), TABLE_CORE, 38, false},
     {MEMBER(signal_load[0]), TABLE_CORE, 39, false},
     {MEMBER(signal_load[1]), TABLE_CORE, 40, false},
-    {MEMBER(signal_store), TABLE_CORE, 42, false},
+    {MEMBER(signal_store[0]), TABLE_CORE, 41, false},
+    {MEMBER(signal_store[1]), TABLE_CORE, 42, false},
     {MEMBER(signal_wait[0]), TABLE_CORE, 43, false},
     {MEMBER(signal_wait[1]), TABLE_CORE, 44, false},
     {MEMBER(signal_add[0]), TABLE_CORE, 61, true},
@@ -150,7 +151,7 @@ bool table_read(struct api_table *root)
     }
     proxy_faults.cannot_overflow = tables[TABLE_AMD]->major == 1;
     /* The tables do not tell 7.2 from its neighbours, and the cure costs the others little. */
-    proxy_faults.small_staging = tables[TABLE_AMD]->bytes >= AMD_BYTES_IN_7_0;
+    proxy_faults.unsafe_batches = tables[TABLE_AMD]->bytes >= AMD_BYTES_IN_7_0;
     return true;
 }
 

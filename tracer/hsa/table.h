@@ -39,7 +39,7 @@ struct hsa_functions {
     __typeof__(hsa_queue_cas_write_index_relaxed) *cas_write_index[UPDATE_ORDERS];
     __typeof__(hsa_queue_add_write_index_relaxed) *add_write_index[UPDATE_ORDERS];
     __typeof__(hsa_signal_destroy) *signal_destroy;
-    __typeof__(hsa_signal_store_screlease) *signal_store, *signal_add[UPDATE_ORDERS];
+    __typeof__(hsa_signal_store_screlease) *signal_store[STORE_ORDERS], *signal_add[UPDATE_ORDERS];
     __typeof__(hsa_signal_load_relaxed) *signal_load[WAIT_ORDERS];
     __typeof__(hsa_signal_wait_relaxed) *signal_wait[WAIT_ORDERS];
     __typeof__(hsa_executable_destroy) *executable_destroy;
@@ -77,7 +77,9 @@ extern struct hsa_functions hsa;
 /* Faults of the runtime's queue proxy that we must steer around. */
 struct proxy_faults {
     bool cannot_overflow; /* up to 5.7 it aborts or spins when the hardware ring is full */
-    bool small_staging;   /* 7.2 copies a batch that wraps into room for 256 packets */
+    /* From 7.1 a handler gets all that is pending. A write as long as the ring leaves no slot to
+     * retry by, and 7.2 copies a batch that wraps into room for 256 packets. */
+    bool unsafe_batches;
 };
 extern struct proxy_faults proxy_faults;
 

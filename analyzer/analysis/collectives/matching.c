@@ -184,7 +184,7 @@ static void note_difference(struct rtl_job *job, const struct rtl_collective *co
                  job->has_groups ? " to the end" : "", collective->place, calls[0],
                  job->ranks.items[sides[0].rank].number, calls[1],
                  job->ranks.items[sides[1].rank].number,
-                 job->has_groups ? "" : "; --rccl-trace records each one's group");
+                 job->has_groups ? "" : "; rtl trace records each one's group");
 }
 
 /* Where kernels look alike, only time can tell a rank that stopped from one that skipped some. */
@@ -224,7 +224,7 @@ static bool check_counts(struct rtl_job *job, const struct rtl_comm_group *group
     snprintf(rest, sizeof rest, "as few as %zu of the %zu collectives of group %.80s; %s", shared,
              group->collectives.count, rtl_group_name(job, group->name),
              can_match ? "the later ones are measured among the other ranks"
-                       : "the sequences differ, so rtl cannot match them; --rccl-trace records "
+                       : "the sequences differ, so rtl cannot match them; rtl trace records "
                          "each one's group");
     note_ranks(job, &short_ranks, "has", "have", rest);
     return can_match;

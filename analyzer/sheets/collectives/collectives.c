@@ -162,7 +162,7 @@ static void add_sheets(struct rtl_job_view *view, const struct rtl_collective_op
     if (!job->has_groups && view->synchronising.count)
         rtl_book_remark(view->book,
                         "the traces have no groups or sizes, so kernels are matched in order and "
-                        "there is no bandwidth; rtl trace --rccl-trace records them");
+                        "there is no bandwidth; rtl trace's default mode records them");
     rtl_add_sync_summary(view);
     rtl_add_kernel_summary(view, "nccl_summary_long");
     rtl_add_uneven_summary(view);
@@ -200,7 +200,7 @@ bool rtl_add_collective_sheets(struct rtl_job *job, const struct rtl_collective_
         return false;
     if (!view->job.parts.count)
         return rtl_fail(err, "no trace has a collective kernel, which is one with nccl or rccl in "
-                             "its name; rtl trace -m full times them all");
+                             "its name; rtl trace's default mode times them all");
     check_clocks(&view->job, compat);
     if (view->job.out_of_memory || !fill_view(view, options))
         return rtl_fail_memory(err);

@@ -22,14 +22,16 @@ static void start(uint32_t queue_packets)
     CHECK(hsa_signal_create(0, 0, NULL, &done));
 }
 
-/* The kernels share one signal, which counts down, and one ring of the doorbell. */
+/* The kernels share one signal, which counts down, and are announced together. */
 static void run_batch(int count)
 {
     uint64_t last = 0;
     hsa_signal_store_relaxed(done, count);
     while (count--)
         last = enqueue(queue, kernel, arguments, done);
-    hsa_signal_store_screlease(queue->doorbell_signal, (hsa_signal_value_t)last);
+    /* ROCr 7.2 aborts on a ring that comes right after its proxy has filled an empty queue. */
+    for (int rings = 0; rings < 2; rings++)
+        hsa_signal_store_screlease(queue->doorbell_signal, (hsa_signal_value_t)last);
     await(done);
 }
 
@@ -45,6 +47,15 @@ static void full_queue(void)
     start(64);
     for (int i = 0; i < 10; i++)
         run_batch(64);
+}
+
+/* ROCr 7.2 copies a batch that wraps into room for 256 packets, however long it is. */
+static void wrap(void)
+{
+    start(16384);
+    run_batch(8000);
+    run_batch(8000);
+    run_batch(8000);
 }
 
 static void restart(void)
@@ -78,6 +89,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } cases[] = {{"batch", batch},
                  {"full-queue", full_queue},
+                 {"wrap", wrap},
                  {"restart", restart},
                  {"fork", fork_and_exit}};
     for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof *cases; i++)
@@ -86,6 +98,6 @@ int main(int argc, char **argv)
             cases[i].run();
             return 0;
         }
-    fputs("usage: hsa_cases KERNELS.hsaco batch|full-queue|restart|fork\n", stderr);
+    fputs("usage: hsa_cases KERNELS.hsaco batch|full-queue|wrap|restart|fork\n", stderr);
     return 2;
 }

@@ -3,7 +3,6 @@
  * below is a kernel, which is launched VALUE times.
  */
 #include "hsa_util.h"
-#include "libraries.h"
 
 #include <dlfcn.h>
 #include <hsa/hsa_ext_image.h>
@@ -18,6 +17,8 @@
 int roctxRangePushA(const char *text);
 int roctxRangePop(void);
 int roctxProfilerPause(uint64_t thread);
+int rocDecDecodeFrame(void *decoder, void *picture);
+int rocJpegStreamDestroy(void *stream);
 void scratch_raise(const hsa_queue_t *queue, uint64_t bytes);
 
 static struct machine machine;
@@ -25,7 +26,6 @@ static hsa_executable_t code;
 static hsa_queue_t *queue;
 static void *arguments, *library, *allocations[64];
 static size_t allocated;
-static struct communicator *world, *half;
 
 static void *find(const char *name)
 {
@@ -43,11 +43,6 @@ static void launch(const char *name, long count)
     const uint64_t kernel = find_kernel(code, machine.gpus[0], symbol);
     while (count-- > 0)
         dispatch(queue, kernel, arguments, (hsa_signal_t){0});
-}
-
-static void launch_collective(void)
-{
-    launch("ncclDevKernel_AllReduce", 1);
 }
 
 static long number(const char *text)
@@ -154,29 +149,8 @@ static void do_scratch(const char *bytes)
 static void do_decode(const char *value)
 {
     (void)value;
-    printf("decoded %d\n", CALL(rocDecDecodeFrame, queue, queue));
-}
-
-static void do_join(const char *rank)
-{
-    *(void (**)(void))find("libraries_launch") = launch_collective;
-    CALL(ncclCommInitRank, &world, 4, (struct unique_id){"a job"}, (int)number(rank));
-    CALL(ncclCommSplit, world, (int)number(rank) % 2, (int)number(rank) / 2, &half, NULL);
-}
-
-static void do_group(const char *opens)
-{
-    ((int (*)(void))find(number(opens) ? "ncclGroupStart" : "ncclGroupEnd"))();
-}
-
-static void do_reduce(const char *count)
-{
-    CALL(ncclAllReduce, NULL, NULL, (size_t)number(count), NCCL_FLOAT, 0, world, NULL);
-}
-
-static void do_gather(const char *count)
-{
-    CALL(ncclAllGather, NULL, NULL, (size_t)number(count), NCCL_BFLOAT16, half, NULL);
+    printf("decoded %d %d\n", CALL(rocDecDecodeFrame, queue, queue),
+           CALL(rocJpegStreamDestroy, queue));
 }
 
 static void do_extensions(const char *value)
@@ -196,10 +170,9 @@ static void do_extensions(const char *value)
 static const struct {
     const char *name;
     void (*run)(const char *value);
-} words[] = {WORD(wait),  WORD(push),   WORD(pop),      WORD(record),    WORD(sleep),
-             WORD(touch), WORD(until),  WORD(allocate), WORD(free),      WORD(argument),
-             WORD(point), WORD(load),   WORD(scratch),  WORD(decode),    WORD(join),
-             WORD(group), WORD(reduce), WORD(gather),   WORD(extensions)};
+} words[] = {WORD(wait),  WORD(push),  WORD(pop),      WORD(record), WORD(sleep),
+             WORD(touch), WORD(until), WORD(allocate), WORD(free),   WORD(argument),
+             WORD(point), WORD(load),  WORD(scratch),  WORD(decode), WORD(extensions)};
 
 int main(int argc, char **argv)
 {

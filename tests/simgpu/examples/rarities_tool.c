@@ -1,8 +1,9 @@
 /*
  * Does what the runtime would, and never does here: it tells tools of scratch memory, and has the
- * finalizer's table. List it before the tracer.
+ * finalizer's table. Preload it.
  */
 #include "api_table.h"
+#include "first_tool.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -95,8 +95,7 @@ static void make_folder(void)
     enum { OPEN_FOLDERS = 16 };
     const int error = errno;
     char draft[sizeof folder + 8];
-    snprintf(folder, sizeof folder, "%s/simgpu-%u-%016lx", getenv("TMPDIR") ?: "/tmp", getuid(),
-             hash_of_contents());
+    snprintf(folder, sizeof folder, P_tmpdir "/simgpu-%u-%016lx", getuid(), hash_of_contents());
     if (access(folder, F_OK) != 0) {
         snprintf(draft, sizeof draft, "%s.XXXXXX", folder);
         struct sysfs sysfs = {.folder = mkdtemp(draft)};

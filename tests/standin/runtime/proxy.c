@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_HANDLERS = 8, SMALL_STAGE_PACKETS = 256, DEAD_BYTE = 0xdd };
+enum { MAX_HANDLERS = 8, DEAD_BYTE = 0xdd };
 #define NO_RETRY UINT64_MAX
 
 struct proxy {
@@ -23,7 +23,7 @@ struct proxy {
     } handlers[MAX_HANDLERS];
     unsigned handler_count;
     union packet *stage, *pristine, *held;
-    uint64_t stage_packets, held_count;
+    uint64_t held_count;
 };
 
 /* The delivery that this thread is in. `depth` handlers have yet to see the packets. */
@@ -130,7 +130,7 @@ static void deliver(struct proxy *proxy, uint64_t first, uint64_t count)
         proxy->pristine[i] = *queue_slot(proxy->own, first + i);
     bool staged = proxy->stage && first % size_of(proxy) + count > size_of(proxy);
     for (uint64_t i = 0; staged && i < count; i++)
-        proxy->stage[i] = proxy->pristine[i]; /* 7.2 runs into the guard page here */
+        proxy->stage[i] = proxy->pristine[i];
 
     current.proxy = proxy;
     current.index = first;
@@ -195,7 +195,7 @@ void proxy_delete(struct proxy *proxy)
     while (proxy->retrying)
         pause_briefly();
     if (proxy->stage)
-        free_guarded(proxy->stage, proxy->stage_packets * sizeof *proxy->stage);
+        free_guarded(proxy->stage, size_of(proxy) * sizeof *proxy->stage);
     pthread_mutex_destroy(&proxy->lock);
     free(proxy->pristine);
     free(proxy->held);
@@ -205,16 +205,13 @@ void proxy_delete(struct proxy *proxy)
 static void wrap(struct queue *own, struct queue *hardware)
 {
     struct proxy *proxy = own->proxy = allocate(sizeof *proxy);
-    enum delivery delivery = settings()->release->delivery;
     proxy->own = own;
     proxy->hardware = hardware;
     proxy->retry_at = NO_RETRY;
     pthread_mutex_init(&proxy->lock, NULL);
     proxy->pristine = allocate(size_of(proxy) * sizeof *proxy->pristine);
-    if (delivery == BATCH_STAGED_256 || delivery == BATCH_STAGED_WHOLE) {
-        proxy->stage_packets = delivery == BATCH_STAGED_256 ? SMALL_STAGE_PACKETS : size_of(proxy);
-        proxy->stage = allocate_guarded(proxy->stage_packets * sizeof *proxy->stage);
-    }
+    if (settings()->release->delivery == BATCH_STAGED)
+        proxy->stage = allocate_guarded(size_of(proxy) * sizeof *proxy->stage);
     own->abi.hsa_queue.id = hardware->abi.hsa_queue.id;
     hardware->visible = own;
 }

@@ -20,13 +20,12 @@ extern pthread_mutex_t state_lock;
 /* settings.c */
 enum delivery {
     ONE_AT_A_TIME,
-    BATCH_IN_PLACE,     /* a batch that wraps runs off the end of the ring */
-    BATCH_STAGED_256,   /* a batch that wraps is copied to 256 slots, whether or not it fits */
-    BATCH_STAGED_WHOLE, /* the same, with room for the whole ring */
+    BATCH_IN_PLACE, /* a batch that wraps runs off the end of the ring */
+    BATCH_STAGED,   /* a batch that wraps is first copied */
 };
 struct release {
     const char *name;
-    unsigned number; /* 502 for 5.2 */
+    unsigned number; /* 505 for 5.5 */
     uint32_t root_major, core_major, ext_major, ext_step, ext_slots;
     enum delivery delivery;
 };

@@ -4,21 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The ext sizes of 7.1, 7.2 and 7.13 are guesses between those of 7.0 and 10, which are known. */
+/* The ext sizes of 7.1 and 7.13 are guesses between those of 7.0 and 10, which are known. */
 static const struct release releases[] = {
-    {"5.2", 502, 1, 1, 1, 0, 48, ONE_AT_A_TIME},
     {"5.5", 505, 1, 1, 1, 0, 51, ONE_AT_A_TIME},
     {"5.7", 507, 1, 1, 1, 0, 55, ONE_AT_A_TIME},
-    {"6.0", 600, 2, 2, 2, 0, 67, ONE_AT_A_TIME},
-    {"6.3", 603, 3, 2, 2, 4, 71, ONE_AT_A_TIME},
     {"7.0", 700, 3, 2, 2, 7, 74, ONE_AT_A_TIME},
     {"7.1", 701, 3, 2, 2, 7, 74, BATCH_IN_PLACE},
-    {"7.2", 702, 3, 2, 2, 8, 76, BATCH_STAGED_256},
-    {"7.13", 713, 3, 2, 2, 12, 79, BATCH_STAGED_WHOLE},
-    {"10", 1000, 3, 2, 2, 0x12, 91, BATCH_STAGED_WHOLE},
-    {"future", 9900, 4, 3, 3, 0, 91, BATCH_STAGED_WHOLE},
-    {"future-core", 9900, 3, 3, 2, 0x12, 91, BATCH_STAGED_WHOLE},
-    {"future-ext", 9900, 3, 2, 3, 0, 91, BATCH_STAGED_WHOLE},
+    {"7.13", 713, 3, 2, 2, 12, 79, BATCH_STAGED},
+    {"10", 1000, 3, 2, 2, 0x12, 91, BATCH_STAGED},
+    {"future", 9900, 4, 3, 3, 0, 91, BATCH_STAGED},
+    {"future-core", 9900, 3, 3, 2, 0x12, 91, BATCH_STAGED},
+    {"future-ext", 9900, 3, 2, 3, 0, 91, BATCH_STAGED},
 };
 
 static struct settings chosen;

@@ -65,18 +65,17 @@ void tables_reset(void)
 __attribute__((constructor)) static void build_tables(void)
 {
     const struct release *release = settings()->release;
-    root = new_table(release->root_major, 0, 4 + release_from(601) + release_from(602));
+    root = new_table(release->root_major, 0, release_from(700) ? 6 : 4);
     root->slots[ROOT_CORE] = core = new_table(release->core_major, 0, CORE_SLOTS);
     root->slots[ROOT_EXT] = ext =
         new_table(release->ext_major, release->ext_step, release->ext_slots);
     root->slots[ROOT_FINALIZER] = new_table(release->core_major, 0, FINALIZER_SLOTS);
     root->slots[ROOT_IMAGE] = new_table(release->core_major, 0, 13 + release_from(700));
-    if (release_from(601)) {
+    if (release_from(700)) {
         struct api_table *tools = root->slots[ROOT_TOOLS] = new_table(1, 0, TOOLS_SLOTS);
         memset(tools->slots, 0, TOOLS_SLOTS * sizeof(void *));
-    }
-    if (release_from(602))
         root->slots[ROOT_PC_SAMPLING] = new_table(1, 0, PC_SAMPLING_SLOTS);
+    }
 
     provide_lifetime();
     provide_agents();

@@ -109,7 +109,7 @@ static uint32_t register_version(void)
 
 static bool register_takes_over(void)
 {
-    if (!release_from(601) || is_true("HSA_TOOLS_DISABLE_REGISTER"))
+    if (!release_from(700) || is_true("HSA_TOOLS_DISABLE_REGISTER"))
         return false;
     void *root = tables_root();
     uint64_t id = 0;
@@ -123,8 +123,7 @@ void tools_load(void)
     if (register_takes_over())
         return;
     add_listed_tools();
-    if (release_from(503))
-        add_tools_with_a_priority();
+    add_tools_with_a_priority();
     for (size_t i = 0; i < tool_count; i++) {
         on_load_fn *on_load = dlsym(tools[i].library, "OnLoad");
         if (on_load && !on_load(tables_root(), tables_root()->major, 0, NULL))

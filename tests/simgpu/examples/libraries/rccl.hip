@@ -1,6 +1,7 @@
 /*
  * Collectives through RCCL. Usage: rccl processes|threads RANKS LATE_RANK
- * Each step has an all-reduce and an all-gather of all ranks, and a broadcast within each half.
+ * Each step has an all-reduce of all ranks, and an all-gather within the even and the odd ones.
+ * At the end come two all-reduces in one group, and a broadcast.
  */
 #include "hip_util.h"
 
@@ -46,10 +47,16 @@ static void run_rank(int rank, int ranks, bool is_late)
         usleep(is_late ? DELAY_US : 0);
         gemm<<<1, 64, 0, stream>>>(data);
         CHECK_RCCL(ncclAllReduce(data, data, COUNT, ncclFloat, ncclSum, world, stream));
-        CHECK_RCCL(ncclAllGather(data, data, COUNT / 4, ncclBfloat16, world, stream));
-        CHECK_RCCL(ncclBroadcast(data, data, COUNT / 2, ncclHalf, 0, half, stream));
+        CHECK_RCCL(ncclAllGather(data, data, COUNT / 4, ncclBfloat16, half, stream));
         CHECK(hipStreamSynchronize(stream));
     }
+    CHECK_RCCL(ncclGroupStart());
+    CHECK_RCCL(ncclAllReduce(data, data, COUNT, ncclFloat, ncclSum, world, stream));
+    CHECK_RCCL(
+        ncclAllReduce(data + COUNT, data + COUNT, COUNT / 2, ncclFloat, ncclSum, world, stream));
+    CHECK_RCCL(ncclGroupEnd());
+    CHECK_RCCL(ncclBroadcast(data, data, COUNT / 2, ncclHalf, 0, world, stream));
+    CHECK(hipStreamSynchronize(stream));
     pthread_barrier_wait(&shared->barrier);
     CHECK_RCCL(ncclCommDestroy(half));
     CHECK_RCCL(ncclCommDestroy(world));
