@@ -15,6 +15,6 @@ def test_the_tracer_benchmark_prints_every_contender(build, runtime):
                  env=build.environment())
     assert result.status == 0, result.err
     rows = [line.split()[0] for line in result.out.splitlines() if line.startswith("  ")]
-    dispatches = ["submit", "untraced", "floor", "rtl", "rtl"]
-    assert rows == [*dispatches, "submit", "floor", "rtl", *dispatches * 2,
+    dispatches = ["submit", "untraced", "floor", "rtl", "rtl", "rtl"]
+    assert rows == [*dispatches, "submit", "floor", "rtl", *dispatches * 3,
                     *["call", "untraced", "rtl", "rtl"] * 2]

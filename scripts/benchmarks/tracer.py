@@ -16,12 +16,14 @@ FLOOR = "floor (polled)"
 UNTRACED = "untraced"
 SLOW_KERNEL_NS = 50_000
 BURST = 500  # as in tests/simgpu/examples/bench.h
+# A driver without event ages. With them ROCr 7 spins on a core under the floor and the peer, and
+# not under rtl, which would hide what is measured here.
+OLDER_DRIVER = {"SIMGPU_KFD_MINOR": "13"}
 
-COUNT_KERNELS = "SELECT count(*) FROM rocpd_op"
+COUNT_OPS = "SELECT count(*) FROM rocpd_op"
+COUNT_KERNELS = ("SELECT sum(ifnull(kernels, 1)) FROM op"
+                 " LEFT JOIN rtl_batch ON name = description")
 COUNT_CALLS = "SELECT count(*) FROM rocpd_api"
-
-# In lite mode the last kernel of each burst, which carries the program's signal, is not timed.
-MIN_RECORDED_SHARE = 0.99
 
 
 @dataclass
@@ -45,7 +47,7 @@ class Workload:
         """A run that dropped events would look cheap, so it fails."""
         usage = self._trace(*options)
         recorded = self._take_recorded_share("trace.db", counter)
-        if recorded < MIN_RECORDED_SHARE:
+        if recorded < 1:
             raise Failed(f"rtl recorded only {recorded:.1%} of {self.count} events\n{usage.err}")
         return {**self._figures(usage), "recorded": recorded,
                 "collector_ns": usage.own_cpu_s * 1e9 / self.count}
@@ -54,7 +56,7 @@ class Workload:
         usage = self._measure([], {"HSA_TOOLS_LIB": library, "RTL_OUTPUT": "peer.db",
                                    "LD_PRELOAD": f"{library} {self._simgpu('libsimgpu.so')}"})
         return {**self._figures(usage),
-                "recorded": self._take_recorded_share("peer.db", COUNT_KERNELS)}
+                "recorded": self._take_recorded_share("peer.db", COUNT_OPS)}
 
     def _trace(self, *options: str) -> Usage:
         return self._measure([self.bench.rtl, "trace", "--no-timeline", *options, "--"], {})
@@ -65,7 +67,7 @@ class Workload:
     def _measure(self, launcher: Sequence[Word], env: Mapping[str, Word]) -> Usage:
         return self.bench.measure([*launcher, *self.command, self.count], {
             "LD_PRELOAD": self._simgpu("libsimgpu.so"), "SIMGPU_KERNEL_NS": self.kernel_ns,
-            "SIMGPU_LOG": "", **env})
+            "SIMGPU_LOG": "", **OLDER_DRIVER, **env})
 
     @staticmethod
     def _figures(usage: Usage) -> Figures:
@@ -125,6 +127,7 @@ def against_floor(row: Figures, floor: Figures) -> list[str]:
 def compare_dispatches(title: str, workload: Workload) -> None:
     contenders: dict[str, Callable[[], Figures]] = {
         UNTRACED: workload.untraced, FLOOR: workload.floor, "rtl": workload.ours,
+        "rtl -m lite": partial(workload.ours, "-m", "lite"),
         "rtl --keep-last 2M": partial(workload.ours_without_events, "--keep-last=2M")}
     if peer := workload.bench.options.rocm_trace_lite:
         contenders["rocm-trace-lite"] = partial(workload.peer, peer)
@@ -176,6 +179,8 @@ def run(bench: Bench) -> None:
     compare_dispatches("hsa_bench with 50 µs kernels",
                        Workload(bench, hsa_bench, whole_bursts(count // 10), SLOW_KERNEL_NS))
     compare_dispatches("hip_bench", Workload(bench, [programs / "hip_bench"], count))
+    compare_dispatches(f"hip_graph_bench, replays of {BURST} kernels",
+                       Workload(bench, [programs / "hip_graph_bench"], count))
     compare_calls(Workload(bench, [programs / "hip_call_bench"], count), "hipGetDevice",
                   "--hip-trace")
     compare_calls(Workload(bench, [programs / "hsa_call_bench"], count), "hsa_agent_get_info",

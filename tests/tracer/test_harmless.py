@@ -71,6 +71,13 @@ def test_a_hung_job_that_is_terminated_keeps_its_kernels(runtime, mode):
     assert lost(run)[("unfinished", "")] >= 1
 
 
+def test_no_thread_spins_in_an_idle_program(runtime):
+    script = ("import runpy, sys, time; del sys.argv[0]; runpy.run_path(sys.argv[0])['main']();"
+              " before = time.process_time(); time.sleep(1); print(time.process_time() - before)")
+    run = runtime.traced(runtime.python, "-c", script, *runtime.model[1:])
+    assert float(run.out) < 0.5
+
+
 def test_a_kill_right_after_a_wait_loses_nothing(runtime, scenario):
     run = runtime.traced(*scenario("killed-after-wait", 700))
     assert run.status == 128 + signal.SIGKILL

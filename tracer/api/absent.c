@@ -8,29 +8,12 @@
 #include "spool/signature.h"
 
 #include <stdatomic.h>
-#include <sys/mman.h>
-
-enum { PAGE_BYTES = 4096 };
 
 static int find_definition(struct dl_phdr_info *object, size_t size, void *name)
 {
     (void)size;
     struct elf_tables tables;
     return !elf_is_ours(object) && elf_read_tables(object, &tables) && elf_defines(&tables, name);
-}
-
-/* The loader makes whole pages read-only once it has relocated them. */
-static void clear(const struct dl_phdr_info *object, void **slot)
-{
-    const Elf64_Phdr *sealed = elf_segment(object, PT_GNU_RELRO);
-    const uintptr_t page = (uintptr_t)slot & -(uintptr_t)PAGE_BYTES;
-    const bool is_sealed = sealed && elf_segment_holds(object, sealed, page + PAGE_BYTES - 1) &&
-                           elf_segment_holds(object, sealed, (uintptr_t)slot);
-    if (mprotect((void *)page, PAGE_BYTES, PROT_READ | PROT_WRITE) != 0)
-        return;
-    *slot = NULL;
-    if (is_sealed)
-        mprotect((void *)page, PAGE_BYTES, PROT_READ);
 }
 
 static bool is_data(const struct dl_phdr_info *object, uintptr_t address)
@@ -69,7 +52,7 @@ static int clear_in_object(struct dl_phdr_info *object, size_t size, void *unuse
             (uintptr_t)slot % sizeof *slot == 0 && is_data(object, (uintptr_t)slot) &&
             call_row_at(*slot) >= 0 &&
             !dl_iterate_phdr(find_definition, (void *)(tables.names + symbol->st_name)))
-            clear(object, slot);
+            elf_write_slot(object, slot, NULL);
     }
     return 0;
 }

@@ -1,6 +1,9 @@
 #include "core/elf.h"
 
 #include <string.h>
+#include <sys/mman.h>
+
+enum { PAGE_BYTES = 4096 };
 
 const Elf64_Phdr *elf_segment(const struct dl_phdr_info *object, Elf64_Word type)
 {
@@ -56,6 +59,10 @@ bool elf_read_tables(const struct dl_phdr_info *object, struct elf_tables *table
             tables->relocations = table;
         else if (entry->d_tag == DT_RELASZ)
             tables->relocation_count = entry->d_un.d_val / sizeof(Elf64_Rela);
+        else if (entry->d_tag == DT_JMPREL)
+            tables->calls = table;
+        else if (entry->d_tag == DT_PLTRELSZ)
+            tables->call_count = entry->d_un.d_val / sizeof(Elf64_Rela);
         else if (entry->d_tag == DT_RELACOUNT)
             tables->relative_count = entry->d_un.d_val;
     }
@@ -89,4 +96,50 @@ bool elf_defines(const struct elf_tables *tables, const char *name)
             break;
     }
     return false;
+}
+
+/* The loader makes whole pages read-only once it has relocated them. */
+void elf_write_slot(const struct dl_phdr_info *object, void **slot, void *value)
+{
+    const Elf64_Phdr *sealed = elf_segment(object, PT_GNU_RELRO);
+    const uintptr_t page = (uintptr_t)slot & -(uintptr_t)PAGE_BYTES;
+    const bool is_sealed = sealed && elf_segment_holds(object, sealed, page + PAGE_BYTES - 1) &&
+                           elf_segment_holds(object, sealed, (uintptr_t)slot);
+    if (mprotect((void *)page, PAGE_BYTES, PROT_READ | PROT_WRITE) != 0)
+        return;
+    __atomic_store_n(slot, value, __ATOMIC_RELEASE);
+    if (is_sealed)
+        mprotect((void *)page, PAGE_BYTES, PROT_READ);
+}
+
+struct wrapping {
+    const void *inside;
+    const char *name;
+    void *wrapper, **real;
+};
+
+static int wrap_in_object(struct dl_phdr_info *object, size_t size, void *data)
+{
+    (void)size;
+    const struct wrapping *wrapping = data;
+    struct elf_tables tables;
+    if (!elf_loaded_segment(object, (uintptr_t)wrapping->inside) ||
+        !elf_read_tables(object, &tables))
+        return 0;
+    for (const Elf64_Rela *call = tables.calls; call < tables.calls + tables.call_count; call++) {
+        void **slot = (void **)(object->dlpi_addr + call->r_offset);
+        /* Before its first call, a slot leads to the object's own way to the loader. */
+        if (strcmp(tables.names + tables.symbols[ELF64_R_SYM(call->r_info)].st_name,
+                   wrapping->name) == 0 &&
+            *slot != wrapping->wrapper && !elf_loaded_segment(object, (uintptr_t)*slot)) {
+            *wrapping->real = *slot;
+            elf_write_slot(object, slot, wrapping->wrapper);
+        }
+    }
+    return 1;
+}
+
+void elf_wrap_calls(const void *inside, const char *name, void *wrapper, void **real)
+{
+    dl_iterate_phdr(wrap_in_object, &(struct wrapping){inside, name, wrapper, real});
 }

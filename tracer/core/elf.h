@@ -11,6 +11,8 @@ struct elf_tables {
     const uint32_t *gnu_hash, *old_hash;
     const Elf64_Rela *relocations;           /* all but those of calls */
     size_t relocation_count, relative_count; /* the relative ones come first, and name no symbol */
+    const Elf64_Rela *calls;
+    size_t call_count;
 };
 
 const Elf64_Phdr *elf_segment(const struct dl_phdr_info *object, Elf64_Word type);
@@ -23,5 +25,14 @@ bool elf_is_ours(const struct dl_phdr_info *object);
 /* False if it has no symbols. */
 bool elf_read_tables(const struct dl_phdr_info *object, struct elf_tables *tables);
 bool elf_defines(const struct elf_tables *tables, const char *name);
+
+/* Changes an address that the loader has filled in, and perhaps made read-only since. */
+void elf_write_slot(const struct dl_phdr_info *object, void **slot, void *value);
+
+/*
+ * Sends the calls of `name` by the object that holds `inside` to `wrapper`, and first leaves in
+ * `real` where they went. Does nothing unless it has made such a call.
+ */
+void elf_wrap_calls(const void *inside, const char *name, void *wrapper, void **real);
 
 #endif

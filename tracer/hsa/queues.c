@@ -4,6 +4,7 @@
 #include "core/log.h"
 #include "core/settings.h"
 #include "hsa/dispatch.h"
+#include "hsa/event_ages.h"
 #include "hsa/harvest.h"
 #include "hsa/tool.h"
 
@@ -66,6 +67,7 @@ bool queue_attach(hsa_queue_t *proxy, const struct gpu *gpu)
         return false;
     }
     label_doorbell(proxy);
+    event_ages_keep(proxy);
     hsa.set_profiler_enabled(proxy, true);
     queue->flights.queue_id = define_queue(gpu->index, false);
     timers_keep_spare();
@@ -104,6 +106,7 @@ hsa_status_t queue_destroy(hsa_queue_t *proxy)
         return hsa.queue_destroy(proxy);
     /* Another thread's new queue may have this address as soon as the runtime is done with it. */
     set_address(proxy, NULL);
+    event_ages_forget(proxy);
     hsa_status_t status = hsa.queue_destroy(proxy);
     struct detour detour = detour_begin();
     if (status == HSA_STATUS_SUCCESS) {
@@ -122,6 +125,7 @@ void queues_close_all(void)
     static struct queue *abandoned;
     for (struct queue *queue; (queue = queues);) {
         set_address(queue->proxy, NULL);
+        event_ages_forget(queue->proxy);
         queue->closed = true;
         retire(queue);
         holdback_close(&queue->holdback);

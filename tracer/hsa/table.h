@@ -80,6 +80,7 @@ struct proxy_faults {
     /* From 7.1 a handler gets all that is pending. A write as long as the ring leaves no slot to
      * retry by, and 7.2 copies a batch that wraps into room for 256 packets. */
     bool unsafe_batches;
+    bool mixes_up_ages; /* see event_ages.h */
 };
 extern struct proxy_faults proxy_faults;
 

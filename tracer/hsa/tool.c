@@ -9,6 +9,7 @@
 #include "hsa/api_calls.h"
 #include "hsa/copies.h"
 #include "hsa/driver.h"
+#include "hsa/event_ages.h"
 #include "hsa/fault.h"
 #include "hsa/filter.h"
 #include "hsa/harvest.h"
@@ -102,6 +103,7 @@ static void install(struct api_table *root, Dl_info runtime)
     TABLE_WRAP(shut_down, shut_down);
     queue_creation_install(library_at(hsa.queue_create).dli_fbase != runtime.dli_fbase);
     reservations_install();
+    event_ages_install(runtime.dli_fbase);
     symbols_install();
     program_signals_install();
     harvester_install();
