@@ -6,6 +6,8 @@
 #include "hsa/filter.h"
 #include "hsa/tool.h"
 
+#include <hsa/amd_hsa_queue.h>
+
 enum { RELEASING = 1, STAGING_PACKETS = 256, PREFETCH_AHEAD = 2 };
 /* A thread that has not filled its slot by then may be waiting for the one that waits for it. */
 #define UNFILLED_LIMIT_NS (10 * SPOOL_SECOND)
@@ -13,6 +15,7 @@ enum { RELEASING = 1, STAGING_PACKETS = 256, PREFETCH_AHEAD = 2 };
 
 /* Another tool keeps the write index from us, as rocprofiler-sdk can. */
 static atomic_bool are_bypassed;
+static bool runtime_keeps_indices; /* and not a tool that came before us */
 
 static struct queue *traced(const hsa_queue_t *proxy)
 {
@@ -129,20 +132,36 @@ static uint64_t compare_and_swap(int order, const hsa_queue_t *proxy, uint64_t e
     return found;
 }
 
+static __attribute__((noinline)) uint64_t add_safely(int order, const hsa_queue_t *proxy,
+                                                     uint64_t count)
+{
+    uint64_t expected = hsa.load_write_index(proxy), found;
+    while ((found = compare_and_swap(order, proxy, expected, expected + count)) != expected)
+        expected = found;
+    return found;
+}
+
+/* The same without the three calls into the runtime, where nothing is pending, as is usual. */
+static inline bool add_at_once(const struct queue *queue, uint64_t count, uint64_t *first)
+{
+    amd_queue_t *indices = (amd_queue_t *)queue->proxy;
+    *first = __atomic_load_n(&indices->read_dispatch_id, __ATOMIC_ACQUIRE);
+    return runtime_keeps_indices &&
+           __atomic_compare_exchange_n(&indices->write_dispatch_id, first, *first + count, false,
+                                       __ATOMIC_ACQ_REL, __ATOMIC_RELAXED);
+}
+
 static inline uint64_t add(int order, const hsa_queue_t *proxy, uint64_t count)
 {
-    if (UNLIKELY(dispatch_only_forwards()))
+    struct queue *queue = UNLIKELY(dispatch_only_forwards()) ? NULL : traced(proxy);
+    uint64_t first;
+    if (!queue)
         return hsa.add_write_index[order](proxy, count);
-    struct queue *queue = traced(proxy);
-    if (queue && proxy_faults.unsafe_batches) {
-        uint64_t expected = hsa.load_write_index(proxy), found;
-        while ((found = compare_and_swap(order, proxy, expected, expected + count)) != expected)
-            expected = found;
-        return found;
-    }
-    uint64_t first = hsa.add_write_index[order](proxy, count);
-    if (queue)
-        record(queue, first, count);
+    if (!proxy_faults.unsafe_batches)
+        first = hsa.add_write_index[order](proxy, count);
+    else if (UNLIKELY(!add_at_once(queue, count, &first)))
+        return add_safely(order, proxy, count);
+    record(queue, first, count);
     return first;
 }
 
@@ -213,8 +232,9 @@ static COLD void store_and_wait(int order, hsa_signal_t doorbell, hsa_signal_val
 DEFINE_RING(0)
 DEFINE_RING(1)
 
-void reservations_install(void)
+void reservations_install(bool after_other_tool)
 {
+    runtime_keeps_indices = !after_other_tool;
     if (proxy_faults.unsafe_batches) {
         TABLE_WRAP(signal_store[0], ring_0);
         TABLE_WRAP(signal_store[1], ring_1);

@@ -5,7 +5,7 @@
 #include "core/thread.h"
 #include "hsa/queues.h"
 
-void reservations_install(void);
+void reservations_install(bool after_other_tool);
 
 static inline struct reservation *reservation_at(const struct queue *queue, uint64_t index)
 {

@@ -102,7 +102,7 @@ static void install(struct api_table *root, Dl_info runtime)
     gpus_survey();
     TABLE_WRAP(shut_down, shut_down);
     queue_creation_install(library_at(hsa.queue_create).dli_fbase != runtime.dli_fbase);
-    reservations_install();
+    reservations_install(library_at(hsa.add_write_index[0]).dli_fbase != runtime.dli_fbase);
     event_ages_install(runtime.dli_fbase);
     symbols_install();
     program_signals_install();
