@@ -11,7 +11,7 @@ add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/share/man/man1/rtl.1 DEPENDS rtl
   COMMAND rtl manual ${PROJECT_BINARY_DIR}/share)
 add_custom_target(manual ALL DEPENDS ${PROJECT_BINARY_DIR}/share/man/man1/rtl.1)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share)
-install(FILES ../README.md DESTINATION share/doc/rtl)
+install(FILES ../README.md ../CHANGELOG.md DESTINATION share/doc/rtl)
 install(DIRECTORY ../docs DESTINATION share/doc/rtl)
 
 # Only the tarball and the wheel ask for this component.
