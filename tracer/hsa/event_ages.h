@@ -1,7 +1,8 @@
 /*
- * event ages: keeps ROCr 7's event thread asleep. That thread tells the driver how often it has
- * seen each event set, but keeps those ages by place in a list that shifts. With a proxy's doorbell
- * in the list, each wait returns at once for the rest of the run. We keep the doorbells' ages.
+ * event ages: keeps the runtime's event thread asleep. That thread tells the driver how often it
+ * has seen each event set, but from 6.4 keeps those ages by place in a list that shifts. With a
+ * proxy's doorbell in the list, each wait returns at once for the rest of the run. We keep the
+ * doorbells' ages.
  */
 #ifndef RTL_TRACER_EVENT_AGES_H
 #define RTL_TRACER_EVENT_AGES_H

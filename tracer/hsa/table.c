@@ -152,7 +152,7 @@ bool table_read(struct api_table *root)
     proxy_faults.cannot_overflow = tables[TABLE_AMD]->major == 1;
     /* The tables do not tell 7.2 from its neighbours, and the cure costs the others little. */
     proxy_faults.unsafe_batches = tables[TABLE_AMD]->bytes >= AMD_BYTES_IN_7_0;
-    proxy_faults.mixes_up_ages = proxy_faults.unsafe_batches;
+    proxy_faults.mixes_up_ages = !proxy_faults.cannot_overflow;
     return true;
 }
 
