@@ -50,8 +50,8 @@ def pytest_generate_tests(metafunc):
         if which := metafunc.config.getoption("runtime"):
             runtimes = runtimes[:1] if which == "oldest" else runtimes[-1:]
         else:
-            runtimes += [pytest.param(None, id=release, marks=pytest.mark.skip(why_missing(release)))
-                         for release in the_build().missing_releases]
+            runtimes += [pytest.param(None, id=one, marks=pytest.mark.skip(why_missing(one)))
+                         for one in the_build().missing_releases]
         metafunc.parametrize("runtime", runtimes or [absent], indirect=True)
 
 

@@ -153,9 +153,10 @@ def kokkos_program(tmp_path_factory):
 def test_kokkos(runtime, kokkos_program, build):
     if build.sanitize:
         pytest.skip("Kokkos opens its tool in a way that sanitizers refuse")
-    own_cxx = None if runtime.root else next(runtime.hip_library.parent.glob("libstdc++.so.6"), None)
-    run = runtime.traced(runtime.able_to_load_hip(kokkos_program), runtime.hip_library, runtime.code,
-                         options=["--kokkos-trace"], env={"LD_PRELOAD": own_cxx})
+    own_cxx = next(runtime.hip_library.parent.glob("libstdc++.so.6"), None)
+    run = runtime.traced(runtime.able_to_load_hip(kokkos_program), runtime.hip_library,
+                         runtime.code, options=["--kokkos-trace"],
+                         env={"LD_PRELOAD": None if runtime.root else own_cxx})
     assert run.status == 0, run.err
     assert {"solver", "axpy", "dot", "setup", "converged"} <= {
         row.args for row in run.query(CALLS, "UserMarker")}

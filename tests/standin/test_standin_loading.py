@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from support.standin import RELEASES, UNKNOWN_RELEASES, on
-from support.truth import (assert_all_accounted_for, assert_all_exact, every_mode, lost, notes,
-                           printed, recorded_kernels, true_kernels)
+from support.truth import (assert_all_exact, every_mode, notes, printed, recorded_kernels,
+                           true_kernels)
 
 
 @on(*RELEASES)

@@ -26,7 +26,7 @@ def union_ns(intervals):
 
 def true_replays(run):
     """From the start of each replay's first node to the end of its last."""
-    spans, start = [], None
+    spans, start, end = [], None, None
     for kernel in sorted(run.kernels, key=lambda kernel: kernel.start):
         if kernel.name == "sample":
             spans.append((start, end))

@@ -78,7 +78,8 @@ def test_lite_times_the_collectives_of_ranks_that_are_threads(rocm_7):
 def test_the_table_has_each_of_rccls_collectives_and_ways_to_make_a_communicator(rocm_7):
     header = (rocm_7.root / "usr/include/rccl/rccl.h").read_text()
     declared = re.findall(r"^ncclResult_t +(nccl\w+)\(([^;]*)\);", header, re.MULTILINE)
-    wanted = {name for name, arguments in declared if re.search(r"Stream_t|ncclComm_t ?\*", arguments)}
+    wanted = {name for name, arguments in declared
+              if re.search(r"Stream_t|ncclComm_t ?\*", arguments)}
     table = (REPOSITORY / "include/spool/library_functions.def").read_text()
     assert {"ncclAllReduce", "ncclCommSplit"} < wanted
     assert wanted - set(re.findall(r"^CALL_\w+\((\w+),", table, re.MULTILINE)) == set()

@@ -35,14 +35,15 @@ def test_a_weak_reference_to_an_absent_function_stays_null(newest_runtime, tmp_p
 
 def test_also_in_a_library_that_is_opened_later(runtime, tmp_path):
     library = compiled(tmp_path / "libprobe.so", "-shared", "-fPIC")
-    run = runtime.traced(runtime.python, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1]).probe()",
-                         library)
+    run = runtime.traced(runtime.python, "-c",
+                         "import ctypes, sys; ctypes.CDLL(sys.argv[1]).probe()", library)
     assert (run.status, run.out) == (0, "absent nowhere 0\n")
 
 
 def test_a_function_that_is_there_is_called_and_lies_in_its_own_library(runtime, tmp_path):
     library = compiled(tmp_path / "libprobe.so", "-shared", "-fPIC")
-    command = (runtime.python, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[2], ctypes.RTLD_GLOBAL);"
-               " ctypes.CDLL(sys.argv[1]).probe()", library, runtime.hip_library)
+    script = ("import ctypes, sys; ctypes.CDLL(sys.argv[2], ctypes.RTLD_GLOBAL);"
+              " ctypes.CDLL(sys.argv[1]).probe()")
+    command = runtime.python, "-c", script, library, runtime.hip_library
     run = runtime.traced(*command)
     assert "libamdhip64" in run.out and run.out == runtime.untraced(*command).out

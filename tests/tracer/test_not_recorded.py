@@ -68,5 +68,6 @@ def test_copies_that_one_run_did_not_record_are_no_regression(workload, rtl):
 
 def test_an_older_file_without_calls_of_a_library_is_not_known_to_have_had_none(rtl, tmp_path):
     released = tmp_path / "old.db"
-    released.write_bytes(gzip.decompress((REPOSITORY / "tests/released/format_1.db.gz").read_bytes()))
+    with gzip.open(REPOSITORY / "tests/released/format_1.db.gz") as packed:
+        released.write_bytes(packed.read())
     assert "rccl_work" in facts(rtl, "info", released)["not_recorded"]
