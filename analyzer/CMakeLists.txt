@@ -39,16 +39,10 @@ embed_text(rtl_analyzer tables/page/page.css rtl_page_style)
 embed_text(rtl_analyzer tables/page/page.js rtl_page_script)
 embed_text(rtl_analyzer tables/page/charts.js rtl_page_charts)
 
-# Each database's layout is compiled in, as one string.
-foreach(format rpd rocpd)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS export/${format}/schema.sql)
-  file(READ export/${format}/schema.sql schema)
-  string(REPLACE "\"" "\\\"" schema "${schema}")
-  string(REPLACE "\n" "\\n" schema "${schema}")
-  string(TOUPPER ${format} name)
-  file(CONFIGURE OUTPUT generated/${format}_schema.h
-    CONTENT "#define RTL_@name@_SCHEMA \"@schema@\"\n" @ONLY)
-endforeach()
+embed_text(rtl_analyzer export/rpd/schema.sql rtl_rpd_schema)
+embed_text(rtl_analyzer export/rpd/plain.sql rtl_rpd_plain_schema)
+embed_text(rtl_analyzer export/rpd/compact.sql rtl_rpd_compact_schema)
+embed_text(rtl_analyzer export/rocpd/schema.sql rtl_rocpd_schema)
 target_include_directories(rtl_analyzer PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated
                            ${PROJECT_SOURCE_DIR}/include)
 

@@ -145,7 +145,7 @@ static void skip_used_ids(struct collector *collector)
     job->next_id += SPOOL_IDS_PER_BLOCK +
                     (uint64_t)rtl_rpd_number(
                         writer_of(collector),
-                        "SELECT max(id) FROM (SELECT max(id) AS id FROM rocpd_api UNION SELECT "
+                        "SELECT max(id) FROM (SELECT max(id) AS id FROM rtl_api UNION SELECT "
                         "max(id) FROM rocpd_op UNION SELECT max(id) FROM rtl_symbol UNION SELECT "
                         "max(id) FROM rtl_process)",
                         "");

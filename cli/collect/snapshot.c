@@ -72,7 +72,7 @@ bool snapshot_write(struct collector *collector, const char *path, const char *s
     bool ok = rtl_draft_begin(&draft, path, collector->claim.partial, err) &&
               (!draft.in_place || rtl_fail(err, "%s: a database needs an ordinary file", path));
     if (ok && !(copy_file(collector->claim.partial, draft.fd, err) &&
-                rtl_rpd_open_draft(draft.temporary, &store.writer, err)))
+                rtl_rpd_open_draft(draft.temporary, RTL_RPD_COMPACT, &store.writer, err)))
         ok = rtl_error_prefix(err, "%s", path);
     if (ok) {
         store_what_waits(collector, &store);

@@ -49,7 +49,10 @@ static void forget_ids(struct store *store)
     rtl_map_free(&store->names);
     rtl_map_free(&store->constants);
     store->names = store->constants = (struct rtl_map){0};
-    store->names_loaded = false;
+    call_claims_clear(&store->kernel_calls);
+    call_claims_clear(&store->copy_calls);
+    store->names_loaded = store->claims_loaded = false;
+    store->ids.hsa = 0;
 }
 
 void store_close(struct store *store)
@@ -194,11 +197,11 @@ void store_incident(struct store *store, const char *kind, int64_t time_ns, cons
 void store_finish(struct store *store)
 {
     static const char *const steps[] = {
-        "UPDATE rocpd_api SET end = (SELECT e.end FROM rtl_work_end e WHERE e.id = rocpd_api.id) "
+        "UPDATE rtl_api SET end = (SELECT e.end FROM rtl_work_end e WHERE e.id = rtl_api.id) "
         "WHERE id IN (SELECT id FROM rtl_work_end)",
         "DELETE FROM rtl_unclosed WHERE api_id IN (SELECT id FROM rtl_work_end)",
-        "UPDATE rocpd_api SET end = max(start, ifnull((SELECT p.end FROM rtl_process p "
-        "WHERE p.pid = rocpd_api.pid AND p.start <= rocpd_api.start ORDER BY p.start DESC), 0)) "
+        "UPDATE rtl_api SET end = max(start, ifnull((SELECT p.end FROM rtl_process p "
+        "WHERE p.pid = rtl_api.pid AND p.start <= rtl_api.start ORDER BY p.start DESC), 0)) "
         "WHERE id IN (SELECT api_id FROM rtl_unclosed)",
         "DROP TABLE rtl_work_memory",
         "DROP TABLE rtl_work_driver",
@@ -211,7 +214,7 @@ void store_finish(struct store *store)
     store_resolve_waits(store);
     if (store->renames)
         rtl_rpd_run(store->writer,
-                    "UPDATE rocpd_op SET description_id = ifnull((SELECT args_id FROM rocpd_api a "
+                    "UPDATE rocpd_op SET description_id = ifnull((SELECT args_id FROM rtl_api a "
                     "WHERE a.id = roctxId AND args_id != 1), description_id) WHERE roctxId AND "
                     "opType_id IN (SELECT id FROM rocpd_string WHERE string = 'KernelExecution')",
                     "");

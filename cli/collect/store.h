@@ -5,6 +5,7 @@
 #ifndef RTL_CLI_COLLECT_STORE_H
 #define RTL_CLI_COLLECT_STORE_H
 
+#include "collect/call_claims.h"
 #include "collect/losses.h"
 #include "spool/records.h"
 
@@ -20,7 +21,11 @@ struct store {
     struct rtl_map names;       /* a symbol's id to its name's */
     struct rtl_map constants;   /* the address of a constant text to its id */
     struct rtl_map driver_gpus; /* the driver's id of a GPU to its index + 1 */
-    bool names_loaded, renames;
+    struct {
+        int64_t submission, hsa, dispatch, kernel;
+    } ids; /* of the constants that every kernel needs; 0 until the first */
+    struct call_claims kernel_calls, copy_calls;
+    bool names_loaded, claims_loaded, renames;
     enum spool_naming naming;
     FILE *live_names;          /* or NULL */
     int64_t from_ns, until_ns; /* of the events to store; 0 is no limit */

@@ -10,35 +10,48 @@ static int64_t stream_of(const struct spool_origin *origin)
     return origin->stream == SPOOL_NO_STREAM ? RTL_RPD_NONE : origin->stream;
 }
 
-/* Whether the op may have its details on the row of its HIP call, if no other op has. */
-static bool may_share_row(const struct spool_origin *origin)
+/* RPD has room for one kernel's details on a call's row, and for one copy's. */
+static bool takes_call_row(struct store *store, struct call_claims *claims,
+                           const struct spool_origin *origin)
 {
-    return origin->call_id && !origin->in_graph;
+    if (!origin->call_id || origin->in_graph)
+        return false;
+    if (!store->claims_loaded) {
+        const int64_t floor = rtl_rpd_number(
+            store->writer, "SELECT max(rtl_api_id) FROM rocpd_op WHERE rtl_submitted IS NULL", "");
+        store->kernel_calls.floor = store->copy_calls.floor = (uint64_t)floor;
+        store->claims_loaded = true;
+    }
+    return call_claims_take(claims, origin->call_id);
 }
 
-/* Adds the op, and a row for its submission if `api` is its own id. */
-static void add_op(struct store *store, const struct spool_block *block, struct rtl_rpd_op *op,
-                   const struct spool_origin *origin, int64_t api, const char *submission)
+/* The op is linked to its call, or else stands for its own submission too. */
+static void add_op(struct store *store, const struct spool_block *block,
+                   const struct spool_origin *origin, struct rtl_rpd_launched_op *row,
+                   struct rtl_rpd_launch *launch, bool on_call_row)
 {
-    op->range = (int64_t)origin->range_id;
-    op->correlation = origin->call_id ? (int64_t)origin->call_id : op->id;
-    rtl_rpd_add_op(store->writer, op, api);
-    store->latest_ns = RTL_MAX(store->latest_ns, op->end);
-    if (api != op->id)
+    launch->pid = block->pid;
+    launch->tid = origin->tid;
+    launch->category = store->ids.submission;
+    launch->domain = store->ids.hsa;
+    launch->stream = stream_of(origin);
+    row->launch = rtl_rpd_launch(store->writer, launch);
+    row->op.range = (int64_t)origin->range_id;
+    row->op.correlation = origin->call_id ? (int64_t)origin->call_id : row->op.id;
+    row->api = on_call_row ? row->op.correlation : row->op.id;
+    row->submitted = on_call_row ? RTL_RPD_NONE : origin->time_ns;
+    rtl_rpd_add_launched_op(store->writer, row);
+    store->latest_ns = RTL_MAX(store->latest_ns, row->op.end);
+}
+
+static void learn_ids(struct store *store)
+{
+    if (store->ids.hsa)
         return;
-    const struct rtl_rpd_api row = {
-        .id = api,
-        .pid = block->pid,
-        .tid = origin->tid,
-        .start = origin->time_ns,
-        .end = origin->time_ns,
-        .name = store_constant(store, submission),
-        .category = store_constant(store, "submission"),
-        .domain = store_constant(store, "hsa"),
-        .args = RTL_RPD_EMPTY_TEXT,
-        .correlation = op->correlation,
-    };
-    rtl_rpd_add_api(store->writer, &row);
+    store->ids.submission = store_constant(store, "submission");
+    store->ids.dispatch = store_constant(store, "KernelDispatch");
+    store->ids.kernel = store_constant(store, "KernelExecution");
+    store->ids.hsa = store_constant(store, "hsa");
 }
 
 /* A kernel, or a batch: the records from `first` on that were timed. */
@@ -59,12 +72,12 @@ static int64_t name_batch(struct store *store, const struct piece *piece)
     return rtl_rpd_text(store->writer, name, (size_t)size);
 }
 
-static struct rtl_rpd_kernel details_of(struct store *store, const struct piece *piece)
+static struct rtl_rpd_launch launch_of(struct store *store, const struct piece *piece)
 {
     const struct spool_kernel *kernel = piece->first;
     if (piece->kernels > 1)
-        return (struct rtl_rpd_kernel){.name = name_batch(store, piece)};
-    return (struct rtl_rpd_kernel){
+        return (struct rtl_rpd_launch){.name = name_batch(store, piece)};
+    return (struct rtl_rpd_launch){
         .grid = {kernel->grid[0], kernel->grid[1], kernel->grid[2]},
         .workgroup = {kernel->workgroup[0], kernel->workgroup[1], kernel->workgroup[2]},
         .lds = kernel->lds_bytes,
@@ -78,24 +91,22 @@ static void store_piece(struct store *store, const struct spool_block *block,
                         const struct piece *piece)
 {
     const struct spool_kernel *kernel = piece->first;
-    struct rtl_rpd_kernel details = details_of(store, piece);
-    details.api = (int64_t)kernel->origin.call_id;
-    details.stream = stream_of(&kernel->origin);
-    if (!may_share_row(&kernel->origin) || !rtl_rpd_try_kernel(store->writer, &details)) {
-        details.api = piece->id;
-        rtl_rpd_add_kernel(store->writer, &details);
-    }
-    struct rtl_rpd_op op = {
-        .id = piece->id,
-        .gpu = block->gpu,
-        .queue = block->queue,
-        .sequence = (int64_t)(block->first_packet + kernel->packet),
-        .start = kernel->start_ns,
-        .end = piece->end_ns,
-        .description = details.name,
-        .type = store_constant(store, piece->kernels > 1 ? "KernelBatch" : "KernelExecution"),
-    };
-    add_op(store, block, &op, &kernel->origin, details.api, "KernelDispatch");
+    learn_ids(store);
+    struct rtl_rpd_launch launch = launch_of(store, piece);
+    struct rtl_rpd_launched_op row = {
+        .op = {
+            .id = piece->id,
+            .gpu = block->gpu,
+            .queue = block->queue,
+            .sequence = (int64_t)(block->first_packet + kernel->packet),
+            .start = kernel->start_ns,
+            .end = piece->end_ns,
+            .description = launch.name,
+            .type = piece->kernels > 1 ? store_constant(store, "KernelBatch") : store->ids.kernel,
+        }};
+    launch.submission = store->ids.dispatch;
+    add_op(store, block, &kernel->origin, &row, &launch,
+           takes_call_row(store, &store->kernel_calls, &kernel->origin));
 }
 
 static enum spool_loss loss_for(uint8_t state)
@@ -151,8 +162,9 @@ void store_copy(struct store *store, const struct spool_block *block, const stru
     /* In the order of hipMemcpyKind. */
     static const char *const types[] = {"CopyHostToHost", "CopyHostToDevice", "CopyDeviceToHost",
                                         "CopyDeviceToDevice"};
-    struct rtl_rpd_copy details = {
-        .api = (int64_t)copy->origin.call_id,
+    const bool on_call_row = takes_call_row(store, &store->copy_calls, &copy->origin);
+    const struct rtl_rpd_copy details = {
+        .api = on_call_row ? (int64_t)copy->origin.call_id : id,
         .stream = stream_of(&copy->origin),
         .bytes = (int64_t)copy->bytes,
         .width = (int64_t)copy->width,
@@ -163,19 +175,19 @@ void store_copy(struct store *store, const struct spool_block *block, const stru
         .target_gpu = copy->target_gpu,
         .source_gpu = copy->source_gpu,
     };
-    if (!may_share_row(&copy->origin) || !rtl_rpd_try_copy(store->writer, &details)) {
-        details.api = id;
-        rtl_rpd_add_copy(store->writer, &details);
-    }
+    rtl_rpd_add_copy(store->writer, &details);
+    learn_ids(store);
     const int64_t type = store_constant(store, types[details.kind]);
-    struct rtl_rpd_op op = {
-        .id = id,
-        .gpu = copy->gpu,
-        .queue = copy->queue,
-        .start = copy->start_ns,
-        .end = copy->end_ns,
-        .description = type,
-        .type = type,
-    };
-    add_op(store, block, &op, &copy->origin, details.api, "MemoryCopy");
+    struct rtl_rpd_launched_op row = {.op = {
+                                          .id = id,
+                                          .gpu = copy->gpu,
+                                          .queue = copy->queue,
+                                          .start = copy->start_ns,
+                                          .end = copy->end_ns,
+                                          .description = type,
+                                          .type = type,
+                                      }};
+    struct rtl_rpd_launch launch = {.submission = store_constant(store, "MemoryCopy"),
+                                    .name = RTL_RPD_NONE};
+    add_op(store, block, &copy->origin, &row, &launch, on_call_row);
 }

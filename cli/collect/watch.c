@@ -37,7 +37,7 @@ static char *find_range(void *context, uint64_t id)
     char *text = NULL;
     rtl_rpd_each(
         drain->store.writer,
-        "SELECT 0, string FROM rocpd_api a JOIN rocpd_string s ON s.id = args_id WHERE a.id = ?",
+        "SELECT 0, string FROM rtl_api a JOIN rocpd_string s ON s.id = args_id WHERE a.id = ?",
         (int64_t)id, copy_text, &text);
     for (uint64_t place = end; !text && place-- > drain->backlog.first;)
         if (drain_read_backlog(drain, place))

@@ -25,7 +25,7 @@ enum { MOST_TIMELINE_EVENTS = 4000000 };
 struct trace_facts results_read_facts(const char *database)
 {
     static const char sql[] =
-        "SELECT (SELECT count(*) FROM rocpd_op), (SELECT count(*) FROM rocpd_api), "
+        "SELECT (SELECT count(*) FROM rocpd_op), (SELECT count(*) FROM rtl_api), "
         "(SELECT sum(count) FROM rtl_lost WHERE kind = 'kernel'), "
         "(SELECT count(*) FROM rtl_process WHERE runtime != ''), "
         "(SELECT count(*) FROM rtl_queue), (SELECT count(*) FROM rtl_note)";

@@ -28,13 +28,11 @@ INSERT INTO rtl_queue VALUES (0, 0, 1000, 'compute'), (0, 1, 1000, 'compute'),
 CREATE TEMP VIEW launch AS SELECT i, 2 + i + i / 100 AS id, 1 + i / 100 * 101 AS range,
   86400000000000 + i * 5000 + i * 7919 % 997 AS time, 100 + i % 50 AS name FROM number;
 INSERT INTO rocpd_op SELECT id, i % 2, i / 2 % 2, i / 4, time + 9000,
-  time + 11000 + i * 104729 % 16001, name, 2, '', range, id FROM launch;
-INSERT INTO rocpd_api SELECT id, 1000, 1000, time, time, 3, 4, 5, 1, id FROM launch;
-INSERT INTO rocpd_api SELECT range, 1000, 1000, time - 1000, time + 497000, 6, 7, 6, 8, 0
+  time + 11000 + i * 104729 % 16001, name, 2, '', range, id, id, name, time FROM launch;
+INSERT INTO rtl_launch SELECT id, 1000, 1000, 3, 4, 5, '', 256 * id, 1, 1, 256, 1, 1, 0, 0, id, id
+  FROM rtl_symbol;
+INSERT INTO rtl_api SELECT range, 1000, 1000, time - 1000, time + 497000, 6, 7, 6, 8, 0
   FROM launch WHERE i % 100 = 0;
-INSERT INTO rocpd_api_ops SELECT id, id, id FROM launch;
-INSERT INTO rocpd_kernelapi SELECT id, '', 256 * name, 1, 1, 256, 1, 1, 0, 0, name, name
-  FROM launch;
 """
 
 ROCPROF_908 = "corpus/tracelens/rocprof_908/908_results.json.gz"
@@ -42,7 +40,8 @@ BARE_SCAN = "SELECT count(*), sum(end - start), sum(gpuId + description_id) FROM
 
 
 def make_database(path: Path, kernels: int) -> None:
-    schema = (REPOSITORY / "analyzer/export/rpd/schema.sql").read_text()
+    schema = "".join((REPOSITORY / f"analyzer/export/rpd/{name}.sql").read_text()
+                     for name in ("schema", "compact"))
     with contextlib.closing(sqlite3.connect(path)) as database:
         database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                                f"BEGIN; {schema} {FILL.format(kernels=kernels)} COMMIT;")

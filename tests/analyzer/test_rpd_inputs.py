@@ -89,8 +89,8 @@ def test_a_gzipped_database_is_read(rtl, made, tmp_path):
 
 
 def test_a_newer_format_is_refused(made, on_made):
-    made.execute("UPDATE rocpd_metadata SET value = '2' WHERE tag = 'rtl::format_version'")
-    assert "format version 2" in on_made("summary", status=1).err
+    made.execute("UPDATE rocpd_metadata SET value = '3' WHERE tag = 'rtl::format_version'")
+    assert "format version 3" in on_made("summary", status=1).err
 
 
 def test_a_kernel_whose_call_was_not_kept_is_still_there(made, json_of, on_made):

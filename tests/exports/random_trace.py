@@ -4,8 +4,8 @@ import random
 import sqlite3
 from collections import namedtuple
 
-from support.build import REPOSITORY
 from support.database import query
+from support.made_trace import SCHEMA
 
 Kernel = namedtuple("Kernel", "start end name gpu grid workgroup lds scratch vgpr pid tid launch")
 Copy = namedtuple("Copy", "start end kind gpu size")
@@ -31,8 +31,7 @@ class Database:
         self.kernels, self.copies, self.calls, self.markers = [], [], [], []
         self.submissions = 0
         self._db = sqlite3.connect(path)
-        self._db.executescript("PRAGMA synchronous = OFF; BEGIN;"
-                               + (REPOSITORY / "analyzer/export/rpd/schema.sql").read_text())
+        self._db.executescript("PRAGMA synchronous = OFF; BEGIN;" + SCHEMA)
         self._strings = {"": 1}
         self._last_id = 0
         self.insert("rocpd_metadata", None, "rtl::format_version", "1")

@@ -6,7 +6,8 @@ import sqlite3
 
 from .build import REPOSITORY
 
-SCHEMA = (REPOSITORY / "analyzer/export/rpd/schema.sql").read_text()
+SCHEMA = "".join((REPOSITORY / f"analyzer/export/rpd/{name}.sql").read_text()
+                 for name in ("schema", "plain"))
 
 
 class MadeTrace:

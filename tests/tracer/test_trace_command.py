@@ -33,7 +33,7 @@ def test_it_leaves_a_database_a_summary_and_a_timeline(runtime, scenario):
     assert sum(event["name"] == "gemm" for event in events["traceEvents"]) == 12
     metadata = dict(query(run.folder / "my run.v2.db", "SELECT tag, value FROM rocpd_metadata"))
     assert metadata["rtl::command"].endswith("kernels.hsaco run 12")
-    assert (metadata["schema_version"], metadata["rtl::format_version"]) == ("3", "1")
+    assert (metadata["schema_version"], metadata["rtl::format_version"]) == ("3", "2")
 
 
 def test_no_timeline_skips_it(runtime, scenario):

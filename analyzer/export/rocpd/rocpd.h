@@ -13,7 +13,8 @@ enum rocpd_row {
     ROCPD_REGION,
     ROCPD_SAMPLE,
     ROCPD_TRACK,
-    ROCPD_CODE_OBJECT, /* this and those above hold only integers */
+    ROCPD_BULK_ROWS, /* those above are many, and hold only integers */
+    ROCPD_CODE_OBJECT = ROCPD_BULK_ROWS,
     ROCPD_STRING,
     ROCPD_MARKER_EVENT,
     ROCPD_ARG,
@@ -33,7 +34,8 @@ enum rocpd_row {
 struct rocpd_store {
     sqlite3 *db;
     int status, cause; /* of the first failure: what SQLite said, and errno if it is known */
-    struct rtl_inserter inserters[ROCPD_ROWS];
+    struct rtl_inserter inserters[ROCPD_BULK_ROWS];
+    sqlite3_stmt *inserts[ROCPD_ROWS]; /* for the others */
 };
 
 /* store.c. Errors name `path`. */

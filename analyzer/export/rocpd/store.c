@@ -1,27 +1,26 @@
 /* The database: its layout, and rows into it. */
 #include "export/rocpd/rocpd.h"
 
-#include "rocpd_schema.h"
-
 #include <stdio.h>
 
 static const struct {
     const char *table, *columns, *values;
+    int integers; /* in place of `values`, for rows that are inserted in bulk */
 } rows[ROCPD_ROWS] = {
-    [ROCPD_EVENT] = {"event", "id, category_id, stack_id", "(?,?,?)"},
+    [ROCPD_EVENT] = {"event", "id, category_id, stack_id", .integers = 3},
     [ROCPD_DISPATCH] = {"kernel_dispatch",
                         "pid, tid, start, end, queue_id, stream_id, region_name_id, event_id, "
                         "agent_id, kernel_id, dispatch_id, private_segment_size, "
                         "group_segment_size, workgroup_size_x, workgroup_size_y, workgroup_size_z, "
                         "grid_size_x, grid_size_y, grid_size_z",
-                        "(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"},
+                        .integers = 19},
     [ROCPD_COPY] = {"memory_copy",
                     "pid, tid, start, end, queue_id, stream_id, region_name_id, event_id, name_id, "
                     "src_agent_id, dst_agent_id, size",
-                    "(?,?,?,?,?,?,?,?,?,?,?,?)"},
-    [ROCPD_REGION] = {"region", "pid, tid, start, end, name_id, event_id", "(?,?,?,?,?,?)"},
-    [ROCPD_SAMPLE] = {"sample", "track_id, timestamp, event_id", "(?,?,?)"},
-    [ROCPD_TRACK] = {"track", "id, pid, tid, name_id", "(?,?,?,?)"},
+                    .integers = 12},
+    [ROCPD_REGION] = {"region", "pid, tid, start, end, name_id, event_id", .integers = 6},
+    [ROCPD_SAMPLE] = {"sample", "track_id, timestamp, event_id", .integers = 3},
+    [ROCPD_TRACK] = {"track", "id, pid, tid, name_id", .integers = 4},
     [ROCPD_CODE_OBJECT] = {"info_code_object", "id, pid, agent_id", "(1,?,?)"},
     [ROCPD_STRING] = {"string", "id, string", "(?,?)"},
     [ROCPD_MARKER_EVENT] = {"event", "id, category_id, stack_id, extdata",
@@ -83,7 +82,8 @@ static void make_ids(char *guid, char *uuid)
 
 static char *layout_sql(const char *guid, const char *uuid)
 {
-    static const char schema[] = RTL_ROCPD_SCHEMA, opening[] = "CREATE TABLE ";
+    extern const char rtl_rocpd_schema[];
+    static const char *const schema = rtl_rocpd_schema, opening[] = "CREATE TABLE ";
     sqlite3_str *sql = sqlite3_str_new(NULL);
     for (const char *at = schema; *at; at++) {
         if (at[0] == '$' && (at[1] == 'U' || at[1] == 'G'))
@@ -100,6 +100,18 @@ static char *layout_sql(const char *guid, const char *uuid)
     return sqlite3_str_finish(sql);
 }
 
+static int prepare(struct rocpd_store *store, enum rocpd_row row, const char *target)
+{
+    if (rows[row].integers)
+        return rtl_inserter_open(&store->inserters[row], store->db, target, NULL,
+                                 rows[row].integers);
+    char *sql = sqlite3_mprintf("INSERT OR IGNORE INTO %s VALUES %s", target, rows[row].values);
+    const int status =
+        sql ? sqlite3_prepare_v2(store->db, sql, -1, &store->inserts[row], NULL) : SQLITE_NOMEM;
+    sqlite3_free(sql);
+    return status;
+}
+
 void rocpd_store_open(struct rocpd_store *store, const char *temporary)
 {
     char guid[GUID_SIZE], uuid[GUID_SIZE + 1];
@@ -110,12 +122,9 @@ void rocpd_store_open(struct rocpd_store *store, const char *temporary)
     run(store, sqlite3_mprintf("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN"));
     run(store, layout_sql(guid, uuid));
     for (enum rocpd_row row = 0; row < ROCPD_ROWS && store->status == SQLITE_OK; row++) {
-        char *head = sqlite3_mprintf("INSERT OR IGNORE INTO rocpd_%s%s (%s)", rows[row].table, uuid,
-                                     rows[row].columns);
-        note(store,
-             head ? rtl_inserter_open(&store->inserters[row], store->db, head, rows[row].values)
-                  : SQLITE_NOMEM);
-        sqlite3_free(head);
+        char *target = sqlite3_mprintf("rocpd_%s%s (%s)", rows[row].table, uuid, rows[row].columns);
+        note(store, target ? prepare(store, row, target) : SQLITE_NOMEM);
+        sqlite3_free(target);
     }
 }
 
@@ -124,11 +133,11 @@ void rocpd_store_add(struct rocpd_store *store, enum rocpd_row row, const int64_
 {
     if (store->status != SQLITE_OK)
         return;
-    if (row <= ROCPD_CODE_OBJECT) {
+    if (rows[row].integers) {
         note(store, rtl_inserter_add(&store->inserters[row], integers));
         return;
     }
-    sqlite3_stmt *insert = store->inserters[row].one;
+    sqlite3_stmt *insert = store->inserts[row];
     int parameter = 0;
     for (size_t i = 0; i < count; i++)
         if (integers[i] == RTL_INSERT_NULL)
@@ -144,7 +153,7 @@ void rocpd_store_add(struct rocpd_store *store, enum rocpd_row row, const int64_
 void rocpd_store_add_value(struct rocpd_store *store, int64_t event, int64_t counter, double value)
 {
     if (store->status == SQLITE_OK)
-        sqlite3_bind_double(store->inserters[ROCPD_COUNTER_VALUE].one, 3, value);
+        sqlite3_bind_double(store->inserts[ROCPD_COUNTER_VALUE], 3, value);
     rocpd_store_add(store, ROCPD_COUNTER_VALUE, RTL_INTEGERS(event, counter), NULL);
 }
 
@@ -157,7 +166,7 @@ bool rocpd_store_check(const struct rocpd_store *store, const char *path, struct
 
 void rocpd_store_commit(struct rocpd_store *store)
 {
-    for (enum rocpd_row row = 0; row < ROCPD_ROWS && store->status == SQLITE_OK; row++)
+    for (enum rocpd_row row = 0; row < ROCPD_BULK_ROWS && store->status == SQLITE_OK; row++)
         note(store, rtl_inserter_flush(&store->inserters[row]));
     run(store, sqlite3_mprintf("COMMIT"));
 }
@@ -165,6 +174,9 @@ void rocpd_store_commit(struct rocpd_store *store)
 void rocpd_store_close(struct rocpd_store *store)
 {
     for (enum rocpd_row row = 0; row < ROCPD_ROWS; row++)
-        rtl_inserter_close(&store->inserters[row]);
+        if (rows[row].integers)
+            rtl_inserter_close(&store->inserters[row]);
+        else
+            sqlite3_finalize(store->inserts[row]);
     sqlite3_close(store->db);
 }

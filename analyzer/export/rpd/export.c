@@ -6,7 +6,7 @@
 static bool fill_database(struct rpd_export *rpd, const char *temporary, const char *path,
                           struct rtl_error *err)
 {
-    if (!rtl_rpd_open_draft(temporary, &rpd->writer, err))
+    if (!rtl_rpd_open_draft(temporary, RTL_RPD_PLAIN, &rpd->writer, err))
         return rtl_error_prefix(err, "%s: cannot write", path);
     if (!rpd_export_events(rpd, err))
         return false;

@@ -2,34 +2,34 @@
 
 #include "base/map.h"
 #include "base/strtab.h"
-#include "export/ids.h"
 #include "export/rpd/inserter.h"
-#include "rpd_schema.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { TEXT_CACHE_BYTES = 16 << 20, TEXT_ENTRY_BYTES = 48, MOST_CLAIM_WORDS = 1 << 16 };
-enum table { API, OP, LINK, KERNEL, COPY, TABLE_COUNT };
+extern const char rtl_rpd_schema[], rtl_rpd_plain_schema[], rtl_rpd_compact_schema[];
 
-static const struct {
-    const char *head, *row;
-} inserts[TABLE_COUNT] = {
-    /* With OR IGNORE, SQLite needs no journal for the statement, and can tell us of a clash. */
-    [API] = {"INSERT OR IGNORE INTO rocpd_api", "(?,?,?,?,?,?,?,?,?,?)"},
-    [OP] = {"INSERT OR IGNORE INTO rocpd_op", "(?,?,?,?,?,?,?,?,'',?,?)"},
-    [LINK] = {"INSERT OR IGNORE INTO rocpd_api_ops", "(?,?,?)"},
-    [KERNEL] = {"INSERT OR IGNORE INTO rocpd_kernelapi", "(?,ifnull(?,''),?,?,?,?,?,?,?,?,?,?)"},
-    [COPY] = {"INSERT OR IGNORE INTO rocpd_copyapi",
-              "(?,ifnull(?,''),?,ifnull(?,0),ifnull(?,0),?,printf('0x%x',?),printf('0x%x',?),?,?,0,"
-              "0)"},
-};
+enum { TEXT_CACHE_BYTES = 16 << 20, TEXT_ENTRY_BYTES = 48, MOST_CACHED_LAUNCHES = 1 << 16 };
+enum table { API, OP, LINK, KERNEL, COPY, LAUNCH, TABLE_COUNT };
 
-/* The API rows above `floor` that have been given details. Of the rest, only SQLite knows. */
-struct claims {
-    struct rtl_map ids;
-    int64_t floor, highest;
+#define COPY_ROW \
+    "a,ifnull(b,''),c,ifnull(d,0),ifnull(e,0),f,printf('0x%x',g),printf('0x%x',h),i,j,0,0", 10
+
+static const struct insert {
+    const char *table, *selection;
+    int columns;
+} inserts[][TABLE_COUNT] = {
+    [RTL_RPD_PLAIN] = {[API] = {"rocpd_api", NULL, 10},
+                       [OP] = {"rocpd_op", "a,b,c,d,e,f,g,h,'',i,j", 10},
+                       [LINK] = {"rocpd_api_ops", NULL, 3},
+                       [KERNEL] = {"rocpd_kernelapi", "a,ifnull(b,''),c,d,e,f,g,h,i,j,k,l", 12},
+                       [COPY] = {"rocpd_copyapi", COPY_ROW}},
+    [RTL_RPD_COMPACT] = {[API] = {"rtl_api", NULL, 10},
+                         [OP] = {"rocpd_op", "a,b,c,d,e,f,g,h,'',i,j,k,l,m", 13},
+                         [COPY] = {"rocpd_copyapi", COPY_ROW},
+                         [LAUNCH] = {"rtl_launch", "a,b,c,d,e,f,ifnull(g,''),h,i,j,k,l,m,n,o,p,q",
+                                     17}},
 };
 
 struct rtl_rpd_writer {
@@ -37,11 +37,13 @@ struct rtl_rpd_writer {
     bool failed, in_transaction;
     struct rtl_error failure;
     struct rtl_inserter inserters[TABLE_COUNT];
-    struct claims claims[TABLE_COUNT];
+    const struct insert *inserts;
     struct rtl_map statements;
     struct rtl_strtab texts;
     RTL_ARRAY(int64_t) text_ids; /* by the id in `texts` */
     size_t text_bytes;
+    struct rtl_strtab launches;
+    int64_t launch_before; /* the id before that of the first in `launches` */
     bool texts_loaded, knows_ids;
 };
 
@@ -193,26 +195,30 @@ int64_t rtl_rpd_text(struct rtl_rpd_writer *writer, const char *text, size_t siz
     return *id;
 }
 
-static void forget_claims(struct claims *claims, int64_t floor)
+/* A launch that was last seen before this gets a new id. */
+static void forget_launches(struct rtl_rpd_writer *writer)
 {
-    rtl_map_free(&claims->ids);
-    *claims = (struct claims){.floor = floor, .highest = floor};
+    rtl_strtab_free(&writer->launches);
+    writer->launches = (struct rtl_strtab){0};
+    writer->launch_before = writer->inserters[LAUNCH].next_id - 1;
 }
 
 static void learn_ids(struct rtl_rpd_writer *writer)
 {
-    static const char *const queries[TABLE_COUNT] = {
-        [API] = "SELECT max(id) FROM rocpd_api",
-        [OP] = "SELECT max(id) FROM rocpd_op",
-        [LINK] = "SELECT max(id) FROM rocpd_api_ops",
-        [KERNEL] = "SELECT max(api_ptr_id) FROM rocpd_kernelapi",
-        [COPY] = "SELECT max(api_ptr_id) FROM rocpd_copyapi"};
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        const int64_t highest = rtl_rpd_number(writer, queries[table], "");
+        char sql[64];
+        sqlite3_stmt *query = NULL;
+        if (!writer->inserts[table].table)
+            continue;
+        snprintf(sql, sizeof sql, "SELECT max(rowid) FROM %s", writer->inserts[table].table);
+        check(writer, sqlite3_prepare_v2(writer->db, sql, -1, &query, NULL));
+        const int64_t highest =
+            sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int64(query, 0) : 0;
+        check(writer, sqlite3_finalize(query));
         writer->inserters[table].next_id =
             highest >= 0 && highest < INT64_MAX - 1 ? highest + 1 : 0;
-        forget_claims(&writer->claims[table], highest);
     }
+    forget_launches(writer);
     writer->knows_ids = true;
 }
 
@@ -229,29 +235,6 @@ static void flush(struct rtl_rpd_writer *writer, enum table table)
     if (!writer->failed)
         check(writer, rtl_inserter_flush(&writer->inserters[table]));
     writer->inserters[table].rows = 0;
-}
-
-/* Asking SQLite means inserting the row by itself, which takes twice as long. */
-static bool try_add(struct rtl_rpd_writer *writer, enum table table, int64_t id, const void *row)
-{
-    struct claims *claims = &writer->claims[table];
-    if (!writer->knows_ids)
-        learn_ids(writer);
-    if (claims->ids.count > MOST_CLAIM_WORDS)
-        forget_claims(claims, claims->highest);
-    if (id <= claims->floor) {
-        flush(writer, table);
-        add(writer, table, row);
-        flush(writer, table);
-        return sqlite3_changes(writer->db) > 0;
-    }
-    if (rtl_set_has(&claims->ids, (uint64_t)id))
-        return false;
-    if (!rtl_set_add(&claims->ids, (uint64_t)id))
-        rtl_rpd_fail_memory(writer);
-    claims->highest = RTL_MAX(claims->highest, id);
-    add(writer, table, row);
-    return true;
 }
 
 void rtl_rpd_add_api(struct rtl_rpd_writer *writer, const struct rtl_rpd_api *row)
@@ -275,14 +258,29 @@ void rtl_rpd_add_copy(struct rtl_rpd_writer *writer, const struct rtl_rpd_copy *
     add(writer, COPY, row);
 }
 
-bool rtl_rpd_try_kernel(struct rtl_rpd_writer *writer, const struct rtl_rpd_kernel *row)
+int64_t rtl_rpd_launch(struct rtl_rpd_writer *writer, const struct rtl_rpd_launch *row)
 {
-    return try_add(writer, KERNEL, row->api, row);
+    if (!writer->knows_ids)
+        learn_ids(writer);
+    if (rtl_strtab_limit(&writer->launches) > MOST_CACHED_LAUNCHES)
+        forget_launches(writer);
+    const size_t limit = rtl_strtab_limit(&writer->launches);
+    rtl_str number;
+    if (!rtl_strtab_intern(&writer->launches, row, sizeof *row, &number))
+        rtl_rpd_fail_memory(writer);
+    if (number == limit) {
+        const struct {
+            int64_t id;
+            struct rtl_rpd_launch launch;
+        } whole = {writer->launch_before + number, *row};
+        add(writer, LAUNCH, &whole);
+    }
+    return writer->launch_before + number;
 }
 
-bool rtl_rpd_try_copy(struct rtl_rpd_writer *writer, const struct rtl_rpd_copy *row)
+void rtl_rpd_add_launched_op(struct rtl_rpd_writer *writer, const struct rtl_rpd_launched_op *row)
 {
-    return try_add(writer, COPY, row->api, row);
+    add(writer, OP, row);
 }
 
 void rtl_rpd_flush(struct rtl_rpd_writer *writer)
@@ -306,17 +304,18 @@ bool rtl_rpd_commit(struct rtl_rpd_writer *writer, struct rtl_error *err)
     return false;
 }
 
-static void create_tables(struct rtl_rpd_writer *writer)
+static void create_tables(struct rtl_rpd_writer *writer, enum rtl_rpd_layout layout)
 {
     char version[16];
-    snprintf(version, sizeof version, "%d", RTL_RPD_FORMAT_VERSION);
-    execute(writer, RTL_RPD_SCHEMA);
+    snprintf(version, sizeof version, "%d", layout);
+    execute(writer, rtl_rpd_schema);
+    execute(writer, layout == RTL_RPD_PLAIN ? rtl_rpd_plain_schema : rtl_rpd_compact_schema);
     rtl_rpd_set_metadata(writer, "rtl::format_version", version);
     rtl_rpd_set_metadata(writer, "rtl::version", RTL_VERSION);
 }
 
-static bool open_writer(const char *path, const char *journal, struct rtl_rpd_writer **opened,
-                        struct rtl_error *err)
+static bool open_writer(const char *path, enum rtl_rpd_layout layout, const char *journal,
+                        struct rtl_rpd_writer **opened, struct rtl_error *err)
 {
     struct rtl_rpd_writer *writer = calloc(1, sizeof *writer);
     if (!writer)
@@ -331,10 +330,14 @@ static bool open_writer(const char *path, const char *journal, struct rtl_rpd_wr
         "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA cache_size = -8192;");
     execute(writer, journal);
     if (!rtl_rpd_number(writer, "SELECT count(*) FROM sqlite_master", ""))
-        create_tables(writer);
-    for (enum table table = 0; table < TABLE_COUNT && !writer->failed; table++)
-        check(writer, rtl_inserter_open(&writer->inserters[table], writer->db, inserts[table].head,
-                                        inserts[table].row));
+        create_tables(writer, layout);
+    writer->inserts = inserts[layout];
+    for (enum table table = 0; table < TABLE_COUNT && !writer->failed; table++) {
+        const struct insert *insert = &writer->inserts[table];
+        if (insert->table)
+            check(writer, rtl_inserter_open(&writer->inserters[table], writer->db, insert->table,
+                                            insert->selection, insert->columns));
+    }
     if (!rtl_rpd_commit(writer, err)) {
         rtl_rpd_close(writer);
         return false;
@@ -345,22 +348,21 @@ static bool open_writer(const char *path, const char *journal, struct rtl_rpd_wr
 
 bool rtl_rpd_open(const char *path, struct rtl_rpd_writer **writer, struct rtl_error *err)
 {
-    return open_writer(path, "PRAGMA journal_mode = PERSIST", writer, err);
+    return open_writer(path, RTL_RPD_COMPACT, "PRAGMA journal_mode = PERSIST", writer, err);
 }
 
-bool rtl_rpd_open_draft(const char *path, struct rtl_rpd_writer **writer, struct rtl_error *err)
+bool rtl_rpd_open_draft(const char *path, enum rtl_rpd_layout layout,
+                        struct rtl_rpd_writer **writer, struct rtl_error *err)
 {
-    return open_writer(path, "PRAGMA journal_mode = OFF", writer, err);
+    return open_writer(path, layout, "PRAGMA journal_mode = OFF", writer, err);
 }
 
 void rtl_rpd_close(struct rtl_rpd_writer *writer)
 {
     if (!writer)
         return;
-    for (enum table table = 0; table < TABLE_COUNT; table++) {
+    for (enum table table = 0; table < TABLE_COUNT; table++)
         rtl_inserter_close(&writer->inserters[table]);
-        rtl_map_free(&writer->claims[table].ids);
-    }
     for (size_t i = 0; i < writer->statements.capacity; i++)
         if (writer->statements.slots[i].key)
             sqlite3_finalize((sqlite3_stmt *)(uintptr_t)writer->statements.slots[i].value);
@@ -370,6 +372,7 @@ void rtl_rpd_close(struct rtl_rpd_writer *writer)
     }
     sqlite3_close(writer->db);
     rtl_map_free(&writer->statements);
+    rtl_strtab_free(&writer->launches);
     rtl_strtab_free(&writer->texts);
     free(writer->text_ids.items);
     free(writer);

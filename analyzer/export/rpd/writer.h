@@ -10,8 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { RTL_RPD_FORMAT_VERSION = 1, RTL_RPD_EMPTY_TEXT = 1 };
-#define RTL_RPD_NONE INT64_MIN /* for a stream, width or height that is not known */
+enum { RTL_RPD_EMPTY_TEXT = 1 };
+#define RTL_RPD_NONE INT64_MIN /* stored as NULL */
 
 /* Rows, in the order of their columns. A field that names text holds an id from rtl_rpd_text. */
 struct rtl_rpd_api {
@@ -27,12 +27,26 @@ struct rtl_rpd_copy {
     int64_t api, stream, bytes, width, height, kind, target, source, target_gpu, source_gpu;
 };
 
+/* These two are of compact.sql. */
+struct rtl_rpd_launch {
+    int64_t pid, tid, submission, category, domain, stream, grid[3], workgroup[3], lds, scratch,
+        name, symbol;
+};
+struct rtl_rpd_launched_op {
+    struct rtl_rpd_op op;
+    int64_t api, launch, submitted;
+};
+
+/* Each is also the file's format version. */
+enum rtl_rpd_layout { RTL_RPD_PLAIN = 1, RTL_RPD_COMPACT = 2 };
+
 struct rtl_rpd_writer;
 
-/* Creates the tables if the file is new or empty. It is journalled, and so survives a kill. */
+/* Creates the compact layout if the file is new or empty. It is journalled, and survives a kill. */
 bool rtl_rpd_open(const char *path, struct rtl_rpd_writer **writer, struct rtl_error *err);
 /* The same with no journal, for a file that is thrown away after a failure. */
-bool rtl_rpd_open_draft(const char *path, struct rtl_rpd_writer **writer, struct rtl_error *err);
+bool rtl_rpd_open_draft(const char *path, enum rtl_rpd_layout layout,
+                        struct rtl_rpd_writer **writer, struct rtl_error *err);
 /* Accepts NULL. What was not committed is lost. */
 void rtl_rpd_close(struct rtl_rpd_writer *writer);
 
@@ -45,12 +59,13 @@ void rtl_rpd_fail_memory(struct rtl_rpd_writer *writer);
 int64_t rtl_rpd_text(struct rtl_rpd_writer *writer, const char *text, size_t size);
 
 void rtl_rpd_add_api(struct rtl_rpd_writer *writer, const struct rtl_rpd_api *row);
+void rtl_rpd_add_copy(struct rtl_rpd_writer *writer, const struct rtl_rpd_copy *row);
+/* For the plain layout. */
 void rtl_rpd_add_op(struct rtl_rpd_writer *writer, const struct rtl_rpd_op *row, int64_t api);
 void rtl_rpd_add_kernel(struct rtl_rpd_writer *writer, const struct rtl_rpd_kernel *row);
-void rtl_rpd_add_copy(struct rtl_rpd_writer *writer, const struct rtl_rpd_copy *row);
-/* The same, but false, with nothing added, if that API row already has its details. */
-bool rtl_rpd_try_kernel(struct rtl_rpd_writer *writer, const struct rtl_rpd_kernel *row);
-bool rtl_rpd_try_copy(struct rtl_rpd_writer *writer, const struct rtl_rpd_copy *row);
+/* For the compact one. Launches get their ids as texts do. */
+int64_t rtl_rpd_launch(struct rtl_rpd_writer *writer, const struct rtl_rpd_launch *row);
+void rtl_rpd_add_launched_op(struct rtl_rpd_writer *writer, const struct rtl_rpd_launched_op *row);
 
 /*
  * Runs one statement. `sql` must be a constant, since it is prepared once and found by address.

@@ -58,17 +58,18 @@ static bool is_unknown_launch(struct rpd *rpd, const struct rtl_field *row)
 static void add_launch(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op)
 {
     struct rtl_trace *trace = scan->rpd->trace;
-    int64_t call_id = row[CALL_ID].integer;
+    const bool is_submission = row[SUBMITTED].is_integer;
+    const int64_t call_id = row[is_submission ? ID : CALL_ID].integer;
     op->correlation = (uint64_t)(scan->rpd->has_correlations ? row[CORRELATION].integer : call_id);
-    if (!row[CALL_ID].is_integer)
+    if (!is_submission && !row[CALL_ID].is_integer)
         return;
-    int64_t pid = rtl_integer_or(row[PID], RTL_UNKNOWN),
-            tid = rtl_integer_or(row[TID], RTL_UNKNOWN);
+    const int64_t pid = rtl_integer_or(row[is_submission ? LAUNCH_PID : PID], RTL_UNKNOWN),
+                  tid = rtl_integer_or(row[is_submission ? LAUNCH_TID : TID], RTL_UNKNOWN);
     if (trace->threads.items[scan->last_thread].tid != tid ||
         rtl_thread_pid(trace, scan->last_thread) != pid)
         scan->last_thread = rtl_trace_thread(trace, pid, tid);
     op->thread = scan->last_thread;
-    int64_t launch_ns = row[CALL_START].integer;
+    const int64_t launch_ns = row[is_submission ? SUBMITTED : CALL_START].integer;
     if (!rtl_times_possible(launch_ns, launch_ns) ||
         (launch_ns == op->start_ns && is_unknown_launch(scan->rpd, row)))
         return;

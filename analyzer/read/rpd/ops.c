@@ -110,21 +110,29 @@ static void select_everything(struct rpd *rpd, struct rtl_query *query)
     rtl_query_select(query, RTL_MAIN_TABLE, "correlation_id");
     rtl_query_select_text(query, rpd->dialect == RPD_TRACE_LITE ? RTL_MAIN_TABLE : RTL_NO_TABLE,
                           "completionSignal");
-    /* Our links have their op's id, by which they are found in any order. */
-    rtl_query_select(query,
-                     join_unless_empty(rpd, query, "rocpd_api_ops",
-                                       rpd->dialect == RPD_OURS ? "id" : "op_id", ID),
-                     "api_id");
-    const int calls = join_unless_empty(rpd, query, "rocpd_api", call_key, LINKED_CALL);
+    rtl_query_select(query, rpd->is_compact ? RTL_MAIN_TABLE : RTL_NO_TABLE,
+                     "rtl_launch_id rtl_submitted");
+    if (rpd->is_compact) {
+        rtl_query_select(query, RTL_MAIN_TABLE, "rtl_api_id");
+    } else {
+        /* Our links have their op's id, by which they are found in any order. */
+        const char *key = rpd->dialect == RPD_OURS ? "id" : "op_id";
+        rtl_query_select(query, join_unless_empty(rpd, query, rpd->tables->links, key, ID),
+                         "api_id");
+    }
+    const int calls = join_unless_empty(rpd, query, rpd->tables->calls, call_key, LINKED_CALL);
     rtl_query_select(query, calls, "id pid tid start");
     bool names_matter =
         rpd->dialect == RPD_ORIGINAL || rtl_trace_property(rpd->trace, "converted_from");
     rtl_query_select(query, names_matter ? calls : RTL_NO_TABLE, "apiName_id");
-    const int kernels = join_unless_empty(rpd, query, "rocpd_kernelapi", call_key, LINKED_CALL);
+    const int kernels = rpd->is_compact ? rtl_query_join(query, "rtl_launch", "id", LAUNCH)
+                                        : join_unless_empty(rpd, query, rpd->tables->kernels,
+                                                            call_key, LINKED_CALL);
     rtl_query_select_text(query, kernels, "stream");
     rtl_query_select(query, kernels,
                      "gridX gridY gridZ workgroupX workgroupY workgroupZ groupSegmentSize "
                      "privateSegmentSize symbol_id");
+    rtl_query_select(query, rpd->is_compact ? kernels : RTL_NO_TABLE, "pid tid");
     const int copies = join_unless_empty(rpd, query, "rocpd_copyapi", call_key, LINKED_CALL);
     rtl_query_select_text(query, copies, "stream");
     rtl_query_select(query, copies, "size srcDevice dstDevice");
@@ -152,9 +160,10 @@ static bool run_query(struct op_scan *scan, struct rtl_error *err)
         const bool names_ranges =
             rpd->dialect == RPD_OURS && scan->visitor->details & RTL_DETAIL_RANGE;
         rtl_query_select(&query, RTL_MAIN_TABLE, "id queueId roctxId");
-        rtl_query_select(
-            &query, names_ranges ? rtl_query_join(&query, "rocpd_api", "id", RANGE) : RTL_NO_TABLE,
-            "args_id");
+        rtl_query_select(&query,
+                         names_ranges ? rtl_query_join(&query, rpd->tables->calls, "id", RANGE)
+                                      : RTL_NO_TABLE,
+                         "args_id");
     }
     if (scan->depth == EVERYTHING)
         select_everything(rpd, &query);

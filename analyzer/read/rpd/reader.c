@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { NEWEST_FORMAT_VERSION = 1 };
+enum { NEWEST_FORMAT_VERSION = 2 };
 
 static rtl_str text_at(struct rpd *rpd, sqlite3_stmt *row, int column)
 {
@@ -294,10 +294,12 @@ static bool list_tables(struct rtl_event_source *source,
 {
     struct rpd *rpd = (struct rpd *)source;
     sqlite3_stmt *names = NULL;
-    bool read = sqlite3_prepare_v2(rpd->database->handle,
-                                   "SELECT name FROM sqlite_master WHERE type = 'table' AND "
-                                   "rootpage > 0 AND name NOT LIKE 'sqlite%' ORDER BY name",
-                                   -1, &names, NULL) == SQLITE_OK;
+    bool read =
+        sqlite3_prepare_v2(rpd->database->handle,
+                           "SELECT name FROM sqlite_master WHERE type = 'table' AND "
+                           "rootpage > 0 AND name NOT LIKE 'sqlite%' OR type = 'view' AND name "
+                           "IN ('rocpd_api', 'rocpd_api_ops', 'rocpd_kernelapi') ORDER BY name",
+                           -1, &names, NULL) == SQLITE_OK;
     bool taken = true;
     while (read && taken && sqlite3_step(names) == SQLITE_ROW) {
         const char *name = rtl_row_text(names, 0).data;
@@ -330,6 +332,17 @@ static bool check_layout(const struct rtl_database *database, struct rtl_error *
     return true;
 }
 
+/* Behind the views of a compact file, which would be slow to read. */
+static void find_tables(struct rpd *rpd)
+{
+    static const struct rpd_tables plain = {"rocpd_api", "rocpd_api_ops", "rocpd_kernelapi"},
+                                   behind_views = {"rtl_api", "rtl_api_ops", "rtl_kernelapi"};
+    const bool has_views = rtl_database_has_table(rpd->database, "rtl_launch");
+    rpd->tables = has_views ? &behind_views : &plain;
+    rpd->is_compact = has_views && rpd_find_number(rpd, sqlite3_mprintf("SELECT 1 FROM rtl_launch"),
+                                                   NULL) == SQLITE_ROW;
+}
+
 static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
                           struct rtl_error *err)
 {
@@ -346,7 +359,8 @@ static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
     rpd->source = (struct rtl_event_source){scan, list_tables, rpd_load_waits, destroy, false};
     rpd->database = database;
     rpd->trace = trace;
-    rpd->dialect = rtl_database_has_column(database, "rocpd_kernelapi", "api_id") ||
+    find_tables(rpd);
+    rpd->dialect = rtl_database_has_column(database, rpd->tables->kernels, "api_id") ||
                            rtl_database_has_column(database, "rocpd_op", "roctxId")
                        ? RPD_TRACE_LITE
                        : RPD_ORIGINAL;
@@ -360,7 +374,7 @@ static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
     rpd->source.gives_ranges = rpd->dialect != RPD_ORIGINAL;
     rpd->only_pid = trace->processes.count == 2 ? trace->processes.items[1].pid : RTL_UNKNOWN;
     rpd->has_correlations = rtl_database_has_column(database, "rocpd_op", "correlation_id") &&
-                            rtl_database_has_column(database, "rocpd_api", "correlation_id");
+                            rtl_database_has_column(database, rpd->tables->calls, "correlation_id");
     rpd->names.table = "rocpd_string";
     rpd->arguments.table =
         rpd->dialect != RPD_OURS && rtl_database_has_table(database, "rocpd_ustring")

@@ -37,6 +37,10 @@ struct rpd {
     struct rtl_trace *trace;
     enum rpd_dialect dialect;
     bool has_correlations; /* as columns; otherwise an API row's id serves */
+    const struct rpd_tables {
+        const char *calls, *links, *kernels;
+    } * tables;
+    bool is_compact; /* an op has its link and submission in its own row */
     struct rpd_strings names, arguments;
     int64_t only_pid; /* for rows that name no process; or RTL_UNKNOWN */
     struct rpd_vote rank, world_size;

@@ -91,7 +91,7 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
                               rtl_trace_string(trace, "mark"),
                               rtl_trace_string(trace, "process_range"),
                               rtl_trace_string(trace, "args")};
-    struct rtl_query query = rtl_query_of(rpd->database, "rocpd_api");
+    struct rtl_query query = rtl_query_of(rpd->database, rpd->tables->calls);
     rtl_query_select(
         &query, RTL_MAIN_TABLE,
         "id pid tid start end apiName_id category_id domain_id args_id correlation_id");
@@ -113,9 +113,9 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
 
 bool rpd_scan_slices(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err)
 {
-    bool ok =
-        (!rtl_database_has_table(rpd->database, "rocpd_api") || scan_api_rows(rpd, visitor, err)) &&
-        (rpd->dialect != RPD_TRACE_LITE || rpd_lite_scan_markers(rpd, visitor, err));
+    bool ok = (!rtl_database_has_table(rpd->database, rpd->tables->calls) ||
+               scan_api_rows(rpd, visitor, err)) &&
+              (rpd->dialect != RPD_TRACE_LITE || rpd_lite_scan_markers(rpd, visitor, err));
     rpd->slices_checked = true;
     return ok;
 }
