@@ -42,6 +42,7 @@ function(embed_text target file symbol)
 endfunction()
 
 add_subdirectory(analyzer)
+add_subdirectory(collector)
 add_subdirectory(cli)
 if(HSA_INCLUDE_DIR)
   add_subdirectory(tracer)

@@ -1,11 +1,11 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(rtl_cli STATIC ${sources})
-target_include_directories(rtl_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(rtl_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 find_library(YAML_LIBRARY yaml REQUIRED)
 find_library(NCURSESW_LIBRARY ncursesw REQUIRED)
 find_library(TINFO_LIBRARY NAMES tinfow tinfo ncursesw REQUIRED)
-target_link_libraries(rtl_cli PUBLIC rtl_analyzer ${YAML_LIBRARY} ${NCURSESW_LIBRARY} ${TINFO_LIBRARY})
+target_link_libraries(rtl_cli PUBLIC rtl_collector ${YAML_LIBRARY} ${NCURSESW_LIBRARY} ${TINFO_LIBRARY})
 embed_text(rtl_cli replay/script.py cli_replay_script)
 
 add_executable(rtl main.c)

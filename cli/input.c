@@ -1,6 +1,7 @@
 #include "input.h"
 
 #include "base/text.h"
+#include "collector/job/find.h"
 #include "read/read.h"
 
 #include <inttypes.h>
@@ -59,4 +60,16 @@ char *cli_path_beside(const char *input, const char *ending)
         path = NULL;
     free(stem);
     return path;
+}
+
+int cli_find_job(const char *operand, char folder[PATH_MAX], struct rtl_error *err)
+{
+    static const struct cli_option option = {.type = CLI_COUNT, .least = 1, .most = INT32_MAX};
+    int64_t pid;
+    if (!cli_set_value(&option, &pid, operand, err)) {
+        rtl_error_set(err, "'%.60s' is not a process's id; `rtl top --once` lists the jobs",
+                      operand);
+        return CLI_USAGE;
+    }
+    return find_job_of((int)pid, folder, err) ? CLI_DONE : CLI_FAILED;
 }

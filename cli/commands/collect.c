@@ -1,7 +1,7 @@
 /* rtl collect: the collector of processes that preload librtl.so themselves. They start it. */
 #include "command.h"
 
-#include "collect/collector.h"
+#include "collector/collector.h"
 #include "launch/environment.h"
 #include "spool/settings.h"
 #include "spool/system.h"
@@ -95,7 +95,7 @@ static int run_collect(const struct cli_call *call, struct rtl_error *err)
 {
     detach();
     struct job_options options = {.run = call->operands[1]};
-    struct collector *collector = collector_create();
+    struct collector *collector = collector_create(cli_say);
     enum claim_result result =
         (collector || rtl_fail_memory(err)) && environment_read_job(&options, err)
             ? take_or_join(&collector->claim, call->operands[0], err)

@@ -89,8 +89,8 @@ static bool convert(struct rtl_trace *trace, const struct rtl_exporter *exporter
                                               .timeline = args->timeline};
     bool ok = rtl_check_not_input(path, trace->path, err) &&
               rtl_export(exporter, trace, &export, err) &&
-              (files.count || rtl_export_list_file(&export, path) || rtl_fail_memory(err)) &&
-              announce(trace, exporter, &files, args->json, err);
+              announce(trace, exporter, files.count ? &files : &(struct rtl_paths){&path, 1, 1},
+                       args->json, err);
     for (size_t i = 0; i < files.count; i++)
         free(files.items[i]);
     free(files.items);

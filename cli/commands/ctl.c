@@ -1,11 +1,12 @@
 /* rtl ctl: starts, stops, dumps and describes the recording of a running job. */
 #include "base/text.h"
-#include "collect/claim.h"
+#include "collector/job/claim.h"
+#include "collector/job/control.h"
+#include "collector/job/find.h"
+#include "collector/sinks/live/incident.h"
 #include "command.h"
 #include "document.h"
-#include "live/control.h"
-#include "live/find.h"
-#include "live/incident.h"
+#include "input.h"
 #include "spool/settings.h"
 #include "spool/system.h"
 
@@ -125,7 +126,7 @@ static int run(const struct cli_call *call, struct rtl_error *err)
     if (!cli_set_value(&actions, &action, call->operands[1], err) ||
         !(action == DUMP || !args->output || rtl_fail(err, "--output goes with dump")))
         return CLI_USAGE;
-    int status = find_job_named(call->operands[0], path, err);
+    int status = cli_find_job(call->operands[0], path, err);
     if (status == CLI_DONE &&
         !(control_open(&folder, path, err) && view_open(&view, path, folder.job, err) &&
           act(action, &folder, &view, args, err)))

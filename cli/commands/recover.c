@@ -3,7 +3,7 @@
 
 #include "base/output.h"
 #include "base/text.h"
-#include "collect/collector.h"
+#include "collector/collector.h"
 
 #include <glob.h>
 #include <unistd.h>
@@ -91,7 +91,7 @@ static bool recover(const char *operand, const struct recover_args *args, char p
                     struct rtl_error *err)
 {
     char spools[PATH_MAX] = "";
-    struct collector *collector = collector_create();
+    struct collector *collector = collector_create(cli_say);
     find_job(operand, path, spools);
     bool ok =
         (collector || rtl_fail_memory(err)) && take_over(collector, path, spools, args, err) &&

@@ -1,10 +1,11 @@
 /* rtl top: what the GPUs of running jobs are doing. */
+#include "collector/job/find.h"
 #include "command.h"
 #include "document.h"
-#include "live/find.h"
-#include "live/terminal.h"
+#include "input.h"
 #include "outputs.h"
 #include "spool/system.h"
+#include "top/terminal.h"
 
 #include <langinfo.h>
 #include <locale.h>
@@ -108,7 +109,7 @@ static int run(const struct cli_call *call, struct rtl_error *err)
         return CLI_USAGE;
     }
     const int status =
-        call->operand_count ? find_job_named(call->operands[0], folder, err) : CLI_DONE;
+        call->operand_count ? cli_find_job(call->operands[0], folder, err) : CLI_DONE;
     if (status != CLI_DONE)
         return status;
     struct activity *activity = calloc(1, sizeof *activity);

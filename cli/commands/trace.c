@@ -1,4 +1,5 @@
 /* rtl trace: runs a command under the tracer, once for each job. */
+#include "collector/job/topology.h"
 #include "launch/attach.h"
 #include "launch/child.h"
 #include "launch/counters.h"
@@ -6,7 +7,6 @@
 #include "launch/installed.h"
 #include "launch/jobs.h"
 #include "launch/run.h"
-#include "topology.h"
 
 #include <stdlib.h>
 #include <sys/utsname.h>

@@ -1,10 +1,10 @@
 #include "doctor/checks.h"
 
-#include "collect/folder.h"
+#include "collector/job/folder.h"
+#include "collector/job/topology.h"
 #include "launch/environment.h"
 #include "spool/settings.h"
 #include "spool/system.h"
-#include "topology.h"
 
 #include <errno.h>
 #include <glob.h>

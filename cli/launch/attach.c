@@ -1,10 +1,10 @@
 #include "launch/attach.h"
 
+#include "collector/job/control.h"
+#include "collector/job/find.h"
+#include "collector/sinks/live/view.h"
 #include "launch/results.h"
 #include "launch/signals.h"
-#include "live/control.h"
-#include "live/find.h"
-#include "live/view.h"
 #include "model/selection.h"
 #include "read/read.h"
 #include "spool/settings.h"

@@ -1,6 +1,6 @@
 #include "launch/environment.h"
 
-#include "collect/collector.h"
+#include "collector/collector.h"
 #include "launch/plan.h"
 #include "spool/settings.h"
 

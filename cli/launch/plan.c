@@ -2,8 +2,8 @@
 
 #include "base/span.h"
 #include "base/text.h"
-#include "collect/claim.h"
-#include "collect/store.h"
+#include "collector/job/claim.h"
+#include "collector/sinks/database/store.h"
 #include "export/rocprofv3/summary.h"
 #include "launch/environment.h"
 #include "launch/handed.h"

@@ -2,7 +2,7 @@
 #ifndef RTL_CLI_LAUNCH_PLAN_H
 #define RTL_CLI_LAUNCH_PLAN_H
 
-#include "collect/collector.h"
+#include "collector/collector.h"
 #include "launch/destination.h"
 #include "launch/dialect.h"
 #include "launch/filters.h"

@@ -4,7 +4,8 @@
 #include "base/output.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "collect/claim.h"
+#include "collector/job/claim.h"
+#include "collector/job/topology.h"
 #include "command.h"
 #include "export/rocprofv3/summary.h"
 #include "launch/environment.h"
@@ -12,7 +13,6 @@
 #include "outputs.h"
 #include "read/read.h"
 #include "spool/domains.h"
-#include "topology.h"
 
 #include <inttypes.h>
 #include <sqlite3.h>
@@ -41,6 +41,7 @@ struct trace_facts results_read_facts(const char *database)
             *fields[i] = sqlite3_column_int64(query, i);
     sqlite3_finalize(query);
     sqlite3_close(db);
+    facts.calls = RTL_MAX(facts.calls, facts.ops); /* each op has a call or a submission */
     return facts;
 }
 

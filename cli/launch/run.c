@@ -1,6 +1,6 @@
 #include "launch/run.h"
 
-#include "collect/collector.h"
+#include "collector/collector.h"
 #include "launch/child.h"
 #include "launch/destination.h"
 #include "launch/environment.h"
@@ -169,7 +169,7 @@ int run_traced(const struct plan *plan, struct rtl_error *err)
     struct output_names names;
     int status = CLI_FAILED;
     struct new_folders folders = {0};
-    struct collector *collector = collector_create();
+    struct collector *collector = collector_create(cli_say);
     if (!(collector || rtl_fail_memory(err)) || !plan_name_outputs(plan, child.pid, &names, err) ||
         !destination_make_folders(names.database, &folders, err) ||
         !start_job(collector, plan, names.database, err)) {

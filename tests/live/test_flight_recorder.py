@@ -9,7 +9,7 @@ from support.database import query
 from support.process import wait_until
 from support.stages import go_on, kernels_in, stage
 
-MIB = 1 << 20
+MIB, SPOOL_RECORD_BYTES = 1 << 20, 88
 FAST = {"SIMGPU_KERNEL_NS": 0, "SIMGPU_LOG": ""}
 PACKETS = "SELECT min(sequenceId), max(sequenceId), count(*) FROM rocpd_op"
 
@@ -27,7 +27,7 @@ def bytes_in(folder):
 def assert_latest(rtl, database, launches, limit):
     first, last, count = query(database, PACKETS)[0]
     assert (last, count) == (launches - 1, last - first + 1)
-    assert limit / 2 < database.stat().st_size < limit
+    assert database.stat().st_size < limit < 2 * count * SPOOL_RECORD_BYTES
     facts = json.loads(rtl("info", "--json", database).out)
     assert facts["lost"] == {"filter": launches - count} and not facts["incomplete"]
 

@@ -1,0 +1,82 @@
+#include "collector/backlog.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static off_t offset_of(uint64_t place)
+{
+    return (off_t)(place * SPOOL_BLOCK_BYTES);
+}
+
+void backlog_open(struct backlog *backlog, const char *path)
+{
+    struct stat file;
+    *backlog = (struct backlog){.path = path, .fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)};
+    if (backlog->fd >= 0 && fstat(backlog->fd, &file) == 0)
+        backlog->end = (uint64_t)file.st_size / SPOOL_BLOCK_BYTES;
+}
+
+void backlog_close(struct backlog *backlog)
+{
+    if (backlog->fd < 0)
+        return;
+    if (backlog->first == backlog->end)
+        unlink(backlog->path);
+    close(backlog->fd);
+    backlog->fd = -1;
+}
+
+static bool write_at(struct backlog *backlog, const void *bytes, size_t size, off_t offset)
+{
+    if (backlog->fd < 0)
+        backlog->fd = open(backlog->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return pwrite(backlog->fd, bytes, size, offset) == (ssize_t)size;
+}
+
+bool backlog_append(struct backlog *backlog, const struct spool_block *block)
+{
+    if (!write_at(backlog, block, sizeof *block, offset_of(backlog->end)))
+        return false;
+    backlog->end++;
+    return true;
+}
+
+bool backlog_put(struct backlog *backlog, uint64_t place, const struct spool_block *block)
+{
+    const size_t id = sizeof block->first_id;
+    return write_at(backlog, (const char *)block + id, sizeof *block - id,
+                    offset_of(place) + (off_t)id) &&
+           write_at(backlog, block, id, offset_of(place));
+}
+
+void backlog_clear(const struct backlog *backlog, uint64_t place)
+{
+    const uint64_t no_id = 0;
+    if (pwrite(backlog->fd, &no_id, sizeof no_id, offset_of(place)) < 0)
+        return;
+}
+
+bool backlog_read(const struct backlog *backlog, uint64_t place, struct spool_block *block)
+{
+    return pread(backlog->fd, block, sizeof *block, offset_of(place)) == sizeof *block &&
+           block->first_id != 0;
+}
+
+/* A stored block reads as having id 0, so that a recovery does not store it again. */
+void backlog_drop(struct backlog *backlog, uint64_t count)
+{
+    const uint64_t from = backlog->first;
+    if (!count)
+        return;
+    backlog->first += count;
+    if (backlog->first == backlog->end && ftruncate(backlog->fd, 0) == 0) {
+        backlog->first = backlog->end = 0;
+        return;
+    }
+    if (fallocate(backlog->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset_of(from),
+                  offset_of(count)) == 0)
+        return;
+    for (uint64_t place = from; place < backlog->first; place++)
+        backlog_clear(backlog, place);
+}

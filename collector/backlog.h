@@ -1,0 +1,33 @@
+/*
+ * backlog: NAME.rtl-backlog, where blocks wait when a job records faster than SQLite can insert.
+ * Copying a block there is some thirty times cheaper, so the spools stay small and lose nothing.
+ */
+#ifndef RTL_COLLECTOR_BACKLOG_H
+#define RTL_COLLECTOR_BACKLOG_H
+
+#include "spool/layout.h"
+
+#include <stdbool.h>
+
+/* Blocks from `first` up to `end` are waiting. */
+struct backlog {
+    const char *path;
+    int fd; /* -1 until the file is needed */
+    uint64_t first, end;
+};
+
+/* Takes up the file if an earlier collector left one. */
+void backlog_open(struct backlog *backlog, const char *path);
+void backlog_close(struct backlog *backlog); /* deletes the file if nothing is waiting */
+
+bool backlog_append(struct backlog *backlog, const struct spool_block *block);
+
+/* For a place that is empty. A kill leaves it empty or whole. */
+bool backlog_put(struct backlog *backlog, uint64_t place, const struct spool_block *block);
+void backlog_clear(const struct backlog *backlog, uint64_t place);
+/* False if the block at `place` cannot be read or has already been stored. */
+bool backlog_read(const struct backlog *backlog, uint64_t place, struct spool_block *block);
+/* Gives back the space of the first `count` blocks, which are now in the database. */
+void backlog_drop(struct backlog *backlog, uint64_t count);
+
+#endif

@@ -1,0 +1,360 @@
+#include "collector/collector.h"
+
+#include "spool/rank.h"
+#include "spool/system.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/resource.h>
+
+#define ACTIVE_POLL_NS (5 * SPOOL_MS)
+#define IDLE_POLL_NS (50 * SPOOL_MS)
+
+struct collector *collector_create(collector_voice *say)
+{
+    struct collector *collector = calloc(1, sizeof *collector);
+    struct rlimit files;
+    if (!collector)
+        return NULL;
+    collector->say = say;
+    collector->claim.fd = collector->drain.backlog.fd = -1;
+    collector->drain.spools.folder = &collector->folder;
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then just a full disk */
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    return collector;
+}
+
+void collector_destroy(struct collector *collector)
+{
+    if (!collector)
+        return;
+    monitor_destroy(collector->monitor);
+    watch_forget_job(&collector->watch);
+    drain_close(&collector->drain);
+    folder_close(&collector->folder);
+    if (collector->claim.fd >= 0)
+        claim_release(&collector->claim, !collector_has_leftover(collector));
+    free(collector);
+}
+
+bool collector_has_leftover(const struct collector *collector)
+{
+    const struct claim *claim = &collector->claim;
+    if (!*claim->folder)
+        return store_file_has(claim->partial, "rtl::format_version", NULL);
+    return access(claim->partial, F_OK) == 0 || access(claim->folder, F_OK) == 0;
+}
+
+static struct rtl_rpd_writer *writer_of(struct collector *collector)
+{
+    return collector->drain.store.writer;
+}
+
+static void add_note(struct collector *collector, const char *text)
+{
+    rtl_rpd_run(writer_of(collector), "INSERT OR IGNORE INTO rtl_note VALUES (0, ?)", "t", text);
+}
+
+static bool open_database(struct collector *collector, struct rtl_error *err)
+{
+    struct drain *drain = &collector->drain;
+    if (!store_open(&drain->store, collector->claim.partial, err))
+        return rtl_error_prefix(err, "%s", collector->claim.partial);
+    const struct spool_job *job = collector->folder.job;
+    if (job) {
+        drain->store.max_bytes = (int64_t)job->max_bytes;
+        drain->store.naming = job->filters.naming;
+        drain->store.renames = job->filters.rename;
+        drain->store.live_names = names_open_to_add(collector->folder.path);
+        drain->before_freeing = watch_for_faults;
+        drain->context = collector;
+    }
+    backlog_open(&drain->backlog, collector->claim.backlog);
+    return true;
+}
+
+bool collector_resume(struct collector *collector, bool needs_spools, struct rtl_error *err)
+{
+    const struct claim *claim = &collector->claim;
+    enum folder_state state = folder_open(&collector->folder, claim->folder, err);
+    if (state == FOLDER_UNUSABLE)
+        return false;
+    if (state == FOLDER_OPEN && !folder_own(&collector->folder))
+        return rtl_fail(err, "%s: a running job is writing it", claim->output);
+    if (state == FOLDER_GONE && needs_spools && *claim->host && !claim_is_from_this_host(claim))
+        return rtl_fail(err,
+                        "%s: its last events are in %s on %s; recover it there, or give "
+                        "--without-spools",
+                        claim->output, claim->folder, claim->host);
+    if (state == FOLDER_OPEN)
+        collector->folder.job->accepting = collector->folder.job->finished = false;
+    if (!open_database(collector, err))
+        return false;
+    if (state == FOLDER_GONE)
+        add_note(collector, "the spools were gone when this trace was recovered, so its last "
+                            "events and its counts of untimed kernels are missing");
+    drain_resume(&collector->drain);
+    recorder_start(&collector->drain.recorder, collector->folder.job, &collector->drain.backlog);
+    return true;
+}
+
+static bool is_of_run(const char *path, const char *run)
+{
+    return run && *run && store_file_has(path, "rtl::run", run);
+}
+
+/* A job that restarts after a crash must neither be refused nor destroy the crash's trace. */
+static bool clear_leftover(struct collector *collector, const struct job_options *options,
+                           bool *adopted, struct rtl_error *err)
+{
+    char path[CLAIM_NAME_BYTES];
+    if (!collector_resume(collector, false, err))
+        return false;
+    const struct spool_job *job = collector->folder.job;
+    const bool is_open = job && !(job->members & SPOOL_JOB_CLOSED);
+    if (is_open && collector_recording(collector)) {
+        *adopted = options->run && job->detached;
+        return *adopted || rtl_fail(err,
+                                    "%s: a running job is recording for it; give this one "
+                                    "another output",
+                                    collector->claim.output);
+    }
+    if (is_of_run(collector->claim.partial, options->run))
+        return collector_finish(collector, collector->claim.output, err);
+    claim_name_beside(collector->claim.output, "recovered", path, sizeof path);
+    if (!collector_finish(collector, path, err))
+        return false;
+    collector->say("the unfinished trace of an earlier job is now %s", path);
+    return true;
+}
+
+static void skip_queue_ids(void *job, int64_t gpu, const char *count)
+{
+    ((struct spool_job *)job)->next_queue[(uint64_t)gpu % SPOOL_MAX_GPUS] =
+        (uint32_t)strtoul(count, NULL, 10);
+}
+
+static void skip_used_ids(struct collector *collector)
+{
+    struct spool_job *job = collector->folder.job;
+    /* An op may point to the id of a range that was lost, so a whole block's ids are left out. */
+    job->next_id += SPOOL_IDS_PER_BLOCK +
+                    (uint64_t)rtl_rpd_number(
+                        writer_of(collector),
+                        "SELECT max(id) FROM (SELECT max(id) AS id FROM rtl_api UNION SELECT "
+                        "max(id) FROM rocpd_op UNION SELECT max(id) FROM rtl_symbol UNION SELECT "
+                        "max(id) FROM rtl_process)",
+                        "");
+    rtl_rpd_each(writer_of(collector), "SELECT gpuId, max(queueId) + 1 FROM rtl_queue GROUP BY 1",
+                 0, skip_queue_ids, job);
+}
+
+static void set_number(struct collector *collector, const char *tag, int64_t value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%" PRId64, value);
+    rtl_rpd_set_metadata(writer_of(collector), tag, text);
+}
+
+static void describe_job(struct collector *collector, const struct job_options *options)
+{
+    struct timespec date;
+    const int64_t boot_ns = spool_now();
+    clock_gettime(CLOCK_REALTIME, &date);
+    set_number(collector, "rtl::boottime_ns", boot_ns);
+    set_number(collector, "rtl::realtime_ns", date.tv_sec * SPOOL_SECOND + date.tv_nsec);
+    rtl_rpd_set_metadata(writer_of(collector), "rtl::hostname", collector->claim.host);
+    if (options->filters && options->filters->naming == SPOOL_MANGLED)
+        rtl_rpd_set_metadata(writer_of(collector), "rtl::kernel_names", "mangled");
+    if (options->command)
+        rtl_rpd_set_metadata(writer_of(collector), "rtl::command", options->command);
+    if (options->run)
+        rtl_rpd_set_metadata(writer_of(collector), "rtl::run", options->run);
+}
+
+static void set_up_job(struct spool_job *job, const struct job_options *options)
+{
+    job->detached = options->run != NULL;
+    job->max_bytes = (uint64_t)options->max_bytes;
+    job->start_ns = spool_now();
+    if (options->filters)
+        job->filters = *options->filters;
+    snprintf(job->command, sizeof job->command, "%s", options->command ? options->command : "");
+    job->collector_pid = getpid();
+    job->launcher_pid = getppid();
+    job->is_one_rank = spool_rank_of_process().size > 1;
+    job->keep_bytes = options->keep_bytes;
+    job->keep_ns = options->keep_ns;
+    job->stopped = options->paused;
+}
+
+bool collector_start(struct collector *collector, const struct job_options *options,
+                     struct rtl_error *err)
+{
+    struct claim *claim = &collector->claim;
+    bool adopted = false;
+    if (collector_has_leftover(collector) && !clear_leftover(collector, options, &adopted, err))
+        return false;
+    if (adopted)
+        return true;
+    if (access(claim->partial, F_OK) == 0)
+        return rtl_fail(err, "%s is in the way, and is not rtl's; choose another name",
+                        claim->partial);
+    unlink(claim->backlog); /* of no use without the rest of its job's files */
+    if (!folder_create(&collector->folder, claim->output, err))
+        return false;
+    set_up_job(collector->folder.job, options);
+    const bool continued =
+        is_of_run(claim->output, options->run) && rename(claim->output, claim->partial) == 0;
+    bool ok = claim_record(claim, collector->folder.path, err) && open_database(collector, err);
+    if (ok)
+        recorder_start(&collector->drain.recorder, collector->folder.job,
+                       &collector->drain.backlog);
+    if (ok && continued)
+        skip_used_ids(collector);
+    else if (ok)
+        describe_job(collector, options);
+    if (ok && !store_commit(&collector->drain.store, err))
+        ok = rtl_error_prefix(err, "%s", claim->output);
+    if (ok && options->monitor && !(collector->monitor = monitor_create()))
+        ok = rtl_fail_memory(err);
+    if (!ok && !continued)
+        collector_abandon(collector);
+    return ok;
+}
+
+void collector_work(struct collector *collector)
+{
+    struct spool_job *job = collector->folder.job;
+    claim_beat(&collector->claim);
+    if (folder_mend(&collector->folder))
+        add_note(collector,
+                 "the job's folder of spools was deleted while it ran, so processes that "
+                 "began just then are missing; set RTL_SPOOL_DIR to a safer place");
+    if (collector->monitor)
+        monitor_sample(collector->monitor, &collector->drain.store);
+    const enum drain_result result = drain_step(&collector->drain);
+    if (result != DRAIN_STUCK)
+        watch_job(collector);
+    if (result == DRAIN_BUSY || collector->drain.has_set_aside)
+        collector->last_work_ns = spool_now();
+    if (result == DRAIN_BUSY)
+        return;
+    const bool active = spool_now() - collector->last_work_ns < SPOOL_SECOND;
+    spool_sleep_on(&job->doorbell, collector->rings_seen, active ? ACTIVE_POLL_NS : IDLE_POLL_NS);
+    collector->rings_seen = job->doorbell;
+}
+
+size_t collector_recording(struct collector *collector)
+{
+    spools_refresh(&collector->drain.spools, true);
+    return spools_recording(&collector->drain.spools);
+}
+
+bool collector_close_if_idle(struct collector *collector)
+{
+    struct spool_job *job = collector->folder.job;
+    uint64_t members = job->members;
+    return !collector_recording(collector) &&
+           atomic_compare_exchange_strong(&job->members, &members, members | SPOOL_JOB_CLOSED);
+}
+
+static bool drain_all(struct collector *collector, struct rtl_error *err)
+{
+    struct drain *drain = &collector->drain;
+    const int64_t began_ns = spool_now();
+    bool shown = false;
+    enum drain_result result;
+    if (collector->folder.job)
+        collector->folder.job->members |= SPOOL_JOB_CLOSED;
+    claim_free_space(&collector->claim);
+    spools_refresh(&drain->spools, true);
+    for (struct spool *spool = drain->spools.first; spool; spool = spool->next)
+        spool->over = true;
+    drain_release_recorder(drain);
+    for (; (result = drain_step(drain)) == DRAIN_BUSY; claim_beat(&collector->claim))
+        if (shown || (spool_now() - began_ns > SPOOL_SECOND && isatty(STDERR_FILENO))) {
+            uint64_t blocks = drain->backlog.end - drain->backlog.first + drain->waiting.count;
+            fprintf(stderr, "\r\033[Krtl: %" PRIu64 " MB of events left to store",
+                    blocks * SPOOL_BLOCK_BYTES >> 20);
+            shown = true;
+        }
+    if (shown)
+        fputs("\r\033[K", stderr);
+    *err = drain->trouble;
+    return result == DRAIN_IDLE;
+}
+
+static void note_gaps(struct collector *collector)
+{
+    char text[sizeof collector->drain.trouble.message + 100];
+    const struct drain *drain = &collector->drain;
+    const unsigned missing = (collector->folder.job ? collector->folder.job->without_spool : 0) +
+                             drain->spools.unreadable;
+    if (missing) {
+        snprintf(text, sizeof text, "%u process%s had no usable spool, and %s not in this trace",
+                 missing, missing == 1 ? "" : "es", missing == 1 ? "is" : "are");
+        add_note(collector, text);
+    }
+    if (drain->store.full && drain->store.full_cause == SPOOL_LOST_DISK_FULL) {
+        snprintf(text, sizeof text, "the database could not grow (%s); later events were counted",
+                 drain->trouble.message);
+        add_note(collector, text);
+    }
+}
+
+/* SQLite would apply these to the new file, were they left by the one that it replaces. */
+static void remove_journals(const char *path)
+{
+    static const char *const endings[] = {"-journal", "-wal", "-shm"};
+    char journal[CLAIM_NAME_BYTES + 16];
+    for (size_t i = 0; i < RTL_COUNT(endings); i++) {
+        snprintf(journal, sizeof journal, "%s%s", path, endings[i]);
+        unlink(journal);
+    }
+}
+
+bool collector_finish(struct collector *collector, const char *path, struct rtl_error *err)
+{
+    const struct claim *claim = &collector->claim;
+    struct spool_job *job = collector->folder.job;
+    bool ok = drain_all(collector, err);
+    if (ok) {
+        if (collector->monitor)
+            monitor_finish(collector->monitor, &collector->drain.store);
+        note_gaps(collector);
+        store_finish(&collector->drain.store);
+        ok = store_commit(&collector->drain.store, err);
+    }
+    drain_close(&collector->drain);
+    watch_forget_job(&collector->watch);
+    if (ok) {
+        remove_journals(path);
+        remove_journals(claim->partial);
+        ok = rename(claim->partial, path) == 0 || rtl_fail(err, "%s", strerror(errno));
+    }
+    if (!ok) {
+        const struct rtl_error cause = *err;
+        rtl_error_set(err, "%s: cannot finish it: %s; when that is mended, run `rtl recover %s`",
+                      claim->output, cause.message, claim->output);
+    }
+    if (job) {
+        snprintf(job->failure, sizeof job->failure, "%s", ok ? "" : err->message);
+        spool_ring(&job->finished);
+    }
+    if (ok)
+        folder_remove(&collector->folder);
+    return ok;
+}
+
+void collector_abandon(struct collector *collector)
+{
+    drain_close(&collector->drain);
+    unlink(collector->claim.partial);
+    remove_journals(collector->claim.partial);
+    folder_remove(&collector->folder);
+}

@@ -1,0 +1,61 @@
+/* collector: a job's database from its first row to its rename, and the files around it. */
+#ifndef RTL_COLLECTOR_COLLECTOR_H
+#define RTL_COLLECTOR_COLLECTOR_H
+
+#include "collector/drain.h"
+#include "collector/job/claim.h"
+#include "collector/monitor/monitor.h"
+#include "collector/sinks/live/watch.h"
+
+typedef RTL_PRINTF(1) void collector_voice(const char *format, ...);
+
+struct collector {
+    collector_voice *say; /* a line for the user */
+    struct claim claim;
+    struct job_folder folder;
+    struct drain drain;
+    struct monitor *monitor; /* or NULL */
+    struct watch watch;
+    int command_pid;      /* while it is our child, or 0 */
+    bool summary_follows; /* and will tell of incidents */
+    int64_t last_work_ns;
+    uint32_t rings_seen;
+};
+
+struct job_options {
+    const char *command; /* for the metadata, or NULL */
+    const char *run;     /* with no `rtl trace`: a database of this run is added to, not replaced */
+    int64_t max_bytes;
+    bool monitor, paused;
+    int64_t keep_bytes, keep_ns;
+    const struct spool_filters *filters; /* or NULL */
+};
+
+/* NULL if out of memory. Take `claim` next. */
+struct collector *collector_create(collector_voice *say);
+/* Accepts NULL. The files of a job that was not finished stay, for `rtl recover`. */
+void collector_destroy(struct collector *collector);
+
+/* Whether the claim came with the files of an unfinished job. */
+bool collector_has_leftover(const struct collector *collector);
+/* Takes over that job. `needs_spools` refuses if they are on another host. */
+bool collector_resume(struct collector *collector, bool needs_spools, struct rtl_error *err);
+
+/* Begins a job. A leftover one is first finished under another name, unless it still runs. */
+bool collector_start(struct collector *collector, const struct job_options *options,
+                     struct rtl_error *err);
+
+/* Works for some tens of milliseconds, or sleeps that long, or until the job's doorbell rings. */
+void collector_work(struct collector *collector);
+
+/* How many processes are recording now. */
+size_t collector_recording(struct collector *collector);
+/* Closes the job to new processes, but only if none is recording or has just joined. */
+bool collector_close_if_idle(struct collector *collector);
+
+/* Stores all that is left, even of processes that go on, and puts the database at `path`. */
+bool collector_finish(struct collector *collector, const char *path, struct rtl_error *err);
+/* Removes the files of a job whose program never started. */
+void collector_abandon(struct collector *collector);
+
+#endif

@@ -1,0 +1,233 @@
+#include "collector/drain.h"
+
+/* Tens of milliseconds of work, and 1.5 MB of spool held until it is committed. */
+enum { BLOCKS_PER_COMMIT = 24 };
+
+static const struct spool_block *block_at(struct block_place place)
+{
+    return spool_block_at(place.spool->header, place.index);
+}
+
+static int by_id(const void *left, const void *right)
+{
+    const struct block_place *a = left, *b = right;
+    return RTL_ORDER(a->first_id, b->first_id);
+}
+
+static bool is_taken(const struct drain *drain, uint64_t first_id)
+{
+    for (size_t i = 0; i < drain->taken.count; i++)
+        if (drain->taken.items[i].first_id == first_id)
+            return true;
+    return false;
+}
+
+/* In the order of their ids, which lets SQLite append. */
+static void list_waiting(struct drain *drain)
+{
+    drain->waiting.count = 0;
+    for (struct spool *spool = drain->spools.first; spool; spool = spool->next)
+        for (uint32_t i = 0; i < spool->block_count; i++) {
+            const struct spool_block *block = spool_block_at(spool->header, i);
+            if (spool_is_ready(spool, i) && block->kind != SPOOL_BLOCK_DEFINITIONS &&
+                !is_taken(drain, block->first_id) &&
+                !RTL_PUSH(&drain->waiting, (struct block_place){spool, i, block->first_id}))
+                break;
+        }
+    RTL_SORT(&drain->waiting, by_id);
+}
+
+static bool is_behind(const struct drain *drain)
+{
+    return drain->backlog.end > drain->backlog.first || drain->waiting.count > BLOCKS_PER_COMMIT;
+}
+
+/* Lists the waiting blocks, and moves them to the backlog if the database cannot keep up. */
+static void relieve_spools(struct drain *drain)
+{
+    spools_refresh(&drain->spools, false);
+    list_waiting(drain);
+    if (!drain->recorder.job && (!is_behind(drain) || drain->cautious || drain->store.full ||
+                                 !spools_recording(&drain->spools)))
+        return;
+    const size_t wanted = drain->waiting.count;
+    size_t moved = 0;
+    for (; moved < wanted; moved++) {
+        const struct block_place place = drain->waiting.items[moved];
+        if (drain->recorder.job ? !recorder_take(&drain->recorder, block_at(place))
+                                : !backlog_append(&drain->backlog, block_at(place)))
+            break;
+        spool_free_block(place.spool, place.index);
+        drain->has_set_aside = true;
+    }
+    list_waiting(drain);
+    /* Those sealed meanwhile wait their turn. Only a recorder that cannot write leaves them to us.
+     */
+    if (drain->recorder.job && moved == wanted)
+        drain->waiting.count = 0;
+}
+
+static void take(struct drain *drain, struct block_place place)
+{
+    if (!RTL_PUSH(&drain->taken, place))
+        rtl_rpd_fail_memory(drain->store.writer);
+}
+
+/* The block of definitions with the least id above `after`, or else with the greatest of all. */
+static struct block_place find_definitions(struct spool *spool, uint64_t after, bool newest)
+{
+    struct block_place found = {spool, 0, 0};
+    for (uint32_t i = 0; i < spool->block_count; i++) {
+        const struct spool_block *block = spool_block_at(spool->header, i);
+        if (spool_state(spool, i) >= SPOOL_OPEN && block->kind == SPOOL_BLOCK_DEFINITIONS &&
+            block->first_id > after &&
+            (!found.first_id || (block->first_id > found.first_id) == newest))
+            found = (struct block_place){spool, i, block->first_id};
+    }
+    return found;
+}
+
+/* The block that is still open is read as far as it goes, and read on from there next time. */
+static void store_new_definitions(struct drain *drain, struct spool *spool)
+{
+    if (!spool->listed || spool->over)
+        store_process(&drain->store, spool->header);
+    spool->listed = true;
+    spool->accounted = spool->over;
+    if (spool->over)
+        losses_write_own(spool->header, drain->store.writer);
+    /* In order, and up to one that was seen first, since a long text spans several. */
+    const uint64_t newest = find_definitions(spool, 0, true).first_id;
+    for (struct block_place place = {0};
+         place.first_id < newest &&
+         (place = find_definitions(spool, place.first_id, false)).first_id;) {
+        const bool ready = spool_is_ready(spool, place.index);
+        const uint32_t from = place.first_id == spool->definitions_id ? spool->definitions_used : 0;
+        if (ready) {
+            store_definitions(&drain->store, block_at(place), from);
+            take(drain, place);
+        } else if (decoder_used_bytes(block_at(place)) > from) {
+            spool->definitions_used = store_definitions(&drain->store, block_at(place), from);
+            spool->definitions_id = place.first_id;
+        }
+    }
+}
+
+bool drain_read_backlog(struct drain *drain, uint64_t place)
+{
+    if (!drain->buffer && !(drain->buffer = aligned_alloc(64, sizeof *drain->buffer))) {
+        rtl_rpd_fail_memory(drain->store.writer);
+        return false;
+    }
+    return backlog_read(&drain->backlog, place, drain->buffer);
+}
+
+static void free_stored(struct drain *drain, uint64_t from_backlog)
+{
+    for (size_t i = 0; i < drain->taken.count; i++)
+        spool_free_block(drain->taken.items[i].spool, drain->taken.items[i].index);
+    backlog_drop(&drain->backlog, from_backlog);
+}
+
+/* The first failure makes commits as small as can be. The second gives up storing events. */
+static enum drain_result after_failure(struct drain *drain)
+{
+    struct store *store = &drain->store;
+    for (struct spool *spool = drain->spools.first; spool; spool = spool->next) {
+        spool->listed = false;
+        spool->definitions_used = 0;
+    }
+    if (store->full && store->full_cause == SPOOL_LOST_DISK_FULL)
+        return DRAIN_STUCK;
+    if (drain->cautious) {
+        store->full = true;
+        store->full_cause = SPOOL_LOST_DISK_FULL;
+    }
+    drain->cautious = true;
+    return DRAIN_BUSY;
+}
+
+enum drain_result drain_step(struct drain *drain)
+{
+    struct store *store = &drain->store;
+    const size_t limit = store->full ? SPOOL_MAX_BLOCKS : drain->cautious ? 1 : BLOCKS_PER_COMMIT;
+    drain->taken.count = 0;
+    drain->has_set_aside = false;
+    relieve_spools(drain);
+
+    /* Blocks are chosen before definitions are read, so all that they refer to is stored first. */
+    const uint64_t from_backlog = RTL_MIN(drain->backlog.end - drain->backlog.first, limit);
+    for (size_t i = 0; i < drain->waiting.count && from_backlog + i < limit; i++)
+        take(drain, drain->waiting.items[i]);
+    const size_t from_spools = drain->taken.count;
+    spools_refresh(&drain->spools, false); /* a spool may have grown for those definitions */
+    for (struct spool *spool = drain->spools.first; spool; spool = spool->next)
+        store_new_definitions(drain, spool);
+
+    if (drain->before_freeing)
+        drain->before_freeing(drain->context);
+    if (from_backlog + from_spools)
+        store_forget_blocks(store);
+    for (size_t i = 0; i < from_backlog + from_spools; i++) {
+        if (i >= from_backlog)
+            store_block(store, block_at(drain->taken.items[i - from_backlog]));
+        else if (drain_read_backlog(drain, drain->backlog.first + i))
+            store_block(store, drain->buffer);
+        if (!store->full)
+            relieve_spools(drain);
+    }
+
+    const bool only_counted = store->full && store->full_cause == SPOOL_LOST_DISK_FULL;
+    if (!store_commit(store, &drain->trouble)) {
+        drain->taken.count = from_spools;
+        if (only_counted)
+            free_stored(drain, from_backlog);
+        return after_failure(drain);
+    }
+    free_stored(drain, from_backlog);
+    spools_remove_spent(&drain->spools);
+    return from_backlog + from_spools ? DRAIN_BUSY : DRAIN_IDLE;
+}
+
+void drain_resume(struct drain *drain)
+{
+    struct backlog *backlog = &drain->backlog;
+    uint64_t last_set_aside = 0, stored = 0;
+    if (backlog->end && drain_read_backlog(drain, backlog->end - 1))
+        last_set_aside = drain->buffer->first_id;
+    while (stored < backlog->end &&
+           (!drain_read_backlog(drain, stored) || store_has_block(&drain->store, drain->buffer)))
+        stored++;
+    spools_refresh(&drain->spools, true);
+    list_waiting(drain);
+    for (size_t i = 0; i < drain->waiting.count; i++) {
+        const struct block_place place = drain->waiting.items[i];
+        if (place.first_id == last_set_aside || store_has_block(&drain->store, block_at(place)))
+            spool_free_block(place.spool, place.index);
+    }
+    backlog_drop(backlog, stored);
+}
+
+void drain_release_recorder(struct drain *drain)
+{
+    struct spool_job *job = drain->recorder.job;
+    if (!job)
+        return;
+    drain->taken.count = 0;
+    relieve_spools(drain);
+    job->horizon_ns = recorder_horizon(&drain->recorder, 0);
+    store_keep_from(&drain->store, job->horizon_ns, job);
+    recorder_stop(&drain->recorder);
+}
+
+void drain_close(struct drain *drain)
+{
+    recorder_stop(&drain->recorder);
+    store_close(&drain->store);
+    spools_close(&drain->spools);
+    backlog_close(&drain->backlog);
+    free(drain->taken.items);
+    free(drain->waiting.items);
+    free(drain->buffer);
+    *drain = (struct drain){.backlog.fd = -1, .spools.folder = drain->spools.folder};
+}

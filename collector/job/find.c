@@ -1,0 +1,95 @@
+#include "collector/job/find.h"
+
+#include "base/span.h"
+#include "collector/job/folder.h"
+#include "spool/settings.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool from_mapping(const char *line, char folder[PATH_MAX])
+{
+    const char *path = strchr(line, '/'), *name = strrchr(line, '/');
+    if (!path || strcmp(name, "/" SPOOL_JOB_FILE "\n") != 0 || !strstr(path, "/" FOLDER_PREFIX))
+        return false;
+    snprintf(folder, PATH_MAX, "%.*s", (int)(name - path), path);
+    return true;
+}
+
+static bool from_variable(const char *entry, char folder[PATH_MAX])
+{
+    if (!rtl_span_starts(rtl_span_of(entry), SPOOL_ENV_JOB "="))
+        return false;
+    snprintf(folder, PATH_MAX, "%s", entry + strlen(SPOOL_ENV_JOB "="));
+    return access(folder, F_OK) == 0;
+}
+
+static bool mentions_tracer(const char *line, char folder[PATH_MAX])
+{
+    *folder = '\0';
+    return strstr(line, "/librtl.so");
+}
+
+/* Leaves errno 0 if the file could be read. */
+static bool search(int pid, const char *name, int separator, __typeof__(from_mapping) *take,
+                   char folder[PATH_MAX])
+{
+    char path[64], *entry = NULL;
+    size_t size = 0;
+    bool found = false;
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    while (!found && getdelim(&entry, &size, separator, file) > 0)
+        found = take(entry, folder);
+    fclose(file);
+    free(entry);
+    errno = 0;
+    return found;
+}
+
+bool find_job_of(int pid, char folder[PATH_MAX], struct rtl_error *err)
+{
+    if (search(pid, "maps", '\n', from_mapping, folder) ||
+        search(pid, "environ", '\0', from_variable, folder))
+        return true;
+    if (errno == ENOENT || errno == ESRCH)
+        return rtl_fail(err, "there is no process %d", pid);
+    if (errno)
+        return rtl_fail(
+            err, "process %d is another user's, and only its owner can read or steer its job", pid);
+    if (search(pid, "maps", '\n', mentions_tracer, folder))
+        return rtl_fail(
+            err, "process %d has the tracer, but has not used the GPU yet; try again when it has",
+            pid);
+    return rtl_fail(err,
+                    "process %d was not started under rtl, and a tracer cannot join GPU queues "
+                    "that exist; next time, start it with `rtl trace --paused COMMAND`",
+                    pid);
+}
+
+static bool runs_rtl(int pid)
+{
+    char path[64], program[PATH_MAX] = "";
+    snprintf(path, sizeof path, "/proc/%d/exe", pid);
+    return readlink(path, program, sizeof program - 1) > 0 &&
+           (strcmp(basename(program), "rtl") == 0 ||
+            strcmp(basename(program), "rtl (deleted)") == 0);
+}
+
+void find_each_job(void (*visit)(void *context, const char *folder), void *context)
+{
+    char folder[PATH_MAX];
+    DIR *processes = opendir("/proc");
+    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+        const int pid = (int)strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && pid != getpid() && runs_rtl(pid) &&
+            search(pid, "maps", '\n', from_mapping, folder))
+            visit(context, folder);
+    }
+    if (processes)
+        closedir(processes);
+}

@@ -1,0 +1,16 @@
+/* find: the folders of this user's running jobs, through /proc. */
+#ifndef RTL_COLLECTOR_JOB_FIND_H
+#define RTL_COLLECTOR_JOB_FIND_H
+
+#include "base/array.h"
+#include "base/error.h"
+
+#include <limits.h>
+
+/* By the pid of `rtl trace`, of its command, or of any process below. An error says what to do. */
+bool find_job_of(int pid, char folder[PATH_MAX], struct rtl_error *err);
+
+/* Each job that has a collector, perhaps more than once. */
+void find_each_job(void (*visit)(void *context, const char *folder), void *context);
+
+#endif

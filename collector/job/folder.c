@@ -1,0 +1,161 @@
+#include "collector/job/folder.h"
+
+#include "base/draft.h"
+#include "spool/system.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/statvfs.h>
+
+#define SHARED_MEMORY "/dev/shm"
+#define ROOMY_BYTES (UINT64_C(1) << 30) /* a quarter of it holds one whole spool */
+
+static bool is_usable(const char *path)
+{
+    return path && *path && access(path, W_OK | X_OK) == 0;
+}
+
+const char *folder_root(void)
+{
+    const char *chosen = getenv("RTL_SPOOL_DIR"), *temporary = getenv("TMPDIR");
+    struct statvfs memory;
+    if (chosen && *chosen)
+        return chosen;
+    if (is_usable(SHARED_MEMORY) && statvfs(SHARED_MEMORY, &memory) == 0 &&
+        (!memory.f_blocks || memory.f_bavail * memory.f_frsize >= ROOMY_BYTES))
+        return SHARED_MEMORY;
+    if (is_usable(temporary))
+        return temporary;
+    return is_usable("/tmp") || !is_usable(SHARED_MEMORY) ? "/tmp" : SHARED_MEMORY;
+}
+
+static bool map_job(struct job_folder *folder, int flags)
+{
+    char path[PATH_MAX + sizeof SPOOL_JOB_FILE];
+    struct stat status;
+    snprintf(path, sizeof path, "%s/" SPOOL_JOB_FILE, folder->path);
+    folder->fd = open(path, O_CLOEXEC | flags, 0600);
+    if (folder->fd < 0)
+        return false;
+    void *memory = MAP_FAILED;
+    errno = flags & O_CREAT ? posix_fallocate(folder->fd, 0, sizeof *folder->job) : 0;
+    if (!errno && fstat(folder->fd, &status) == 0 && status.st_size == sizeof *folder->job)
+        memory =
+            mmap(NULL, sizeof *folder->job, flags & O_RDWR ? PROT_READ | PROT_WRITE : PROT_READ,
+                 MAP_SHARED, folder->fd, 0);
+    if (memory == MAP_FAILED) {
+        close(folder->fd);
+        if (flags & O_CREAT)
+            unlink(path);
+        return false;
+    }
+    folder->job = memory;
+    return true;
+}
+
+bool folder_create(struct job_folder *folder, const char *output, struct rtl_error *err)
+{
+    const char *root = folder_root();
+    char absolute[PATH_MAX];
+    struct rtl_error unused;
+    rtl_make_folder(root, &unused);
+    bool made = realpath(root, absolute) &&
+                snprintf(folder->path, sizeof folder->path, "%s/" FOLDER_PREFIX "XXXXXX",
+                         absolute) < (int)sizeof folder->path &&
+                mkdtemp(folder->path);
+    if (!made || !map_job(folder, O_RDWR | O_CREAT | O_EXCL)) {
+        rtl_error_set(err, "%s: cannot keep spools there: %s; set RTL_SPOOL_DIR to another folder",
+                      root, strerror(errno));
+        if (made)
+            rmdir(folder->path);
+        return false;
+    }
+    folder_own(folder);
+    folder->job->version = SPOOL_VERSION;
+    folder->job->next_id = 1;
+    snprintf(folder->job->output, sizeof folder->job->output, "%s", output);
+    folder->job->magic = SPOOL_MAGIC;
+    return true;
+}
+
+static enum folder_state open_folder(struct job_folder *folder, const char *path, int flags,
+                                     struct rtl_error *err)
+{
+    snprintf(folder->path, sizeof folder->path, "%s", path);
+    errno = ENOENT;
+    if (!*path || !map_job(folder, flags)) {
+        if (errno == ENOENT || errno == ENOTDIR)
+            return FOLDER_GONE;
+        if (errno) {
+            rtl_error_set_errno(err, "%s: cannot open the spools", path);
+            return FOLDER_UNUSABLE;
+        }
+    }
+    if (folder->job && folder->job->magic == SPOOL_MAGIC && folder->job->version == SPOOL_VERSION)
+        return FOLDER_OPEN;
+    folder_close(folder);
+    rtl_error_set(err, "%s: these spools are from another release; use that one's `rtl recover`",
+                  path);
+    return FOLDER_UNUSABLE;
+}
+
+const struct spool_job *folder_map_to_read(const char *path, struct rtl_error *err)
+{
+    struct job_folder folder = {0};
+    const enum folder_state state = open_folder(&folder, path, O_RDONLY, err);
+    if (state == FOLDER_GONE)
+        rtl_error_set(err, "the job has ended");
+    if (state == FOLDER_OPEN)
+        close(folder.fd);
+    return folder.job;
+}
+
+enum folder_state folder_open(struct job_folder *folder, const char *path, struct rtl_error *err)
+{
+    return open_folder(folder, path, O_RDWR, err);
+}
+
+bool folder_own(struct job_folder *folder)
+{
+    return spool_lock_file(folder->fd) || (errno != EAGAIN && errno != EACCES);
+}
+
+bool folder_mend(struct job_folder *folder)
+{
+    char path[PATH_MAX + sizeof SPOOL_JOB_FILE], ours[64];
+    struct stat status;
+    snprintf(path, sizeof path, "%s/" SPOOL_JOB_FILE, folder->path);
+    if (lstat(path, &status) == 0 || errno != ENOENT)
+        return false;
+    /* Processes must go on sharing the one file, which now has no name but this. */
+    snprintf(ours, sizeof ours, "/proc/%d/fd/%d", getpid(), folder->fd);
+    mkdir(folder->path, 0700);
+    return lstat(folder->path, &status) == 0 && S_ISDIR(status.st_mode) &&
+           status.st_uid == geteuid() && symlink(ours, path) == 0;
+}
+
+void folder_remove(struct job_folder *folder)
+{
+    /* The name is checked because the path came from a file that others may be able to write. */
+    const char *name = folder->job ? strrchr(folder->path, '/') : NULL;
+    DIR *listing = name && strncmp(name + 1, FOLDER_PREFIX, strlen(FOLDER_PREFIX)) == 0
+                       ? opendir(folder->path)
+                       : NULL;
+    if (listing) {
+        for (const struct dirent *entry; (entry = readdir(listing));)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+        closedir(listing);
+        rmdir(folder->path);
+    }
+    folder_close(folder);
+}
+
+void folder_close(struct job_folder *folder)
+{
+    if (!folder->job)
+        return;
+    munmap(folder->job, sizeof *folder->job);
+    close(folder->fd);
+    folder->job = NULL;
+}

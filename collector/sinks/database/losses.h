@@ -1,0 +1,25 @@
+/* losses: the counts in rtl_lost, of events that did not reach the database. */
+#ifndef RTL_COLLECTOR_SINKS_DATABASE_LOSSES_H
+#define RTL_COLLECTOR_SINKS_DATABASE_LOSSES_H
+
+#include "base/map.h"
+#include "export/rpd/writer.h"
+#include "spool/layout.h"
+
+/* Those that the collector has counted and not yet committed. A zeroed one is empty. */
+struct losses {
+    struct rtl_map counts;
+};
+
+void losses_add(struct losses *losses, uint64_t process_id, enum spool_event event,
+                enum spool_loss cause, uint64_t more);
+void losses_write(const struct losses *losses, struct rtl_rpd_writer *writer);
+void losses_clear(struct losses *losses);
+
+/* Those that a process counted itself. They are totals, so writing them again does no harm. */
+void losses_write_own(const struct spool_header *spool, struct rtl_rpd_writer *writer);
+
+/* What a flight recorder has let go, which belongs to no process. */
+void losses_write_pushed_out(const struct spool_job *job, struct rtl_rpd_writer *writer);
+
+#endif

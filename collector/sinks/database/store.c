@@ -1,0 +1,207 @@
+#include "collector/sinks/database/store.h"
+
+#include "base/array.h"
+#include "model/recording.h"
+#include "spool/settings.h"
+
+#include <sqlite3.h>
+
+/* Under a size limit, this much is kept for pages that are partly filled and for the counts. */
+enum { CLOSING_BYTES = 64 * 1024, LEAST_ROOM = 4096 };
+
+bool store_file_has(const char *path, const char *tag, const char *value)
+{
+    static const char sql[] =
+        "SELECT 1 FROM rocpd_metadata WHERE tag = ? AND value = ifnull(?, value)";
+    sqlite3 *db = NULL;
+    sqlite3_stmt *query = NULL;
+    bool has = sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, "unix-none") == SQLITE_OK &&
+               sqlite3_prepare_v2(db, sql, -1, &query, NULL) == SQLITE_OK &&
+               sqlite3_bind_text(query, 1, tag, -1, SQLITE_STATIC) == SQLITE_OK &&
+               sqlite3_bind_text(query, 2, value, -1, SQLITE_STATIC) == SQLITE_OK &&
+               sqlite3_step(query) == SQLITE_ROW;
+    sqlite3_finalize(query);
+    sqlite3_close(db);
+    return has;
+}
+
+bool store_open(struct store *store, const char *path, struct rtl_error *err)
+{
+    if (!rtl_rpd_open(path, &store->writer, err))
+        return false;
+    static const char *const tables[] = {
+        "CREATE TABLE IF NOT EXISTS rtl_work_block (first_id INTEGER PRIMARY KEY)",
+        "CREATE TABLE IF NOT EXISTS rtl_work_memory (process INTEGER, gpu INTEGER, time INTEGER, "
+        "used INTEGER)",
+        "CREATE TABLE IF NOT EXISTS rtl_work_driver (key TEXT PRIMARY KEY, id INTEGER)",
+        "CREATE TABLE IF NOT EXISTS rtl_work_end (id INTEGER PRIMARY KEY, end INTEGER)",
+        "CREATE TABLE IF NOT EXISTS rtl_work_wait (waiter INTEGER, awaited INTEGER, call INTEGER)",
+        "CREATE TABLE IF NOT EXISTS rtl_work_text (id INTEGER PRIMARY KEY, earlier INTEGER, "
+        "text TEXT)",
+    };
+    for (size_t i = 0; i < RTL_COUNT(tables); i++)
+        rtl_rpd_run(store->writer, tables[i], "");
+    return store_commit(store, err);
+}
+
+static void forget_ids(struct store *store)
+{
+    rtl_map_free(&store->names);
+    rtl_map_free(&store->constants);
+    store->names = store->constants = (struct rtl_map){0};
+    call_claims_clear(&store->kernel_calls);
+    call_claims_clear(&store->copy_calls);
+    store->names_loaded = store->claims_loaded = false;
+    store->ids.hsa = 0;
+}
+
+void store_close(struct store *store)
+{
+    rtl_rpd_close(store->writer);
+    if (store->live_names)
+        fclose(store->live_names);
+    rtl_map_free(&store->driver_gpus);
+    forget_ids(store);
+    losses_clear(&store->losses);
+    *store = (struct store){0};
+}
+
+bool store_commit(struct store *store, struct rtl_error *err)
+{
+    losses_write(&store->losses, store->writer);
+    bool committed = rtl_rpd_commit(store->writer, err);
+    /* On a full disk, blocks are freed whatever happens, so their counts wait for a later try. */
+    if (committed || !store->full || store->full_cause != SPOOL_LOST_DISK_FULL)
+        losses_clear(&store->losses);
+    if (!committed)
+        forget_ids(store);
+    return committed;
+}
+
+bool store_admits(struct store *store, size_t bytes)
+{
+    if (store->full || !store->max_bytes)
+        return !store->full;
+    if (store->room < (int64_t)bytes) {
+        rtl_rpd_flush(store->writer);
+        store->room = store->max_bytes - CLOSING_BYTES - store->owed_bytes -
+                      rtl_rpd_number(store->writer, "PRAGMA page_count", "") *
+                          rtl_rpd_number(store->writer, "PRAGMA page_size", "");
+        store->full = store->room < RTL_MAX((int64_t)bytes, LEAST_ROOM);
+        store->full_cause = SPOOL_LOST_MAX_SIZE;
+    }
+    store->room -= (int64_t)bytes;
+    return !store->full;
+}
+
+bool store_admits_events(struct store *store, const struct spool_block *block,
+                         enum spool_event event, size_t bytes, uint64_t count)
+{
+    if (store_admits(store, bytes))
+        return true;
+    losses_add(&store->losses, block->process_id, event, store->full_cause, count);
+    return false;
+}
+
+bool store_is_too_old(struct store *store, const struct spool_block *block, enum spool_event event,
+                      int64_t time_ns, uint64_t count)
+{
+    if (!store->from_ns || time_ns > store->from_ns)
+        return false;
+    losses_add(&store->losses, block->process_id, event, SPOOL_LOST_KEEP_LAST, count);
+    return true;
+}
+
+int64_t store_constant(struct store *store, const char *text)
+{
+    int64_t id = (int64_t)rtl_map_get(&store->constants, (uintptr_t)text);
+    if (!id) {
+        id = rtl_rpd_text(store->writer, text, strlen(text));
+        rtl_map_put(&store->constants, (uintptr_t)text, (uint64_t)id);
+    }
+    return id;
+}
+
+void store_process(struct store *store, const struct spool_header *spool)
+{
+    char name[sizeof spool->name + 1] = "";
+    memcpy(name, spool->name, sizeof spool->name);
+    rtl_rpd_run(store->writer,
+                "INSERT INTO rtl_process VALUES (?, ?, ?, ?, ?, ?, ?, '', nullif(?, -1), "
+                "nullif(?, 0), NULL) "
+                "ON CONFLICT (id) DO UPDATE SET end = max(end, excluded.end)",
+                "liitlltii", spool->process_id, spool->pid, spool->ppid, name, spool->start_ns,
+                (int64_t)spool->alive_ns, spool_mode_name(spool->mode), spool->rank,
+                spool->world_size);
+    const uint32_t unrecorded = rtl_unrecorded_with(spool->domains);
+    for (enum rtl_recordable what = 0; what < RTL_RECORDABLES; what++)
+        if (unrecorded >> what & 1)
+            rtl_rpd_run(store->writer, "INSERT OR IGNORE INTO rtl_unrecorded VALUES (?, ?)", "lt",
+                        spool->process_id, rtl_recordables[what].name);
+}
+
+void store_block(struct store *store, const struct spool_block *block)
+{
+    store->latest_ns = 0;
+    if (block->kind == SPOOL_BLOCK_KERNELS)
+        store_kernels(store, block);
+    else
+        store_events(store, block);
+    rtl_rpd_run(store->writer, "UPDATE rtl_process SET end = ?1 WHERE id = ?2 AND end < ?1", "ll",
+                store->latest_ns, block->process_id);
+    rtl_rpd_run(store->writer, "INSERT OR IGNORE INTO rtl_work_block VALUES (?)", "l",
+                block->first_id);
+}
+
+bool store_has_block(struct store *store, const struct spool_block *block)
+{
+    return rtl_rpd_number(store->writer, "SELECT 1 FROM rtl_work_block WHERE first_id = ?", "l",
+                          block->first_id);
+}
+
+void store_forget_blocks(struct store *store)
+{
+    rtl_rpd_run(store->writer, "DELETE FROM rtl_work_block", "");
+}
+
+void store_keep_from(struct store *store, int64_t horizon_ns, const struct spool_job *job)
+{
+    store->from_ns = horizon_ns;
+    losses_write_pushed_out(job, store->writer);
+}
+
+void store_incident(struct store *store, const char *kind, int64_t time_ns, const char *text)
+{
+    rtl_rpd_run(store->writer, "INSERT OR IGNORE INTO rtl_incident VALUES (?, ?, ?)", "tlt", kind,
+                time_ns, text);
+}
+
+void store_finish(struct store *store)
+{
+    static const char *const steps[] = {
+        "UPDATE rtl_api SET end = (SELECT e.end FROM rtl_work_end e WHERE e.id = rtl_api.id) "
+        "WHERE id IN (SELECT id FROM rtl_work_end)",
+        "DELETE FROM rtl_unclosed WHERE api_id IN (SELECT id FROM rtl_work_end)",
+        "UPDATE rtl_api SET end = max(start, ifnull((SELECT p.end FROM rtl_process p "
+        "WHERE p.pid = rtl_api.pid AND p.start <= rtl_api.start ORDER BY p.start DESC), 0)) "
+        "WHERE id IN (SELECT api_id FROM rtl_unclosed)",
+        "DROP TABLE rtl_work_memory",
+        "DROP TABLE rtl_work_driver",
+        "DROP TABLE rtl_work_end",
+        "DROP TABLE rtl_work_wait",
+        "DROP TABLE rtl_work_text",
+        "DROP TABLE rtl_work_block",
+    };
+    store_memory_in_use(store);
+    store_resolve_waits(store);
+    if (store->renames)
+        rtl_rpd_run(store->writer,
+                    "UPDATE rocpd_op SET description_id = ifnull((SELECT args_id FROM rtl_api a "
+                    "WHERE a.id = roctxId AND args_id != 1), description_id) WHERE roctxId AND "
+                    "opType_id IN (SELECT id FROM rocpd_string WHERE string = 'KernelExecution')",
+                    "");
+    for (size_t i = 0; i < RTL_COUNT(steps); i++)
+        rtl_rpd_run(store->writer, steps[i], "");
+    rtl_rpd_run(store->writer, "UPDATE rtl_process SET start = min(?1, end) WHERE start < ?1", "l",
+                store->from_ns);
+}

@@ -1,0 +1,107 @@
+#include "collector/sinks/recorder/recorder.h"
+
+#include "options/options.h"
+#include "spool/system.h"
+
+/* A little over what an event takes in a database; and that database's tables, with the lock. */
+enum { KERNEL_BYTES = 100, OTHER_BYTES = 160, FIXED_BYTES = 640 << 10, LEAST_BYTES = 2 << 20 };
+
+static struct recorder_slot slot_for(const struct spool_block *block)
+{
+    struct recorder_slot slot = {block->first_id, decoder_census(block), SPOOL_BLOCK_BYTES};
+    const uint32_t each = block->kind == SPOOL_BLOCK_KERNELS ? KERNEL_BYTES : OTHER_BYTES;
+    slot.census.latest_ns = slot.census.latest_ns > 0 ? slot.census.latest_ns : spool_now();
+    slot.cost = RTL_MAX(slot.census.records * each, slot.cost);
+    return slot;
+}
+
+static void keep(struct recorder *recorder, size_t place, struct recorder_slot slot)
+{
+    recorder->slots.items[place] = slot;
+    recorder->cost += slot.cost;
+    recorder->latest_ns = RTL_MAX(recorder->latest_ns, slot.census.latest_ns);
+}
+
+void recorder_start(struct recorder *recorder, struct spool_job *job, struct backlog *backlog)
+{
+    if (!job || !(job->keep_bytes || job->keep_ns))
+        return;
+    struct spool_block *block = aligned_alloc(64, sizeof *block);
+    if (block && RTL_EXTEND(&recorder->slots, backlog->end)) {
+        recorder->job = job;
+        recorder->backlog = backlog;
+        for (uint64_t place = backlog->first; place < backlog->end; place++)
+            if (backlog_read(backlog, place, block))
+                keep(recorder, place, slot_for(block));
+        backlog->first = backlog->end = 0;
+    }
+    free(block);
+}
+
+/* False if there is none to push out. */
+static bool push_out_oldest(struct recorder *recorder)
+{
+    struct spool_job *job = recorder->job;
+    struct recorder_slot *oldest = NULL;
+    for (struct recorder_slot *slot = recorder->slots.items;
+         slot < recorder->slots.items + recorder->slots.count; slot++)
+        if (slot->first_id && (!oldest || slot->census.latest_ns < oldest->census.latest_ns))
+            oldest = slot;
+    const bool is_full =
+        job->keep_bytes && recorder->cost + SPOOL_BLOCK_BYTES + FIXED_BYTES > job->keep_bytes;
+    if (!oldest || !(is_full || (job->keep_ns &&
+                                 recorder->latest_ns - oldest->census.latest_ns > job->keep_ns)))
+        return false;
+    job->horizon_ns = RTL_MAX(job->horizon_ns, oldest->census.latest_ns);
+    for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
+        job->pushed_out[event] += oldest->census.events[event];
+    backlog_clear(recorder->backlog, (uint64_t)(oldest - recorder->slots.items));
+    recorder->cost -= oldest->cost;
+    oldest->first_id = 0;
+    return true;
+}
+
+bool recorder_take(struct recorder *recorder, const struct spool_block *block)
+{
+    size_t place = recorder->slots.count;
+    for (size_t i = recorder->slots.count; i--;) {
+        if (recorder->slots.items[i].first_id == block->first_id)
+            return true; /* a collector was killed before it freed the block */
+        place = recorder->slots.items[i].first_id ? place : i;
+    }
+    if (!RTL_EXTEND(&recorder->slots, place + 1) || !backlog_put(recorder->backlog, place, block))
+        return false;
+    keep(recorder, place, slot_for(block));
+    while (push_out_oldest(recorder))
+        continue;
+    return true;
+}
+
+int64_t recorder_horizon(const struct recorder *recorder, int64_t latest_ns)
+{
+    const struct spool_job *job = recorder->job;
+    if (!job)
+        return 0;
+    return RTL_MAX(job->horizon_ns,
+                   job->keep_ns ? RTL_MAX(recorder->latest_ns, latest_ns) - job->keep_ns : 0);
+}
+
+void recorder_stop(struct recorder *recorder)
+{
+    if (recorder->job)
+        recorder->backlog->end = recorder->slots.count;
+    free(recorder->slots.items);
+    *recorder = (struct recorder){0};
+}
+
+bool recorder_parse_limit(const char *text, int64_t *bytes, int64_t *ns, struct rtl_error *err)
+{
+    const char *unit = text + strspn(text, "0123456789. ");
+    *bytes = *ns = 0;
+    if (*unit && strcmp(unit, "M") != 0 &&
+        cli_set_value(&(struct cli_option){.type = CLI_TIME}, ns, text, &(struct rtl_error){""}))
+        return *ns > 0 || rtl_fail(err, "'%s' keeps nothing", text);
+    if (!*unit || !cli_set_value(&(struct cli_option){.type = CLI_SIZE}, bytes, text, err))
+        return rtl_fail(err, "'%s' is neither a time such as 30s nor a size such as 64M", text);
+    return *bytes >= LEAST_BYTES || rtl_fail(err, "it takes at least %dM", LEAST_BYTES >> 20);
+}
