@@ -1,7 +1,10 @@
 #include "collector/backlog.h"
 
+#include "base/array.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static off_t offset_of(uint64_t place)
@@ -32,6 +35,23 @@ static bool write_at(struct backlog *backlog, const void *bytes, size_t size, of
     if (backlog->fd < 0)
         backlog->fd = open(backlog->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     return pwrite(backlog->fd, bytes, size, offset) == (ssize_t)size;
+}
+
+/* A block's space may not come back before the whole file is empty, so each counts twice. */
+uint64_t backlog_room(const struct backlog *backlog, int database_fd, int64_t max_bytes)
+{
+    enum { MARGIN_BLOCKS = 64 };
+    struct statvfs disk;
+    struct stat database;
+    if (fstatvfs(database_fd, &disk) != 0 || fstat(database_fd, &database) != 0)
+        return 0;
+    int64_t blocks =
+        disk.f_blocks ? (int64_t)(disk.f_bavail * disk.f_frsize / SPOOL_BLOCK_BYTES) : INT64_MAX;
+    if (max_bytes)
+        blocks = RTL_MIN(blocks, (max_bytes - database.st_size) / SPOOL_BLOCK_BYTES -
+                                     (int64_t)backlog->end);
+    return (uint64_t)RTL_MAX(blocks - MARGIN_BLOCKS - (int64_t)(backlog->end - backlog->first), 0) /
+           2;
 }
 
 bool backlog_append(struct backlog *backlog, const struct spool_block *block)

@@ -1,6 +1,6 @@
 /*
  * backlog: NAME.rtl-backlog, where blocks wait when a job records faster than SQLite can insert.
- * Copying a block there is some thirty times cheaper, so the spools stay small and lose nothing.
+ * Copying a block there is many times cheaper, so the spools stay small and lose nothing.
  */
 #ifndef RTL_COLLECTOR_BACKLOG_H
 #define RTL_COLLECTOR_BACKLOG_H
@@ -20,6 +20,11 @@ struct backlog {
 void backlog_open(struct backlog *backlog, const char *path);
 void backlog_close(struct backlog *backlog); /* deletes the file if nothing is waiting */
 
+/*
+ * How many more blocks it may take and yet leave the database room for all that it holds, on the
+ * disk and under `max_bytes`, which may be 0 for none.
+ */
+uint64_t backlog_room(const struct backlog *backlog, int database_fd, int64_t max_bytes);
 bool backlog_append(struct backlog *backlog, const struct spool_block *block);
 
 /* For a place that is empty. A kill leaves it empty or whole. */

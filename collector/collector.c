@@ -1,5 +1,8 @@
 #include "collector/collector.h"
 
+#include "collector/job/abandoned.h"
+#include "collector/job/control.h"
+#include "collector/restore.h"
 #include "spool/rank.h"
 #include "spool/system.h"
 
@@ -18,7 +21,7 @@ struct collector *collector_create(collector_voice *say)
     if (!collector)
         return NULL;
     collector->say = say;
-    collector->claim.fd = collector->drain.backlog.fd = -1;
+    collector->claim.fd = collector->drain.backlog.fd = collector->drain.database_fd = -1;
     collector->drain.spools.folder = &collector->folder;
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then just a full disk */
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
@@ -46,7 +49,13 @@ bool collector_has_leftover(const struct collector *collector)
     const struct claim *claim = &collector->claim;
     if (!*claim->folder)
         return store_file_has(claim->partial, "rtl::format_version", NULL);
-    return access(claim->partial, F_OK) == 0 || access(claim->folder, F_OK) == 0;
+    if (access(claim->partial, F_OK) == 0)
+        return true;
+    struct job_folder folder = {0};
+    const enum folder_state state = folder_open(&folder, claim->folder, &(struct rtl_error){""});
+    const bool has_events = state == FOLDER_UNUSABLE || (folder.job && !folder.job->is_stored);
+    folder_close(&folder);
+    return has_events;
 }
 
 static struct rtl_rpd_writer *writer_of(struct collector *collector)
@@ -54,16 +63,14 @@ static struct rtl_rpd_writer *writer_of(struct collector *collector)
     return collector->drain.store.writer;
 }
 
-static void add_note(struct collector *collector, const char *text)
-{
-    rtl_rpd_run(writer_of(collector), "INSERT OR IGNORE INTO rtl_note VALUES (0, ?)", "t", text);
-}
-
 static bool open_database(struct collector *collector, struct rtl_error *err)
 {
     struct drain *drain = &collector->drain;
     if (!store_open(&drain->store, collector->claim.partial, err))
         return rtl_error_prefix(err, "%s", collector->claim.partial);
+    drain->database_fd = open(collector->claim.partial, O_RDONLY | O_CLOEXEC);
+    if (drain->database_fd < 0)
+        return rtl_fail_errno(err, "%s", collector->claim.partial);
     const struct spool_job *job = collector->folder.job;
     if (job) {
         drain->store.max_bytes = (int64_t)job->max_bytes;
@@ -75,6 +82,24 @@ static bool open_database(struct collector *collector, struct rtl_error *err)
     }
     backlog_open(&drain->backlog, collector->claim.backlog);
     return true;
+}
+
+/* Of what has left the spools, only the backlog's part is still there. */
+static void count_deleted(struct collector *collector)
+{
+    struct drain *drain = &collector->drain;
+    const struct spool_job *job = collector->folder.job;
+    uint64_t counts[SPOOL_EVENT_COUNT];
+    for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
+        counts[event] = job->taken[event] - job->dropped[event] - job->pushed_out[event];
+    for (uint64_t place = 0; place < drain->backlog.end; place++) {
+        if (!drain_read_backlog(drain, place))
+            continue;
+        const struct block_census census = decoder_census(drain->buffer);
+        for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
+            counts[event] -= census.events[event];
+    }
+    losses_write_deleted(counts, writer_of(collector));
 }
 
 bool collector_resume(struct collector *collector, bool needs_spools, struct rtl_error *err)
@@ -92,11 +117,22 @@ bool collector_resume(struct collector *collector, bool needs_spools, struct rtl
                         claim->output, claim->folder, claim->host);
     if (state == FOLDER_OPEN)
         collector->folder.job->accepting = collector->folder.job->finished = false;
+    const bool was_deleted = access(claim->partial, F_OK) != 0;
     if (!open_database(collector, err))
         return false;
-    if (state == FOLDER_GONE)
-        add_note(collector, "the spools were gone when this trace was recovered, so its last "
-                            "events and its counts of untimed kernels are missing");
+    collector->has_lost_its_past =
+        state == FOLDER_GONE || (was_deleted && collector->folder.job->members);
+    if (state == FOLDER_GONE) {
+        store_cut_short(
+            &collector->drain.store,
+            "the spools were gone when it was recovered, so its last events are missing");
+    } else if (collector->has_lost_its_past) {
+        count_deleted(collector);
+        store_cut_short(&collector->drain.store,
+                        "the unfinished database was deleted, with all that had been stored");
+    }
+    if (!store_commit(&collector->drain.store, err))
+        return rtl_error_prefix(err, "%s", claim->partial);
     drain_resume(&collector->drain);
     recorder_start(&collector->drain.recorder, collector->folder.job, &collector->drain.backlog);
     return true;
@@ -199,18 +235,22 @@ bool collector_start(struct collector *collector, const struct job_options *opti
     bool adopted = false;
     if (collector_has_leftover(collector) && !clear_leftover(collector, options, &adopted, err))
         return false;
+    collector->has_lost_its_past = false;
     if (adopted)
         return true;
     if (access(claim->partial, F_OK) == 0)
         return rtl_fail(err, "%s is in the way, and is not rtl's; choose another name",
                         claim->partial);
     unlink(claim->backlog); /* of no use without the rest of its job's files */
+    abandoned_tidy(collector->say);
     if (!folder_create(&collector->folder, claim->output, err))
         return false;
     set_up_job(collector->folder.job, options);
     const bool continued =
         is_of_run(claim->output, options->run) && rename(claim->output, claim->partial) == 0;
-    bool ok = claim_record(claim, collector->folder.path, err) && open_database(collector, err);
+    bool ok =
+        claim_record(claim, collector->folder.path, store_spare_bytes(options->max_bytes), err) &&
+        open_database(collector, err);
     if (ok)
         recorder_start(&collector->drain.recorder, collector->folder.job,
                        &collector->drain.backlog);
@@ -227,19 +267,40 @@ bool collector_start(struct collector *collector, const struct job_options *opti
     return ok;
 }
 
+/* Not at once: the job's `rm -r` or `mkdir` would fail on a file or folder that we had made again.
+ */
+static void look_after_files(struct collector *collector)
+{
+    const int64_t now_ns = spool_now();
+    if (now_ns - collector->looked_ns < IDLE_POLL_NS)
+        return;
+    collector->looked_ns = now_ns;
+    control_end_attachment(&collector->folder);
+    if (!restore_is_needed(collector)) {
+        collector->deleted_ns = 0;
+    } else if (!collector->deleted_ns) {
+        collector->deleted_ns = now_ns;
+    } else if (now_ns - collector->deleted_ns > SPOOL_SECOND) {
+        collector->deleted_ns = 0;
+        if (store_commit(&collector->drain.store, &collector->drain.trouble))
+            restore_files(collector, &(struct rtl_error){""});
+    }
+}
+
 void collector_work(struct collector *collector)
 {
     struct spool_job *job = collector->folder.job;
     claim_beat(&collector->claim);
     if (folder_mend(&collector->folder))
-        add_note(collector,
-                 "the job's folder of spools was deleted while it ran, so processes that "
-                 "began just then are missing; set RTL_SPOOL_DIR to a safer place");
+        store_note(&collector->drain.store,
+                   "the job's folder of spools was deleted while it ran, so processes that "
+                   "began just then are missing; set RTL_SPOOL_DIR to a safer place");
     if (collector->monitor)
         monitor_sample(collector->monitor, &collector->drain.store);
     const enum drain_result result = drain_step(&collector->drain);
+    watch_job(collector);
     if (result != DRAIN_STUCK)
-        watch_job(collector);
+        look_after_files(collector);
     if (result == DRAIN_BUSY || collector->drain.has_set_aside)
         collector->last_work_ns = spool_now();
     if (result == DRAIN_BUSY)
@@ -261,100 +322,4 @@ bool collector_close_if_idle(struct collector *collector)
     uint64_t members = job->members;
     return !collector_recording(collector) &&
            atomic_compare_exchange_strong(&job->members, &members, members | SPOOL_JOB_CLOSED);
-}
-
-static bool drain_all(struct collector *collector, struct rtl_error *err)
-{
-    struct drain *drain = &collector->drain;
-    const int64_t began_ns = spool_now();
-    bool shown = false;
-    enum drain_result result;
-    if (collector->folder.job)
-        collector->folder.job->members |= SPOOL_JOB_CLOSED;
-    claim_free_space(&collector->claim);
-    spools_refresh(&drain->spools, true);
-    for (struct spool *spool = drain->spools.first; spool; spool = spool->next)
-        spool->over = true;
-    drain_release_recorder(drain);
-    for (; (result = drain_step(drain)) == DRAIN_BUSY; claim_beat(&collector->claim))
-        if (shown || (spool_now() - began_ns > SPOOL_SECOND && isatty(STDERR_FILENO))) {
-            uint64_t blocks = drain->backlog.end - drain->backlog.first + drain->waiting.count;
-            fprintf(stderr, "\r\033[Krtl: %" PRIu64 " MB of events left to store",
-                    blocks * SPOOL_BLOCK_BYTES >> 20);
-            shown = true;
-        }
-    if (shown)
-        fputs("\r\033[K", stderr);
-    *err = drain->trouble;
-    return result == DRAIN_IDLE;
-}
-
-static void note_gaps(struct collector *collector)
-{
-    char text[sizeof collector->drain.trouble.message + 100];
-    const struct drain *drain = &collector->drain;
-    const unsigned missing = (collector->folder.job ? collector->folder.job->without_spool : 0) +
-                             drain->spools.unreadable;
-    if (missing) {
-        snprintf(text, sizeof text, "%u process%s had no usable spool, and %s not in this trace",
-                 missing, missing == 1 ? "" : "es", missing == 1 ? "is" : "are");
-        add_note(collector, text);
-    }
-    if (drain->store.full && drain->store.full_cause == SPOOL_LOST_DISK_FULL) {
-        snprintf(text, sizeof text, "the database could not grow (%s); later events were counted",
-                 drain->trouble.message);
-        add_note(collector, text);
-    }
-}
-
-/* SQLite would apply these to the new file, were they left by the one that it replaces. */
-static void remove_journals(const char *path)
-{
-    static const char *const endings[] = {"-journal", "-wal", "-shm"};
-    char journal[CLAIM_NAME_BYTES + 16];
-    for (size_t i = 0; i < RTL_COUNT(endings); i++) {
-        snprintf(journal, sizeof journal, "%s%s", path, endings[i]);
-        unlink(journal);
-    }
-}
-
-bool collector_finish(struct collector *collector, const char *path, struct rtl_error *err)
-{
-    const struct claim *claim = &collector->claim;
-    struct spool_job *job = collector->folder.job;
-    bool ok = drain_all(collector, err);
-    if (ok) {
-        if (collector->monitor)
-            monitor_finish(collector->monitor, &collector->drain.store);
-        note_gaps(collector);
-        store_finish(&collector->drain.store);
-        ok = store_commit(&collector->drain.store, err);
-    }
-    drain_close(&collector->drain);
-    watch_forget_job(&collector->watch);
-    if (ok) {
-        remove_journals(path);
-        remove_journals(claim->partial);
-        ok = rename(claim->partial, path) == 0 || rtl_fail(err, "%s", strerror(errno));
-    }
-    if (!ok) {
-        const struct rtl_error cause = *err;
-        rtl_error_set(err, "%s: cannot finish it: %s; when that is mended, run `rtl recover %s`",
-                      claim->output, cause.message, claim->output);
-    }
-    if (job) {
-        snprintf(job->failure, sizeof job->failure, "%s", ok ? "" : err->message);
-        spool_ring(&job->finished);
-    }
-    if (ok)
-        folder_remove(&collector->folder);
-    return ok;
-}
-
-void collector_abandon(struct collector *collector)
-{
-    drain_close(&collector->drain);
-    unlink(collector->claim.partial);
-    remove_journals(collector->claim.partial);
-    folder_remove(&collector->folder);
 }

@@ -6,8 +6,7 @@
 #include "collector/job/claim.h"
 #include "collector/monitor/monitor.h"
 #include "collector/sinks/live/watch.h"
-
-typedef RTL_PRINTF(1) void collector_voice(const char *format, ...);
+#include "collector/voice.h"
 
 struct collector {
     collector_voice *say; /* a line for the user */
@@ -18,7 +17,12 @@ struct collector {
     struct watch watch;
     int command_pid;      /* while it is our child, or 0 */
     bool summary_follows; /* and will tell of incidents */
-    int64_t last_work_ns;
+    /* If set, each signal that it finds while the job is being finished counts; the second stops
+     * that. */
+    bool (*finds_signal)(void);
+    bool has_lost_its_past; /* the database or the spools were gone when it was resumed */
+    bool has_cut_off;       /* a process that was still running */
+    int64_t last_work_ns, looked_ns, deleted_ns;
     uint32_t rings_seen;
 };
 

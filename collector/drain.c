@@ -1,5 +1,7 @@
 #include "collector/drain.h"
 
+#include "spool/system.h"
+
 /* Tens of milliseconds of work, and 1.5 MB of spool held until it is committed. */
 enum { BLOCKS_PER_COMMIT = 24 };
 
@@ -42,22 +44,37 @@ static bool is_behind(const struct drain *drain)
     return drain->backlog.end > drain->backlog.first || drain->waiting.count > BLOCKS_PER_COMMIT;
 }
 
+static void count_events(uint64_t counts[SPOOL_EVENT_COUNT], const struct spool_block *block)
+{
+    const struct block_census census = decoder_census(block);
+    for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
+        counts[event] += census.events[event];
+}
+
+static void free_block(struct drain *drain, struct block_place place)
+{
+    count_events(drain->spools.folder->job->taken, block_at(place));
+    spool_free_block(place.spool, place.index);
+}
+
 /* Lists the waiting blocks, and moves them to the backlog if the database cannot keep up. */
 static void relieve_spools(struct drain *drain)
 {
     spools_refresh(&drain->spools, false);
     list_waiting(drain);
-    if (!drain->recorder.job && (!is_behind(drain) || drain->cautious || drain->store.full ||
-                                 !spools_recording(&drain->spools)))
+    if (!drain->recorder.job && (!is_behind(drain) || drain->cautious_commits ||
+                                 drain->store.full || !spools_recording(&drain->spools)))
         return;
-    const size_t wanted = drain->waiting.count;
-    size_t moved = 0;
+    size_t wanted = drain->waiting.count, moved = 0;
+    if (!drain->recorder.job && wanted)
+        wanted = RTL_MIN(wanted,
+                         backlog_room(&drain->backlog, drain->database_fd, drain->store.max_bytes));
     for (; moved < wanted; moved++) {
         const struct block_place place = drain->waiting.items[moved];
         if (drain->recorder.job ? !recorder_take(&drain->recorder, block_at(place))
                                 : !backlog_append(&drain->backlog, block_at(place)))
             break;
-        spool_free_block(place.spool, place.index);
+        free_block(drain, place);
         drain->has_set_aside = true;
     }
     list_waiting(drain);
@@ -125,32 +142,63 @@ bool drain_read_backlog(struct drain *drain, uint64_t place)
 static void free_stored(struct drain *drain, uint64_t from_backlog)
 {
     for (size_t i = 0; i < drain->taken.count; i++)
-        spool_free_block(drain->taken.items[i].spool, drain->taken.items[i].index);
+        free_block(drain, drain->taken.items[i]);
     backlog_drop(&drain->backlog, from_backlog);
 }
 
-/* The first failure makes commits as small as can be. The second gives up storing events. */
+static void drop(struct drain *drain, struct block_place place)
+{
+    count_events(drain->spools.folder->job->dropped, block_at(place));
+    free_block(drain, place);
+}
+
+/* A smaller commit may still fit. If none does, the newest blocks make room for the job to go on.
+ */
 static enum drain_result after_failure(struct drain *drain)
 {
-    struct store *store = &drain->store;
+    const bool was_cautious = drain->cautious_commits;
     for (struct spool *spool = drain->spools.first; spool; spool = spool->next) {
-        spool->listed = false;
+        spool->listed = spool->accounted = false;
         spool->definitions_used = 0;
     }
-    if (store->full && store->full_cause == SPOOL_LOST_DISK_FULL)
-        return DRAIN_STUCK;
-    if (drain->cautious) {
-        store->full = true;
-        store->full_cause = SPOOL_LOST_DISK_FULL;
+    drain->cautious_commits = BLOCKS_PER_COMMIT;
+    if (!was_cautious)
+        return DRAIN_BUSY;
+    if (!drain->failing_since_ns)
+        drain->failing_since_ns = spool_now();
+    drain->taken.count = 0;
+    list_waiting(drain);
+    while (drain->waiting.count && spools_recording(&drain->spools) &&
+           spools_are_pressed(&drain->spools, drain->waiting.count))
+        drop(drain, drain->waiting.items[--drain->waiting.count]);
+    return DRAIN_STUCK;
+}
+
+void drain_give_up(struct drain *drain)
+{
+    struct backlog *backlog = &drain->backlog;
+    struct spool_job *job = drain->spools.folder->job;
+    drain->store.full = true;
+    drain->store.full_cause = SPOOL_LOST_DISK_FULL;
+    if (!job)
+        return; /* the backlog's events are counted as they are read */
+    drain->taken.count = 0;
+    list_waiting(drain);
+    for (size_t i = 0; i < drain->waiting.count; i++)
+        drop(drain, drain->waiting.items[i]);
+    while (backlog->first < backlog->end) {
+        if (drain_read_backlog(drain, backlog->first))
+            count_events(job->dropped, drain->buffer);
+        backlog_drop(backlog, 1);
     }
-    drain->cautious = true;
-    return DRAIN_BUSY;
 }
 
 enum drain_result drain_step(struct drain *drain)
 {
     struct store *store = &drain->store;
-    const size_t limit = store->full ? SPOOL_MAX_BLOCKS : drain->cautious ? 1 : BLOCKS_PER_COMMIT;
+    const size_t limit = store->full               ? SPOOL_MAX_BLOCKS
+                         : drain->cautious_commits ? 1
+                                                   : BLOCKS_PER_COMMIT;
     drain->taken.count = 0;
     drain->has_set_aside = false;
     relieve_spools(drain);
@@ -177,12 +225,11 @@ enum drain_result drain_step(struct drain *drain)
             relieve_spools(drain);
     }
 
-    const bool only_counted = store->full && store->full_cause == SPOOL_LOST_DISK_FULL;
-    if (!store_commit(store, &drain->trouble)) {
-        drain->taken.count = from_spools;
-        if (only_counted)
-            free_stored(drain, from_backlog);
+    if (!store_commit(store, &drain->trouble))
         return after_failure(drain);
+    if (from_backlog + from_spools) {
+        drain->cautious_commits -= drain->cautious_commits > 0;
+        drain->failing_since_ns = 0;
     }
     free_stored(drain, from_backlog);
     spools_remove_spent(&drain->spools);
@@ -203,7 +250,7 @@ void drain_resume(struct drain *drain)
     for (size_t i = 0; i < drain->waiting.count; i++) {
         const struct block_place place = drain->waiting.items[i];
         if (place.first_id == last_set_aside || store_has_block(&drain->store, block_at(place)))
-            spool_free_block(place.spool, place.index);
+            free_block(drain, place);
     }
     backlog_drop(backlog, stored);
 }
@@ -226,8 +273,11 @@ void drain_close(struct drain *drain)
     store_close(&drain->store);
     spools_close(&drain->spools);
     backlog_close(&drain->backlog);
+    if (drain->database_fd >= 0)
+        close(drain->database_fd);
     free(drain->taken.items);
     free(drain->waiting.items);
     free(drain->buffer);
-    *drain = (struct drain){.backlog.fd = -1, .spools.folder = drain->spools.folder};
+    *drain =
+        (struct drain){.backlog.fd = -1, .database_fd = -1, .spools.folder = drain->spools.folder};
 }

@@ -26,11 +26,15 @@ struct drain {
     void *context;
     RTL_ARRAY(struct block_place) taken, waiting; /* `taken` are in the open transaction */
     bool has_set_aside;                           /* in the last step */
-    bool cautious;            /* a commit has failed, so each now takes one block */
+    int database_fd;                              /* which outlives the file's name */
+    /* After a failed commit, each takes one block until some have succeeded. */
+    unsigned cautious_commits;
+    int64_t failing_since_ns; /* or 0 */
     struct rtl_error trouble; /* why the last commit failed */
     struct spool_block *buffer;
 };
 
+/* Stuck means that the database cannot be written now. Blocks wait while the spools have room. */
 enum drain_result { DRAIN_IDLE, DRAIN_BUSY, DRAIN_STUCK };
 
 /* Frees what an earlier collector had stored or set aside just before it was killed. */
@@ -38,6 +42,9 @@ void drain_resume(struct drain *drain);
 
 /* One transaction, of a few blocks. It also commits whatever else was added to the store. */
 enum drain_result drain_step(struct drain *drain);
+
+/* For a disk that stays full: counts all that waits as lost, and stores only what must be. */
+void drain_give_up(struct drain *drain);
 
 /* Stores from now on what a flight recorder has kept. Call it once no process records. */
 void drain_release_recorder(struct drain *drain);

@@ -21,6 +21,7 @@ static const struct explanation {
     {"disk", "spool", "the spool was full", "raise RTL_SPOOL_SIZE, or set RTL_SPOOL_DIR"},
     {"disk", "database", "the database's disk was full", "write to a disk with more room"},
     {"disk", "max_size", "the database reached its size limit", "raise --max-size"},
+    {"disk", "deleted", "the unfinished database was deleted", NULL},
     {"unfinished", NULL, "they had not finished when their process ended", NULL},
     {"bad_stamps", "shared_signal", "they shared one signal, and so one pair of times", NULL},
     {"bad_stamps", NULL, "the GPU gave no times for them, or impossible ones", NULL},
@@ -164,6 +165,11 @@ bool rtl_coverage_of(const struct rtl_trace *trace, int64_t selected_kernels,
                               !rtl_selection_by_name(trace->selection);
     if (coverage->incomplete)
         coverage->headline = headline_for(trace, coverage);
+    const char *cut_short = rtl_trace_property(trace, "cut_short");
+    if (cut_short && !coverage->incomplete) {
+        coverage->incomplete = true;
+        coverage->headline = rtl_arena_format(&coverage->arena, "Incomplete trace: %s.", cut_short);
+    }
     return ((!coverage->incomplete || coverage->headline) && add_incidents(trace, coverage) &&
             add_lines(trace, coverage)) ||
            rtl_fail_memory(err);

@@ -98,8 +98,8 @@ static bool act(enum action action, struct job_folder *folder, struct view *view
     claim_name_beside(view->output, "dump", beside, sizeof beside);
     const char *dump = action != DUMP ? NULL : args->output ? args->output : beside;
     if (action <= STOP)
-        folder->job->stopped = action == STOP;
-    if (dump && control_dump(folder, dump, err) != CONTROL_DUMPED)
+        control_switch(folder, action == START);
+    if (dump && control_dump(folder, dump, cli_say, err) != CONTROL_DUMPED)
         return false;
     view_refresh(view);
     if (args->json)

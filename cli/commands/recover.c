@@ -71,7 +71,7 @@ static bool take_over(struct collector *collector, const char *output, const cha
                             spools, claim->partial);
         if (!args->output && access(claim->output, F_OK) == 0)
             return rtl_fail(err, "%s: %s exists; name another file with -o", spools, claim->output);
-        if (!claim_record(claim, spools, err))
+        if (!claim_record(claim, spools, store_spare_bytes(0), err))
             return false;
     }
     if (!collector_has_leftover(collector))
@@ -96,10 +96,15 @@ static bool recover(const char *operand, const struct recover_args *args, char p
     bool ok =
         (collector || rtl_fail_memory(err)) && take_over(collector, path, spools, args, err) &&
         collector_finish(collector, args->output ? args->output : collector->claim.output, err);
+    const bool is_part = ok && collector->has_lost_its_past && !args->without_spools;
     collector_destroy(collector);
     if (args->output)
         snprintf(path, PATH_MAX, "%s", args->output);
-    return ok;
+    return is_part
+               ? rtl_fail(err,
+                          "%s: only a part was left to recover; `rtl summary` says what is missing",
+                          path)
+               : ok;
 }
 
 /* Other programs leave .partial files too. The caller frees the list, which ends with NULL. */

@@ -1,6 +1,6 @@
 #include "doctor/checks.h"
 
-#include "collector/job/folder.h"
+#include "collector/job/abandoned.h"
 #include "collector/job/topology.h"
 #include "launch/environment.h"
 #include "spool/settings.h"
@@ -151,23 +151,11 @@ void check_variables(struct checks *checks)
         checks_add(checks, VERDICT_OK, "variables", "none that bears on tracing is set");
 }
 
-static void check_leftovers(struct checks *checks, const char *root)
+static void name_leftover(void *checks, struct job_folder *folder)
 {
-    char pattern[PATH_MAX];
-    glob_t found = {0};
-    snprintf(pattern, sizeof pattern, "%s/" FOLDER_PREFIX "*", root);
-    glob(pattern, 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        struct job_folder folder = {0};
-        struct rtl_error unused;
-        if (folder_open(&folder, found.gl_pathv[i], &unused) == FOLDER_OPEN &&
-            !spool_file_is_locked(folder.fd))
-            checks_add(checks, VERDICT_WARNING, "spool",
-                       "a job's collector was killed; `rtl recover %s` finishes %.400s",
-                       folder.path, folder.job->output);
-        folder_close(&folder);
-    }
-    globfree(&found);
+    checks_add(checks, VERDICT_WARNING, "spool",
+               "a job's collector was killed; `rtl recover %s` finishes %.400s", folder->path,
+               folder->job->output);
 }
 
 void check_spool(struct checks *checks)
@@ -191,5 +179,5 @@ void check_spool(struct checks *checks)
                    share >= LEAST_SPOOL_BYTES
                        ? ""
                        : "; bursts may be lost. Set RTL_SPOOL_DIR to a roomier folder");
-    check_leftovers(checks, root);
+    abandoned_each(name_leftover, checks);
 }

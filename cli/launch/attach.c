@@ -131,19 +131,18 @@ static bool record(const struct plan *plan, struct job_folder *folder, struct vi
         return false;
 
     struct rtl_filter window = {.start_ns = spool_now(), .on_own_clock = true};
-    const bool was_stopped = atomic_exchange(&folder->job->stopped, false);
+    control_attach(folder);
     cli_say(plan->attach_ns == INT64_MAX ? "recording until Ctrl-C" : "recording");
     await_end(folder, plan->attach_ns);
-    if (was_stopped)
-        folder->job->stopped = true;
+    const bool is_paused = control_end_attachment(folder);
     signals_release();
     window.end_ns = spool_now();
     await_flights(view, window.end_ns);
-    if (was_stopped)
+    if (is_paused)
         window.end_ns = spool_now();
 
     snprintf(dump, sizeof dump, "%s.dump%d", names.database, (int)getpid());
-    const enum control_dump result = control_dump(folder, dump, err);
+    const enum control_dump result = control_dump(folder, dump, cli_say, err);
     if (result == CONTROL_FAILED)
         return false;
     const bool ok =

@@ -17,10 +17,12 @@
 #include <inttypes.h>
 #include <sqlite3.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* About a gigabyte of JSON, past which Perfetto runs out of a browser tab's memory. */
 enum { MOST_TIMELINE_EVENTS = 4000000 };
+enum { TIMELINE_EVENT_BYTES = 64 }; /* compressed, and rather too many */
 
 struct trace_facts results_read_facts(const char *database)
 {
@@ -154,6 +156,12 @@ static bool export_as(const struct rtl_exporter *exporter, struct rtl_trace *tra
     return true;
 }
 
+static bool fits_beside(const char *database, int64_t bytes, int64_t max_bytes)
+{
+    struct stat status;
+    return !max_bytes || (stat(database, &status) == 0 && status.st_size + bytes <= max_bytes);
+}
+
 static bool write_own_outputs(struct writing *writing, int64_t events, struct rtl_error *err)
 {
     const struct plan *plan = writing->plan;
@@ -168,6 +176,12 @@ static bool write_own_outputs(struct writing *writing, int64_t events, struct rt
                 " events are too many for a viewer; `rtl convert --start TIME --end TIME %s` "
                 "writes a part",
                 events, database);
+        timeline = false;
+    }
+    if (timeline && !fits_beside(database, events * TIMELINE_EVENT_BYTES, plan->job.max_bytes)) {
+        cli_say("no timeline was written, as it might not fit under --max-size; `rtl convert %s` "
+                "writes it",
+                database);
         timeline = false;
     }
     const struct rtl_export_options options = {.path = path_ending(writing, ".json.gz"),

@@ -12,6 +12,7 @@
 #include <signal.h>
 
 #define GRACE_NS (2 * SPOOL_SECOND)
+#define HELPERS_GRACE_NS (500 * SPOOL_MS)
 #define CENSUS_INTERVAL_NS (200 * SPOOL_MS)
 
 /* As a shell would take it. The caller frees it. */
@@ -81,19 +82,25 @@ static void fill_closed_streams(void)
             return;
 }
 
+/* One that has not recorded may yet do so; but mostly it is a helper that is on its way out. */
 static void await_stragglers(struct collector *collector, bool wait_all)
 {
-    const int64_t deadline_ns = spool_now() + GRACE_NS;
+    const int64_t began_ns = spool_now(), interval_ns = wait_all ? CENSUS_INTERVAL_NS : 0;
     int64_t counted_ns = 0;
-    for (bool others_live = wait_all; !signals_forward(0); collector_work(collector)) {
-        if (wait_all && spool_now() - counted_ns > CENSUS_INTERVAL_NS) {
+    bool others_live = true;
+    for (; !signals_forward(0); collector_work(collector)) {
+        const int64_t now_ns = spool_now();
+        if (now_ns - counted_ns > interval_ns) {
             others_live = environment_count_members(collector->folder.path);
-            counted_ns = spool_now();
+            counted_ns = now_ns;
         }
-        if ((!others_live && collector_close_if_idle(collector)) ||
-            (!wait_all && spool_now() > deadline_ns))
+        const bool awaits_others =
+            others_live && (wait_all || now_ns - began_ns < HELPERS_GRACE_NS);
+        if ((!awaits_others && collector_close_if_idle(collector)) ||
+            (!wait_all && now_ns - began_ns > GRACE_NS))
             break;
     }
+    collector->has_cut_off = others_live && environment_count_members(collector->folder.path);
     for (const struct spool *spool = collector->drain.spools.first; spool; spool = spool->next)
         if (!spool->over)
             cli_say("process %d (%.*s) outlives the command, and its trace ends here%s",
@@ -133,6 +140,7 @@ static int supervise(struct collector *collector, struct child *child, const str
     signals_forward(0); /* what ended the command is no request to stop waiting */
     await_stragglers(collector, plan->args->wait_all);
     signals_catch(NULL);
+    collector->finds_signal = signals_ask_to_stop;
     bool ok = finish(collector, plan, &is_kept, err);
     signals_release();
     ok = ok && (!is_kept || results_write(plan, names, collector->folder.path, err));

@@ -118,6 +118,12 @@ bool signals_forward(pid_t command)
     return any;
 }
 
+bool signals_ask_to_stop(void)
+{
+    return atomic_exchange(&pending[SIGINT], false) || atomic_exchange(&pending[SIGTERM], false) ||
+           atomic_exchange(&pending[SIGQUIT], false);
+}
+
 void signals_release(void)
 {
     bell = NULL;

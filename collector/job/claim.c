@@ -1,5 +1,6 @@
 #include "collector/job/claim.h"
 
+#include "collector/files.h"
 #include "collector/sinks/database/store.h"
 
 #include <errno.h>
@@ -13,7 +14,7 @@
 
 #define FIRST_LINE "rtl lock\n" /* then the host and the folder, a line each */
 
-enum { TEXT_BYTES = 2 * PATH_MAX, SPARE_BYTES = 256 * 1024 };
+enum { TEXT_BYTES = 2 * PATH_MAX };
 enum { RECENT_BEAT_SECONDS = 120, LISTENING_SECONDS = 4 };
 
 int path_stem_length(const char *path)
@@ -105,12 +106,6 @@ static bool beats_on_another_host(const struct claim *claim)
     return false;
 }
 
-static bool is_still_named(int fd, const char *path)
-{
-    struct stat opened, named;
-    return fstat(fd, &opened) == 0 && stat(path, &named) == 0 && opened.st_ino == named.st_ino;
-}
-
 enum claim_result claim_take(struct claim *claim, const char *output, struct rtl_error *err)
 {
     claim->fd = -1;
@@ -133,7 +128,7 @@ enum claim_result claim_take(struct claim *claim, const char *output, struct rtl
         bool held = flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
         const bool foreign = !read_holder(claim, fd);
         held = held || beats_on_another_host(claim);
-        if (!held && !foreign && is_still_named(fd, claim->lock)) {
+        if (!held && !foreign && files_is_named(fd, claim->lock)) {
             claim->fd = fd;
             return CLAIM_TAKEN;
         }
@@ -166,7 +161,8 @@ bool claim_is_from_this_host(const struct claim *claim)
     return strcmp(host, claim->host) == 0;
 }
 
-bool claim_record(struct claim *claim, const char *folder, struct rtl_error *err)
+bool claim_record(struct claim *claim, const char *folder, int64_t spare_bytes,
+                  struct rtl_error *err)
 {
     char text[TEXT_BYTES];
     this_host(claim->host);
@@ -176,7 +172,7 @@ bool claim_record(struct claim *claim, const char *folder, struct rtl_error *err
     if (pwrite(claim->fd, text, size, 0) != (ssize_t)size)
         return rtl_fail_errno(err, "%s: cannot write it", claim->output);
     claim->made = true;
-    fallocate(claim->fd, 0, 0, SPARE_BYTES); /* a help, not a need */
+    fallocate(claim->fd, 0, 0, spare_bytes); /* a help, not a need */
     return true;
 }
 

@@ -8,6 +8,7 @@
 #include "base/error.h"
 
 #include <limits.h>
+#include <stdint.h>
 #include <time.h>
 
 enum { CLAIM_NAME_BYTES = PATH_MAX + 32, CLAIM_HOST_BYTES = HOST_NAME_MAX + 1 };
@@ -35,7 +36,8 @@ bool claim_is_left(const char *output);
 void claim_beat(struct claim *claim);
 
 /* Names our job's folder, and sets disk space aside for closing the database on a full disk. */
-bool claim_record(struct claim *claim, const char *folder, struct rtl_error *err);
+bool claim_record(struct claim *claim, const char *folder, int64_t spare_bytes,
+                  struct rtl_error *err);
 void claim_free_space(struct claim *claim);
 
 /* Lets go. With `remove` false the file stays, for a later recovery. */

@@ -5,7 +5,11 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 
 #define SHARED_MEMORY "/dev/shm"
@@ -14,6 +18,28 @@
 static bool is_usable(const char *path)
 {
     return path && *path && access(path, W_OK | X_OK) == 0;
+}
+
+/* There, space cannot be reserved, and a full disk would kill the program with SIGBUS. */
+static bool copies_on_write(const char *path)
+{
+    enum { ZFS = 0x2fc12fc1 };
+    const uint32_t bcachefs = 0xca451a4e;
+    struct statfs disk;
+    return statfs(path, &disk) == 0 && ((uint32_t)disk.f_type == BTRFS_SUPER_MAGIC ||
+                                        disk.f_type == ZFS || (uint32_t)disk.f_type == bcachefs);
+}
+
+/* The files made in it inherit this. btrfs takes it, also under overlayfs. */
+static void forbid_copies(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int flags;
+    if (fd < 0)
+        return;
+    if (ioctl(fd, FS_IOC_GETFLAGS, &flags) == 0)
+        ioctl(fd, FS_IOC_SETFLAGS, &(int){flags | FS_NOCOW_FL});
+    close(fd);
 }
 
 const char *folder_root(void)
@@ -25,9 +51,10 @@ const char *folder_root(void)
     if (is_usable(SHARED_MEMORY) && statvfs(SHARED_MEMORY, &memory) == 0 &&
         (!memory.f_blocks || memory.f_bavail * memory.f_frsize >= ROOMY_BYTES))
         return SHARED_MEMORY;
-    if (is_usable(temporary))
-        return temporary;
-    return is_usable("/tmp") || !is_usable(SHARED_MEMORY) ? "/tmp" : SHARED_MEMORY;
+    const char *on_disk = is_usable(temporary) ? temporary : "/tmp";
+    return (is_usable(on_disk) && !copies_on_write(on_disk)) || !is_usable(SHARED_MEMORY)
+               ? on_disk
+               : SHARED_MEMORY;
 }
 
 static bool map_job(struct job_folder *folder, int flags)
@@ -64,6 +91,8 @@ bool folder_create(struct job_folder *folder, const char *output, struct rtl_err
                 snprintf(folder->path, sizeof folder->path, "%s/" FOLDER_PREFIX "XXXXXX",
                          absolute) < (int)sizeof folder->path &&
                 mkdtemp(folder->path);
+    if (made)
+        forbid_copies(folder->path);
     if (!made || !map_job(folder, O_RDWR | O_CREAT | O_EXCL)) {
         rtl_error_set(err, "%s: cannot keep spools there: %s; set RTL_SPOOL_DIR to another folder",
                       root, strerror(errno));

@@ -15,7 +15,8 @@ struct job_folder {
     struct spool_job *job; /* NULL unless the folder is open */
 };
 
-/* Where a new job's folder would go: RTL_SPOOL_DIR, a roomy /dev/shm, or the temporary folder. */
+/* Where a new job's folder would go: RTL_SPOOL_DIR, a roomy /dev/shm, or a safe temporary folder.
+ */
 const char *folder_root(void);
 
 bool folder_create(struct job_folder *folder, const char *output, struct rtl_error *err);

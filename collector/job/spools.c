@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/statvfs.h>
 
 #define CHECK_INTERVAL_NS (50 * SPOOL_MS)
 
@@ -125,6 +126,18 @@ size_t spools_recording(const struct spools *spools)
     for (const struct spool *spool = spools->first; spool; spool = spool->next)
         count += !spool->over;
     return count;
+}
+
+bool spools_are_pressed(const struct spools *spools, size_t waiting)
+{
+    struct statvfs disk;
+    for (const struct spool *spool = spools->first; spool; spool = spool->next)
+        if (2 * waiting > spool->block_limit)
+            return true;
+    /* Together they may take a quarter of their disk. */
+    return fstatvfs(spools->folder->fd, &disk) == 0 && disk.f_blocks &&
+           waiting * SPOOL_BLOCK_BYTES >
+               (disk.f_bavail * disk.f_frsize + spools->folder->job->reserved_bytes) / 8;
 }
 
 static bool is_spent(const struct spool *spool)

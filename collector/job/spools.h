@@ -38,6 +38,9 @@ struct spool_header *spool_map(int fd, int protection, uint32_t *block_limit);
 
 size_t spools_recording(const struct spools *spools);
 
+/* Whether so many blocks, left waiting, take half the room that a spool or the job may have. */
+bool spools_are_pressed(const struct spools *spools, size_t waiting);
+
 static inline enum spool_block_state spool_state(const struct spool *spool, uint32_t index)
 {
     return atomic_load_explicit(&spool->header->states[index], memory_order_acquire);

@@ -43,13 +43,14 @@ struct spool_job {
     uint64_t magic;
     uint32_t version;
     uint32_t detached;               /* no `rtl trace`: the last process waits for the database */
-    uint64_t max_bytes;              /* of the database; 0 is no limit */
+    uint64_t max_bytes;              /* of the files beside the output; 0 is no limit */
     _Atomic uint64_t members;        /* spools announced, and SPOOL_JOB_CLOSED once none may be */
     _Atomic uint64_t next_id;        /* ids are the database's own, so records need no mapping */
     _Atomic uint64_t reserved_bytes; /* of all the spools together */
     _Atomic uint32_t doorbell;       /* a futex that wakes the collector */
     _Atomic uint32_t accepting;      /* a detached collector is ready for more processes */
     _Atomic uint32_t recording;      /* processes, when the collector last looked */
+    _Atomic uint32_t is_stored;      /* so if NAME.partial is gone, it has got its name */
     _Atomic uint32_t finished;       /* the database is in place, or `failure` says why not */
     _Atomic uint32_t without_spool;  /* processes that could not make one */
     _Atomic uint32_t next_queue[SPOOL_MAX_GPUS];
@@ -66,6 +67,13 @@ struct spool_job {
     int64_t horizon_ns;          /* the latest event that it has pushed out */
     uint64_t pushed_out[SPOOL_EVENT_COUNT];
 
+    /* Counted here, since the output's disk may be full and its files deleted. */
+    uint64_t taken[SPOOL_EVENT_COUNT];   /* out of the spools */
+    uint64_t dropped[SPOOL_EVENT_COUNT]; /* of those, for want of room */
+
+    /* `rtl trace -p` has switched recording on, for as long as it holds a flock on this file. */
+    _Atomic uint32_t is_attached;
+
     struct spool_dump dump;
     _Alignas(64) _Atomic uint32_t stopped; /* each launch reads it */
 };
@@ -81,6 +89,7 @@ enum spool_loss {
     SPOOL_LOST_SHARED_SIGNAL,
     SPOOL_LOST_DISK_FULL, /* this and the rest are counted by the collector */
     SPOOL_LOST_MAX_SIZE,
+    SPOOL_LOST_DELETED,
     SPOOL_LOST_KEEP_LAST,
     SPOOL_LOSS_COUNT,
 };

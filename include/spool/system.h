@@ -60,24 +60,41 @@ static inline uint64_t spool_pid_namespace(void)
     return stat("/proc/self/ns/pid", &link) == 0 ? link.st_ino : 0;
 }
 
+enum { SPOOL_STATUS_BYTES = 1024 };
+
+/* The fields of /proc/PID/stat from the state on, each after a space; or NULL. */
+static inline const char *spool_status_of(int pid, char text[SPOOL_STATUS_BYTES])
+{
+    snprintf(text, SPOOL_STATUS_BYTES, "/proc/%d/stat", pid);
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    ssize_t length = read(fd, text, SPOOL_STATUS_BYTES - 1);
+    close(fd);
+    text[length > 0 ? length : 0] = '\0';
+    const char *name_end = strrchr(text, ')'); /* the name before it may hold anything */
+    return name_end && name_end[1] ? name_end + 1 : NULL;
+}
+
 /* When a process began, in clock ticks since boot; 0 if it is gone or a zombie. */
 static inline uint64_t spool_birth_of(int pid)
 {
     enum { STATE_FIELD = 3, START_FIELD = 22 };
-    char text[1024];
-    snprintf(text, sizeof text, "/proc/%d/stat", pid);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+    char text[SPOOL_STATUS_BYTES];
+    const char *field = spool_status_of(pid, text);
+    if (!field || field[1] == 'Z' || field[1] == 'X')
         return 0;
-    ssize_t length = read(fd, text, sizeof text - 1);
-    close(fd);
-    text[length > 0 ? length : 0] = '\0';
-    const char *field = strrchr(text, ')'); /* the name before it may hold anything */
-    if (!field || !field[1] || field[2] == 'Z' || field[2] == 'X')
-        return 0;
-    for (int number = STATE_FIELD; field && number <= START_FIELD; number++)
+    for (int number = STATE_FIELD; field && number < START_FIELD; number++)
         field = strchr(field + 1, ' ');
     return field ? strtoull(field, NULL, 10) : 0;
+}
+
+/* By SIGSTOP or Ctrl-Z. */
+static inline bool spool_is_stopped(int pid)
+{
+    char text[SPOOL_STATUS_BYTES];
+    const char *state = spool_status_of(pid, text);
+    return state && state[1] == 'T';
 }
 
 #endif

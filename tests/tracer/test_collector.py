@@ -1,52 +1,18 @@
-"""Kills, full disks and limits: the program is unharmed, and what is lost is counted."""
+"""Kills and deleted files: the program is unharmed, and what is lost is counted."""
 import json
 import os
 import random
-import resource
+import shutil
 import signal
 import time
-from pathlib import Path
 
 import pytest
 
+from support.collecting import (NO_TIMELINE, QUICK, assert_counted, killed_at_half, names_in,
+                                wait_for_group)
 from support.database import query
 from support.process import Process, wait_until
 from support.truth import assert_all_exact, lost, notes, recorded_kernels, true_kernels
-
-QUICK = {"SIMGPU_KERNEL_NS": 0}
-NO_TIMELINE = ["--no-timeline"]
-
-
-def names_in(folder):
-    return sorted(path.name for path in folder.iterdir())
-
-
-def assert_counted(run, count, *causes):
-    """Some kernels are there, exactly, and all the others are counted under `causes`."""
-    recorded = recorded_kernels(run)
-    assert len(run.kernels) == count
-    assert recorded and set(recorded) <= set(true_kernels(run))
-    assert lost(run) and set(lost(run)) <= set(causes)
-    assert len(recorded) + sum(lost(run).values()) == count
-    assert run.query("PRAGMA integrity_check") == [("ok",)]
-
-
-def killed_at_half(runtime, scenario, first, second=0, **settings):
-    job = runtime.traced(*scenario("two-halves", first, second), wait=False, **settings)
-    wait_until(lambda: "half" in job.out)
-    return job
-
-
-def wait_for_group(job):
-    def members():
-        for status in Path("/proc").glob("[0-9]*/stat"):
-            try:
-                state, _, group = status.read_text().rpartition(")")[2].split()[:3]
-            except OSError:
-                continue
-            if int(group) == job.pid and state != "Z":
-                yield status
-    wait_until(lambda: not any(members()))
 
 
 @pytest.mark.parametrize("operands", [[], ["trace.db"], ["trace.db.partial"], "spools"])
@@ -113,7 +79,7 @@ def test_recovery_without_the_spools_says_what_is_missing(runtime, scenario, rtl
     os.utime(lock, (0, 0))
     assert "--without-spools" in rtl("recover", cwd=job.folder, status=1).err
     rtl("recover", "--without-spools", "-o", "saved.db", cwd=job.folder)
-    assert "spools were gone" in query(job.folder / "saved.db", "SELECT text FROM rtl_note")[0].text
+    assert "Incomplete trace: the spools were gone" in rtl("summary", job.folder / "saved.db").out
 
 
 @pytest.mark.parametrize("operands", [[], ["model.bin"], ["uv.lock"], ["empty.lock"], ["none.db"]])
@@ -170,70 +136,98 @@ def test_two_jobs_never_share_an_output(runtime, scenario, rtl, second):
     assert_all_exact(job.wait(), 20)
 
 
-def test_max_size_caps_the_database(runtime, scenario):
-    run = runtime.traced(*scenario("storm", 1500, 8), options=["--max-size", "1M"], env=QUICK)
-    assert run.status == 0
-    assert 0.8 * 2**20 < run.database.stat().st_size <= 2**20
-    assert_counted(run, 48000, ("disk", "max_size"))
-
-
-def test_a_limit_on_file_size_harms_nothing(runtime, scenario):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2**21, 2**21))
-    run = runtime.traced(*scenario("run", 60000), options=NO_TIMELINE, preexec_fn=limit,
-                         env={"SIMGPU_LOG": None, "SIMGPU_KERNEL_NS": 3000})
+@pytest.mark.parametrize("clearing", [
+    "rm -rf out; mkdir out", "rm -rf out", "rm out/*", "mv out old; mkdir out",
+    "rm -rf out; sleep 1.5; mkdir out; sleep 1.5"])
+def test_a_job_that_clears_its_output_folder_gets_its_whole_trace(newest_runtime, clearing):
+    run = newest_runtime.traced("sh", "-ec", f'"$@"; {clearing}; "$@"', "sh",
+                                *newest_runtime.script("gemm:3000"), options=["-o", "out/t.db"])
     assert run.status == 0, run.err
-    ((stored,),) = run.query("SELECT count(*) FROM rtl_kernel")
-    assert stored > 10000 and stored + sum(lost(run).values()) == 60000
-    assert ("disk", "database") in lost(run)
+    assert names_in(run.folder / "out") == ["t.db", "t.json.gz", "t_summary.txt"]
+    assert not list(run.folder.glob("old/*"))
+    (run.folder / "out/t.db").rename(run.database)
+    assert_all_exact(run, 6000)
 
 
-def test_the_outputs_disk_fills_up(runtime, scenario, small_disk):
-    run = runtime.traced(*scenario("storm", 5000, 2), options=NO_TIMELINE, env=QUICK,
-                         folder=small_disk("2m"))
-    assert run.status == 0, run.err
-    assert_counted(run, 40000, ("disk", "database"))
-    assert "could not grow" in notes(run)
+def test_deleted_files_are_put_back_for_a_recovery(runtime, scenario, rtl):
+    job = killed_at_half(runtime, scenario, 5000)
+    for path in list(job.folder.iterdir()):
+        path.unlink()
+    wait_until((job.folder / "trace.db.partial").exists)
+    job.signal_group(signal.SIGKILL)
+    wait_for_group(job)
+    rtl("recover", cwd=job.folder)
+    assert_all_exact(job.wait(), 5000)
 
 
-def test_the_spools_disk_fills_up(runtime, scenario, small_disk):
-    disk = small_disk("8m")
-    job = killed_at_half(runtime, scenario, 10, 30000, env={"RTL_SPOOL_DIR": disk, **QUICK})
-    job.signal(signal.SIGSTOP)
-    with pytest.raises(OSError):
-        (disk / "filler").write_bytes(bytes(8 << 20))
+def test_recover_does_not_call_a_loss_a_success(newest_runtime, rtl, tmp_path):
+    spools = tmp_path / "spools"
+    job = newest_runtime.traced(*newest_runtime.script("gemm:5000", "wait", "sleep:300", "touch:done",
+                                                       "sleep:60000"),
+                                env={"RTL_SPOOL_DIR": spools}, wait=False)
+    wait_until((job.folder / "done").exists)
+    job.signal_group(signal.SIGKILL)
+    wait_for_group(job)
+    (job.folder / "trace.db.partial").unlink()
+    assert "only a part" in rtl("recover", "trace.db", cwd=job.folder, status=1).err
+    assert_counted(job.wait(), 5000, ("disk", "deleted"))
+    assert json.loads(rtl("info", "--json", job.database).out)["incomplete"]
+
+
+def test_a_collector_killed_after_its_rename_costs_nothing(runtime, scenario, rtl, tmp_path):
+    spools, kept = tmp_path / "spools", tmp_path / "kept"
+    job = killed_at_half(runtime, scenario, 100, 100, env={"RTL_SPOOL_DIR": spools})
+    (folder,) = spools.iterdir()
+    shutil.copytree(folder, kept, copy_function=os.link, ignore=shutil.ignore_patterns("*.spool"))
+    lock = (job.folder / "trace.db.lock").read_bytes()
     (job.folder / "go").touch()
-    wait_until(lambda: "done" in job.out)
-    job.signal(signal.SIGCONT)
     run = job.wait()
-    assert run.status == 0
-    assert_counted(run, 30010, ("disk", "spool"))
+    kept.rename(folder)
+    (job.folder / "trace.db.lock").write_bytes(lock)
+    assert "nothing to recover" in rtl("recover", "trace.db", cwd=job.folder, status=1).err
+    assert_all_exact(run, 200)
+    assert "killed job" not in runtime.traced("true", env={"RTL_SPOOL_DIR": spools}).err
+    assert names_in(spools) == []
 
 
-def test_spools_take_at_most_a_quarter_of_their_disk(runtime, scenario, small_disk):
-    disk = small_disk("16m")
-    job = killed_at_half(runtime, scenario, 10, 80000, env={"RTL_SPOOL_DIR": disk, **QUICK})
-    job.signal(signal.SIGSTOP)
-    (job.folder / "go").touch()
-    wait_until(lambda: "done" in job.out)
-    space = os.statvfs(disk)
-    assert 0.2 < 1 - space.f_bavail / space.f_blocks <= 0.251
-    job.signal(signal.SIGCONT)
-    assert_counted(job.wait(), 80010, ("disk", "spool"))
+def test_a_dead_jobs_spools_are_named_and_go_a_day_after_its_files(runtime, scenario, tmp_path):
+    env = {"RTL_SPOOL_DIR": tmp_path / "spools"}
+    job = killed_at_half(runtime, scenario, 100, env=env)
+    assert "killed job" not in runtime.traced("true", env=env).err
+    job.signal_group(signal.SIGKILL)
+    wait_for_group(job)
+    (folder,) = env["RTL_SPOOL_DIR"].iterdir()
+    assert f"`rtl recover {folder}`" in runtime.traced("true", env=env).err
+    shutil.rmtree(job.folder)
+    assert f"`rtl recover {folder}`" in runtime.traced("true", env=env).err
+    os.utime(folder / "orphaned", (0, time.time() - 25 * 3600))
+    assert "killed job" not in runtime.traced("true", env=env).err and not folder.exists()
 
 
-@pytest.mark.serial
-def test_a_64_mb_spool_folder_is_enough(runtime, scenario, small_disk):
-    run = runtime.traced(*scenario("storm", 25000, 4), options=NO_TIMELINE,
-                         env={"RTL_SPOOL_DIR": small_disk("64m"), "SIMGPU_LOG": None})
-    assert lost(run) == {}
-    assert run.query("SELECT count(*) FROM rocpd_op") == [(400000,)]
-
-
-def test_a_process_with_no_room_for_a_spool_runs_untraced(runtime, scenario, small_disk):
-    run = runtime.traced(*scenario("run", 10), env={"RTL_SPOOL_DIR": small_disk("256k")})
-    assert (run.status, len(run.kernels)) == (0, 10)
-    assert "RTL_SPOOL_DIR" in run.err and "1 process had no usable spool" in notes(run)
+def test_kills_at_random_moments_leave_every_kernel_kept_or_counted(newest_runtime, build, rtl):
+    dice = random.Random(3)
+    for _ in range(int(os.environ.get("RTL_KILLS", 30))):
+        job = newest_runtime.traced(*newest_runtime.script(*["gemm:700", "wait"] * 30), wait=False,
+                                    options=NO_TIMELINE, env={"SIMGPU_KERNEL_NS": 2000})
+        wait_until((job.folder / "trace.db.partial").exists)
+        time.sleep(dice.uniform(0, 0.25))
+        victims = dice.choice([["program"], ["collector"], ["program", "collector"]])
+        if victims == ["collector"]:
+            job.signal(signal.SIGKILL)
+        elif victims == ["program"]:
+            Process(["pkill", "-KILL", "-g", job.pid, "-x", "hsa_script"]).wait()
+        else:
+            job.signal_group(signal.SIGKILL)
+        wait_for_group(job)
+        if not job.database.exists():
+            rtl("recover", "trace.db", cwd=job.folder)
+        run = job.wait()
+        kept, counted = recorded_kernels(run), lost(run)
+        assert len(set(kept)) == len(kept) and set(kept) <= set(true_kernels(run)), victims
+        assert set(counted) <= ({("unfinished", "")} if "program" in victims else set()), victims
+        # What was launched and had not yet run is counted too, and is not in the log.
+        assert 0 <= len(kept) + sum(counted.values()) - len(run.kernels) <= 700, victims
+        shutil.rmtree(job.folder)
 
 
 def test_a_damaged_spool_does_not_stop_recovery(runtime, scenario, rtl, tmp_path):

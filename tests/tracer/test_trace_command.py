@@ -142,6 +142,7 @@ def test_a_daemon_is_named_and_does_not_hold_the_command_up(runtime, scenario, t
         (tmp_path / "go").touch()
     assert f"process {run.kernels[0].pid} (hsa_scenarios) outlives the command" in run.err
     assert_all_exact(run, 10)
+    assert "Incomplete trace: a process outlived the command" in run.err
     wait_until(lambda: "done" in (tmp_path / "daemon.out").read_text())
 
 

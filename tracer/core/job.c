@@ -101,9 +101,20 @@ void job_leave(struct spool_header *own)
         return;
     own->ended = true;
     spool_ring(&job->doorbell);
-    while (!job->finished && collector_lives()) {
+    for (int64_t say_at_ns = spool_now() + 2 * SPOOL_SECOND; !job->finished && collector_lives();) {
         if (own->noticed && job->recording)
             return;
+        if (spool_now() > say_at_ns) {
+            if (spool_is_stopped(job->collector_pid)) {
+                log_line("the collector, process %d, is stopped; it makes %s when it is continued",
+                         job->collector_pid, output);
+                return;
+            }
+            log_line(
+                "waiting for the collector to finish %s; it does so even if this process is killed",
+                output);
+            say_at_ns = spool_now() + 30 * SPOOL_SECOND;
+        }
         spool_sleep_on(&job->finished, 0, 2 * SPOOL_MS);
     }
     if (!job->finished)

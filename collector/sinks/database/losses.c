@@ -18,6 +18,7 @@ static const struct {
     [SPOOL_LOST_SHARED_SIGNAL] = {"bad_stamps", "shared_signal"},
     [SPOOL_LOST_DISK_FULL] = {"disk", "database"},
     [SPOOL_LOST_MAX_SIZE] = {"disk", "max_size"},
+    [SPOOL_LOST_DELETED] = {"disk", "deleted"},
     [SPOOL_LOST_KEEP_LAST] = {"filter", "keep_last"},
 };
 
@@ -50,23 +51,33 @@ void losses_clear(struct losses *losses)
     *losses = (struct losses){0};
 }
 
-void losses_write_pushed_out(const struct spool_job *job, struct rtl_rpd_writer *writer)
+static void write_count(struct rtl_rpd_writer *writer, uint64_t process_id, enum spool_event event,
+                        enum spool_loss cause, int64_t count)
+{
+    if (count > 0)
+        rtl_rpd_run(writer, "INSERT OR REPLACE INTO rtl_lost VALUES (?, ?, ?, ?, ?)", "ltttl",
+                    process_id, event_names[event], loss_names[cause].cause,
+                    loss_names[cause].detail, count);
+}
+
+void losses_write_job(const struct spool_job *job, struct rtl_rpd_writer *writer)
+{
+    for (int event = 0; event < SPOOL_EVENT_COUNT; event++) {
+        write_count(writer, 0, event, SPOOL_LOST_KEEP_LAST, (int64_t)job->pushed_out[event]);
+        write_count(writer, 0, event, SPOOL_LOST_DISK_FULL, (int64_t)job->dropped[event]);
+    }
+}
+
+void losses_write_deleted(const uint64_t counts[SPOOL_EVENT_COUNT], struct rtl_rpd_writer *writer)
 {
     for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
-        if (job->pushed_out[event])
-            rtl_rpd_run(writer,
-                        "INSERT OR REPLACE INTO rtl_lost VALUES (0, ?, 'filter', 'keep_last', ?)",
-                        "tl", event_names[event], job->pushed_out[event]);
+        write_count(writer, 0, event, SPOOL_LOST_DELETED, (int64_t)counts[event]);
 }
 
 void losses_write_own(const struct spool_header *spool, struct rtl_rpd_writer *writer)
 {
     for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
-        for (int cause = 0; cause < SPOOL_LOSS_COUNT; cause++) {
-            int64_t count = (int64_t)spool->lost[event][cause];
-            if (count > 0)
-                rtl_rpd_run(writer, "INSERT OR REPLACE INTO rtl_lost VALUES (?, ?, ?, ?, ?)",
-                            "ltttl", spool->process_id, event_names[event], loss_names[cause].cause,
-                            loss_names[cause].detail, count);
-        }
+        for (int cause = 0; cause < SPOOL_LOSS_COUNT; cause++)
+            write_count(writer, spool->process_id, event, cause,
+                        (int64_t)spool->lost[event][cause]);
 }

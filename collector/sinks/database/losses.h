@@ -19,7 +19,9 @@ void losses_clear(struct losses *losses);
 /* Those that a process counted itself. They are totals, so writing them again does no harm. */
 void losses_write_own(const struct spool_header *spool, struct rtl_rpd_writer *writer);
 
-/* What a flight recorder has let go, which belongs to no process. */
-void losses_write_pushed_out(const struct spool_job *job, struct rtl_rpd_writer *writer);
+/* These belong to no process: what a flight recorder let go or a full disk refused, and... */
+void losses_write_job(const struct spool_job *job, struct rtl_rpd_writer *writer);
+/* ...what was deleted with an unfinished database. */
+void losses_write_deleted(const uint64_t counts[SPOOL_EVENT_COUNT], struct rtl_rpd_writer *writer);
 
 #endif

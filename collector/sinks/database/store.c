@@ -6,8 +6,9 @@
 
 #include <sqlite3.h>
 
-/* Under a size limit, this much is kept for pages that are partly filled and for the counts. */
-enum { CLOSING_BYTES = 64 * 1024, LEAST_ROOM = 4096 };
+/* Under a size limit, this much is kept for the journal, pages that are partly filled, and the
+ * counts. */
+enum { CLOSING_BYTES = 64 * 1024, JOURNAL_SHARE = 64, LEAST_ROOM = 4096 };
 
 bool store_file_has(const char *path, const char *tag, const char *value)
 {
@@ -55,6 +56,17 @@ static void forget_ids(struct store *store)
     store->ids.hsa = 0;
 }
 
+bool store_reopen(struct store *store, const char *path, struct rtl_error *err)
+{
+    struct rtl_rpd_writer *writer;
+    if (!rtl_rpd_open(path, &writer, err))
+        return false;
+    rtl_rpd_close(store->writer);
+    store->writer = writer;
+    forget_ids(store);
+    return true;
+}
+
 void store_close(struct store *store)
 {
     rtl_rpd_close(store->writer);
@@ -70,9 +82,7 @@ bool store_commit(struct store *store, struct rtl_error *err)
 {
     losses_write(&store->losses, store->writer);
     bool committed = rtl_rpd_commit(store->writer, err);
-    /* On a full disk, blocks are freed whatever happens, so their counts wait for a later try. */
-    if (committed || !store->full || store->full_cause != SPOOL_LOST_DISK_FULL)
-        losses_clear(&store->losses);
+    losses_clear(&store->losses);
     if (!committed)
         forget_ids(store);
     return committed;
@@ -84,7 +94,8 @@ bool store_admits(struct store *store, size_t bytes)
         return !store->full;
     if (store->room < (int64_t)bytes) {
         rtl_rpd_flush(store->writer);
-        store->room = store->max_bytes - CLOSING_BYTES - store->owed_bytes -
+        store->room = store->max_bytes - CLOSING_BYTES - store->max_bytes / JOURNAL_SHARE -
+                      store_spare_bytes(store->max_bytes) - store->owed_bytes -
                       rtl_rpd_number(store->writer, "PRAGMA page_count", "") *
                           rtl_rpd_number(store->writer, "PRAGMA page_size", "");
         store->full = store->room < RTL_MAX((int64_t)bytes, LEAST_ROOM);
@@ -167,7 +178,21 @@ void store_forget_blocks(struct store *store)
 void store_keep_from(struct store *store, int64_t horizon_ns, const struct spool_job *job)
 {
     store->from_ns = horizon_ns;
-    losses_write_pushed_out(job, store->writer);
+    losses_write_job(job, store->writer);
+}
+
+void store_note(struct store *store, const char *text)
+{
+    rtl_rpd_run(store->writer, "INSERT OR IGNORE INTO rtl_note VALUES (0, ?)", "t", text);
+}
+
+void store_cut_short(struct store *store, const char *why)
+{
+    rtl_rpd_run(
+        store->writer,
+        "INSERT INTO rocpd_metadata (tag, value) SELECT 'rtl::cut_short', ? WHERE NOT EXISTS "
+        "(SELECT 1 FROM rocpd_metadata WHERE tag = 'rtl::cut_short')",
+        "t", why);
 }
 
 void store_incident(struct store *store, const char *kind, int64_t time_ns, const char *text)

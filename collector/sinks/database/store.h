@@ -14,6 +14,12 @@ enum { STORE_LEAST_MAX_BYTES = 256 * 1024 };
 /* More than the rows of one event ever take, for the size limit. */
 enum { STORE_OP_BYTES = 400, STORE_API_BYTES = 150, STORE_WAIT_BYTES = 48 };
 
+/* What is set aside on the disk, so that the counts can be written when it is full. */
+static inline int64_t store_spare_bytes(int64_t max_bytes)
+{
+    return max_bytes ? RTL_MIN(max_bytes / 16, 256 * 1024) : 256 * 1024;
+}
+
 struct store {
     struct rtl_rpd_writer *writer;
     struct losses losses;
@@ -39,6 +45,8 @@ struct store {
 bool store_file_has(const char *path, const char *tag, const char *value);
 
 bool store_open(struct store *store, const char *path, struct rtl_error *err);
+/* For a copy of the file, made after a commit. The store is as it was if this fails. */
+bool store_reopen(struct store *store, const char *path, struct rtl_error *err);
 void store_close(struct store *store);
 bool store_commit(struct store *store, struct rtl_error *err);
 
@@ -54,6 +62,10 @@ void store_forget_blocks(struct store *store);
 
 /* Leaves out what began up to then, as a flight recorder has lost some of that. */
 void store_keep_from(struct store *store, int64_t horizon_ns, const struct spool_job *job);
+
+void store_note(struct store *store, const char *text);
+/* Says that an unknown number of events are missing. The first reason stays. */
+void store_cut_short(struct store *store, const char *why);
 
 /* Storing one twice is safe. */
 void store_incident(struct store *store, const char *kind, int64_t time_ns, const char *text);

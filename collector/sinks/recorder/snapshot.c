@@ -1,23 +1,8 @@
 #include "collector/sinks/recorder/snapshot.h"
 
 #include "base/draft.h"
+#include "collector/files.h"
 #include "spool/system.h"
-
-#include <sys/sendfile.h>
-
-/* All is committed, and nobody else writes the file, so its bytes are a database. */
-static bool copy_file(const char *from, int to, struct rtl_error *err)
-{
-    const int source = open(from, O_RDONLY | O_CLOEXEC);
-    ssize_t sent = -1;
-    while (source >= 0 && (sent = sendfile(to, source, NULL, 1 << 30)) > 0)
-        continue;
-    if (sent < 0)
-        rtl_error_set_errno(err, "cannot copy %s", from);
-    if (source >= 0)
-        close(source);
-    return sent == 0;
-}
 
 static void each_open_block(struct drain *drain, bool definitions,
                             void (*visit)(struct store *, const struct spool_block *),
@@ -71,7 +56,9 @@ bool snapshot_write(struct collector *collector, const char *path, const char *s
     struct rtl_draft draft = {0};
     bool ok = rtl_draft_begin(&draft, path, collector->claim.partial, err) &&
               (!draft.in_place || rtl_fail(err, "%s: a database needs an ordinary file", path));
-    if (ok && !(copy_file(collector->claim.partial, draft.fd, err) &&
+    /* All is committed, and nobody else writes the file, so its bytes are a database. */
+    if (ok && !((files_copy(collector->drain.database_fd, draft.fd) ||
+                 rtl_fail_errno(err, "cannot write")) &&
                 rtl_rpd_open_draft(draft.temporary, RTL_RPD_COMPACT, &store.writer, err)))
         ok = rtl_error_prefix(err, "%s", path);
     if (ok) {

@@ -1,0 +1,90 @@
+#include "collector/restore.h"
+
+#include "collector/files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+bool restore_is_needed(const struct collector *collector)
+{
+    const struct drain *drain = &collector->drain;
+    return !files_is_named(drain->database_fd, collector->claim.partial) ||
+           !files_is_named(collector->claim.fd, collector->claim.lock) ||
+           (drain->backlog.fd >= 0 && !files_is_named(drain->backlog.fd, drain->backlog.path));
+}
+
+/* Of a file that was moved away with its folder, and perhaps has a journal beside it. */
+static void remove_under_new_name(int fd)
+{
+    char link[32], path[CLAIM_NAME_BYTES] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    if (readlink(link, path, sizeof path - 1) > 0 && files_is_named(fd, path) && unlink(path) == 0)
+        files_remove_journals(path);
+}
+
+/* The copy's descriptor, or -1. A kill must not leave half a copy under the name. */
+static int copy_back(int fd, const char *path, mode_t mode, struct rtl_error *err)
+{
+    char draft[CLAIM_NAME_BYTES + 16];
+    snprintf(draft, sizeof draft, "%s.%d", path, (int)getpid());
+    const int copy = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (copy >= 0 && files_copy(fd, copy) && rename(draft, path) == 0)
+        return copy;
+    rtl_error_set_errno(err, "%s was deleted, and cannot be put back", path);
+    if (copy >= 0) {
+        close(copy);
+        unlink(draft);
+    }
+    return -1;
+}
+
+static void replace(int *fd, int copy)
+{
+    remove_under_new_name(*fd);
+    close(*fd);
+    *fd = copy;
+}
+
+static bool restore_claim(struct collector *collector, struct rtl_error *err)
+{
+    struct claim *claim = &collector->claim, anew = {0};
+    if (files_is_named(claim->fd, claim->lock))
+        return true;
+    if (claim_take(&anew, claim->output, err) != CLAIM_TAKEN)
+        return false;
+    if (*anew.folder && strcmp(anew.folder, claim->folder) != 0) {
+        claim_release(&anew, false);
+        return rtl_fail(err, "another job has since left %s", claim->partial);
+    }
+    replace(&claim->fd, anew.fd);
+    return claim_record(claim, collector->folder.path,
+                        store_spare_bytes(collector->drain.store.max_bytes), err);
+}
+
+bool restore_files(struct collector *collector, struct rtl_error *err)
+{
+    struct drain *drain = &collector->drain;
+    const char *partial = collector->claim.partial;
+    struct stat status;
+    if (!restore_claim(collector, err))
+        return false;
+    if (drain->backlog.fd >= 0 && !files_is_named(drain->backlog.fd, drain->backlog.path)) {
+        const int copy = copy_back(drain->backlog.fd, drain->backlog.path, 0600, err);
+        if (copy < 0)
+            return false;
+        replace(&drain->backlog.fd, copy);
+    }
+    if (files_is_named(drain->database_fd, partial))
+        return true;
+    const mode_t mode = fstat(drain->database_fd, &status) == 0 ? status.st_mode & ALLPERMS : 0600;
+    const int copy = copy_back(drain->database_fd, partial, mode, err);
+    if (copy < 0)
+        return false;
+    if (!store_reopen(&drain->store, partial, err)) {
+        unlink(partial);
+        close(copy);
+        return rtl_error_prefix(err, "%s", partial);
+    }
+    replace(&drain->database_fd, copy);
+    return true;
+}
