@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .analyzer import make_database
 from .frame import Bench, Figures, Word, print_table
-from .tracer import Workload, choose_release, whole_bursts
+from .tracer import OLDER_DRIVER, Workload, choose_release, whole_bursts
 
 
 def insert_alone(bench: Bench, kernels: int) -> Figures:
@@ -20,7 +20,8 @@ def insert_alone(bench: Bench, kernels: int) -> Figures:
 def wait_after_exit(bench: Bench, command: Path, program: list[Word]) -> Figures:
     ended = bench.scratch / "ended"
     bench.measure([command, "trace", "-o", "run.db", "sh", "-c", '"$@" && : >ended', "-", *program],
-                  {"LD_PRELOAD": bench.build / "tests/simgpu/libsimgpu.so", "SIMGPU_KERNEL_NS": 0})
+                  {"LD_PRELOAD": bench.build / "tests/simgpu/libsimgpu.so", "SIMGPU_KERNEL_NS": 0,
+                   **OLDER_DRIVER})
     waited = time.time() - ended.stat().st_mtime
     for output in "run.db", "run.json.gz", "run_summary.txt":
         (bench.scratch / output).unlink()

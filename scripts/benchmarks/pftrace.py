@@ -61,4 +61,4 @@ def run(bench: Bench) -> None:
     compare(bench, "of a real trace, repeated on 4 GPUs", tiled, PEER_SCAN)
     bench.measure([bench.rtl, "convert", tiled, "-o", launched])
     bench.measure(["sqlite3", launched, ADD_LAUNCHES])
-    compare(bench, "as rtl trace stores them, each with a launch and an arrow", launched, OWN_SCAN)
+    compare(bench, "each with a launch and an arrow", launched, OWN_SCAN)

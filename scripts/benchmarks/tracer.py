@@ -23,7 +23,7 @@ OLDER_DRIVER = {"SIMGPU_KFD_MINOR": "13"}
 COUNT_OPS = "SELECT count(*) FROM rocpd_op"
 COUNT_KERNELS = ("SELECT sum(ifnull(kernels, 1)) FROM op"
                  " LEFT JOIN rtl_batch ON name = description")
-COUNT_CALLS = "SELECT count(*) FROM rocpd_api"
+COUNT_CALLS = "SELECT count(*) FROM rtl_api"
 
 
 @dataclass
@@ -46,10 +46,11 @@ class Workload:
     def ours(self, *options: str, counter: str = COUNT_KERNELS) -> Figures:
         """A run that dropped events would look cheap, so it fails."""
         usage = self._trace(*options)
+        size = (self.bench.scratch / "trace.db").stat().st_size
         recorded = self._take_recorded_share("trace.db", counter)
         if recorded < 1:
             raise Failed(f"rtl recorded only {recorded:.1%} of {self.count} events\n{usage.err}")
-        return {**self._figures(usage), "recorded": recorded,
+        return {**self._figures(usage), "recorded": recorded, "bytes": size / self.count,
                 "collector_ns": usage.own_cpu_s * 1e9 / self.count}
 
     def peer(self, library: Path) -> Figures:
@@ -135,9 +136,11 @@ def compare_dispatches(title: str, workload: Workload) -> None:
     floor = medians[FLOOR]
     print_table(
         f"{title}: {workload.count} dispatches, CPU ns each",
-        ["", "submit", "x floor", "total", "x floor", "collector", "recorded"],
-        [[name, *against_floor(row, floor),
-          optional(row, "collector_ns", ".0f"), optional(row, "recorded", ".1%")]
+        ["", "submit", "x floor", "total", "x floor", "collector", "all x floor", "bytes",
+         "recorded"],
+        [[name, *against_floor(row, floor), optional(row, "collector_ns", ".0f"),
+          f"{(row['total_ns'] + row.get('collector_ns', 0)) / floor['total_ns']:.2f}",
+          optional(row, "bytes", ".0f"), optional(row, "recorded", ".1%")]
          for name, row in medians.items()])
 
 
