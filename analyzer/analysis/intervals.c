@@ -6,15 +6,17 @@
 
 enum { RUN_LENGTH = 1 << 15, LONGEST_VARINT = 10 };
 
-static int64_t take_varint(const uint8_t **from)
+/* `from` plus the run's next varint. */
+static int64_t take_step(struct rtl_interval_run *run, int64_t from)
 {
-    uint64_t value = 0;
-    for (int shift = 0;; shift += 7) {
-        uint8_t byte = *(*from)++;
-        value |= (uint64_t)(byte & 0x7f) << shift;
+    uint64_t step = 0;
+    for (int shift = 0; run->next < run->end && shift < 64; shift += 7) {
+        const uint8_t byte = *run->next++;
+        step |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80)
-            return (int64_t)value;
+            break;
     }
+    return (int64_t)((uint64_t)from + step);
 }
 
 static size_t ascent_end(const struct rtl_interval *items, size_t at, size_t count)
@@ -53,31 +55,38 @@ static struct rtl_interval take_touching(const struct rtl_interval *items, size_
     return joined;
 }
 
-static bool pack_recent(struct rtl_intervals *set)
+bool rtl_pack_intervals(struct rtl_interval *items, size_t count, struct rtl_packed_run *run)
 {
-    size_t count = set->recent.count, at = 0;
-    if (!count)
-        return true;
-    struct rtl_interval *spare = calloc(count, sizeof *spare + 2 * (size_t)LONGEST_VARINT);
+    struct rtl_interval *spare = malloc(count * (sizeof *spare + 2 * (size_t)LONGEST_VARINT));
     if (!spare)
         return false;
-    const struct rtl_interval *sorted = sort_by_start(set->recent.items, spare, count);
+    const struct rtl_interval *sorted = sort_by_start(items, spare, count);
     uint8_t *packed = (uint8_t *)(spare + count), *to = packed;
-    struct rtl_interval_run run = {.current = take_touching(sorted, &at, count)};
-    for (int64_t last_end = run.current.end; at < count;) {
+    int64_t last_end = run->start = sorted->start;
+    for (size_t at = 0; at < count;) {
         struct rtl_interval next = take_touching(sorted, &at, count);
-        to = rtl_put_varint(to, (uint64_t)(next.start - last_end));
-        to = rtl_put_varint(to, (uint64_t)(next.end - next.start));
+        to = rtl_put_varint(to, (uint64_t)next.start - (uint64_t)last_end);
+        to = rtl_put_varint(to, (uint64_t)next.end - (uint64_t)next.start);
         last_end = next.end;
     }
-    size_t size = (size_t)(to - packed);
-    run.next = (const uint8_t *)rtl_arena_copy(&set->arena, packed, size);
+    run->size = (size_t)(to - packed);
+    if ((run->bytes = malloc(run->size)))
+        memcpy(run->bytes, packed, run->size);
     free(spare);
-    if (!run.next)
+    return run->bytes;
+}
+
+static bool pack_recent(struct rtl_intervals *set)
+{
+    if (!set->recent.count)
+        return true;
+    if (!RTL_RESERVE(&set->runs, set->runs.count + 1) ||
+        !rtl_pack_intervals(set->recent.items, set->recent.count,
+                            &set->runs.items[set->runs.count]))
         return false;
-    run.end = run.next + size;
+    set->runs.count++;
     set->recent.count = 0;
-    return RTL_PUSH(&set->runs, run);
+    return true;
 }
 
 bool rtl_intervals_add(struct rtl_intervals *set, int64_t start, int64_t end)
@@ -99,42 +108,76 @@ static void sift_down(struct rtl_interval_run *heap, size_t count, size_t at)
     }
 }
 
-bool rtl_intervals_length(struct rtl_intervals *set, int64_t *length)
+static void sweep_until(struct rtl_sweep *sweep, int64_t until)
 {
-    *length = 0;
-    if (!pack_recent(set))
-        return false;
-    size_t count = set->runs.count;
-    if (!count)
-        return true;
-    struct rtl_interval_run *heap = malloc(count * sizeof *heap);
-    if (!heap)
-        return false;
-    memcpy(heap, set->runs.items, count * sizeof *heap);
-    for (size_t at = count / 2; at--;)
-        sift_down(heap, count, at);
-    for (int64_t covered = heap->current.start; count; sift_down(heap, count, 0)) {
+    struct rtl_interval_run *heap = sweep->heap.items;
+    for (; sweep->heap.count && heap->current.start <= until;
+         sift_down(heap, sweep->heap.count, 0)) {
         struct rtl_interval *next = &heap->current;
-        if (next->end > covered) {
-            *length += next->end - RTL_MAX(next->start, covered);
-            covered = next->end;
+        if (next->end > sweep->covered) {
+            sweep->length += next->end - RTL_MAX(next->start, sweep->covered);
+            sweep->covered = next->end;
         }
         if (heap->next == heap->end) {
-            *heap = heap[--count];
+            free(heap->bytes);
+            *heap = heap[--sweep->heap.count];
         } else {
-            next->start = next->end + take_varint(&heap->next);
-            next->end = next->start + take_varint(&heap->next);
+            next->start = take_step(heap, next->end);
+            next->end = take_step(heap, next->start);
         }
     }
-    free(heap);
+}
+
+bool rtl_sweep_add(struct rtl_sweep *sweep, struct rtl_packed_run run)
+{
+    sweep_until(sweep, run.start);
+    sweep->covered = sweep->length ? RTL_MAX(sweep->covered, run.start) : run.start;
+    uint8_t *bytes = malloc(run.size + 1);
+    if (!bytes || !RTL_RESERVE(&sweep->heap, sweep->heap.count + 1)) {
+        free(bytes);
+        return false;
+    }
+    memcpy(bytes, run.bytes, run.size);
+    /* All the others go on later, so this one belongs at the top. */
+    for (size_t at = sweep->heap.count++; at; at = (at - 1) / 2)
+        sweep->heap.items[at] = sweep->heap.items[(at - 1) / 2];
+    sweep->heap.items[0] =
+        (struct rtl_interval_run){{run.start, run.start}, bytes, bytes, bytes + run.size};
     return true;
+}
+
+int64_t rtl_sweep_finish(struct rtl_sweep *sweep)
+{
+    sweep_until(sweep, INT64_MAX);
+    const int64_t length = sweep->length;
+    free(sweep->heap.items);
+    *sweep = (struct rtl_sweep){0};
+    return length;
+}
+
+static int run_order(const void *left, const void *right)
+{
+    return RTL_ORDER(((const struct rtl_packed_run *)left)->start,
+                     ((const struct rtl_packed_run *)right)->start);
+}
+
+bool rtl_intervals_length(struct rtl_intervals *set, int64_t *length)
+{
+    struct rtl_sweep sweep = {0};
+    bool ok = pack_recent(set);
+    RTL_SORT(&set->runs, run_order);
+    for (size_t i = 0; ok && i < set->runs.count; i++)
+        ok = rtl_sweep_add(&sweep, set->runs.items[i]);
+    *length = rtl_sweep_finish(&sweep);
+    return ok;
 }
 
 void rtl_intervals_free(struct rtl_intervals *set)
 {
+    for (size_t i = 0; i < set->runs.count; i++)
+        free(set->runs.items[i].bytes);
     free(set->recent.items);
     free(set->runs.items);
-    rtl_arena_free(&set->arena);
     *set = (struct rtl_intervals){0};
 }
 

@@ -11,14 +11,21 @@ struct summing {
     struct rtl_beats beats;
 };
 
+static int64_t times_capped(int64_t each, int64_t count)
+{
+    int64_t product;
+    return __builtin_mul_overflow(each, count, &product) ? INT64_MAX : product;
+}
+
 static inline bool tally(struct rtl_tallies *tallies, const struct rtl_trace *trace, rtl_str name,
                          struct rtl_tally more)
 {
     const int64_t each = rtl_kernels_named(trace, name);
-    tallies->count = rtl_add_capped(tallies->count, each > 1 ? each : more.count);
+    const int64_t all = times_capped(each, more.count);
+    tallies->count = rtl_add_capped(tallies->count, all);
     if (each > 1) {
-        tallies->batches++;
-        tallies->batched = rtl_add_capped(tallies->batched, each);
+        tallies->batches = rtl_add_capped(tallies->batches, more.count);
+        tallies->batched = rtl_add_capped(tallies->batched, all);
     }
     tallies->total_ns = rtl_add_capped(tallies->total_ns, more.total_ns);
     size_t number = rtl_map_get(&tallies->numbers, name);
@@ -55,7 +62,7 @@ static struct rtl_share new_share(struct summing *summing, const struct rtl_op *
     return (struct rtl_share){.number = process->pid, .name = rtl_trace_text(trace, process->name)};
 }
 
-static bool add_to_share(struct summing *summing, const struct rtl_op *op, int64_t duration_ns)
+static bool add_to_share(struct summing *summing, const struct rtl_op *op, struct rtl_tally more)
 {
     struct rtl_summary *summary = summing->summary;
     uint64_t key = summing->split == RTL_SPLIT_GPU     ? rtl_op_gpu(summing->trace, op)
@@ -68,26 +75,34 @@ static bool add_to_share(struct summing *summing, const struct rtl_op *op, int64
         *number = summary->shares.count;
     struct rtl_share *share = &summary->shares.items[*number - 1];
     if (op->kind == RTL_OP_KERNEL)
-        return tally(&share->kernels, summing->trace, op->name, once(duration_ns));
-    share->copies++;
-    share->copy_ns = rtl_add_capped(share->copy_ns, duration_ns);
+        return tally(&share->kernels, summing->trace, op->name, more);
+    share->copies = rtl_add_capped(share->copies, more.count);
+    share->copy_ns = rtl_add_capped(share->copy_ns, more.total_ns);
     return true;
 }
 
-static bool add_to_gpu(struct summing *summing, const struct rtl_op *op, int64_t duration_ns)
+/* `op` stands for all that `more` counts. Returns its GPU's entry, or NULL without memory. */
+static inline struct rtl_gpu_use *add_ops(struct summing *summing, const struct rtl_op *op,
+                                          struct rtl_tally more)
 {
-    uint32_t gpu = rtl_op_gpu(summing->trace, op);
-    if (!RTL_EXTEND(&summing->summary->gpus, (size_t)gpu + 1))
-        return false;
-    struct rtl_gpu_use *use = &summing->summary->gpus.items[gpu];
-    bool first = !use->kernels && !use->copies, is_kernel = op->kind == RTL_OP_KERNEL;
+    struct rtl_summary *summary = summing->summary;
+    const uint32_t gpu = rtl_op_gpu(summing->trace, op);
+    const bool is_kernel = op->kind == RTL_OP_KERNEL;
+    if (!tally(is_kernel ? &summary->kernels : &summary->copies, summing->trace, op->name, more) ||
+        (summing->split != RTL_SPLIT_NONE && !add_to_share(summing, op, more)) ||
+        !RTL_EXTEND(&summary->gpus, (size_t)gpu + 1))
+        return NULL;
+    struct rtl_gpu_use *use = &summary->gpus.items[gpu];
+    const bool first = !use->kernels && !use->copies;
     use->gpu = gpu;
     use->start_ns = first ? op->start_ns : RTL_MIN(use->start_ns, op->start_ns);
     use->end_ns = first ? op->end_ns : RTL_MAX(use->end_ns, op->end_ns);
-    *(is_kernel ? &use->kernels : &use->copies) += rtl_kernels_named(summing->trace, op->name);
+    int64_t *count = is_kernel ? &use->kernels : &use->copies;
+    *count = rtl_add_capped(*count,
+                            times_capped(rtl_kernels_named(summing->trace, op->name), more.count));
     int64_t *total_ns = is_kernel ? &use->kernel_ns : &use->copy_ns;
-    *total_ns = rtl_add_capped(*total_ns, duration_ns);
-    return rtl_intervals_add(&use->work, op->start_ns, op->end_ns);
+    *total_ns = rtl_add_capped(*total_ns, more.total_ns);
+    return use;
 }
 
 static bool add_op(void *context, const struct rtl_op *op, struct rtl_error *err)
@@ -95,14 +110,49 @@ static bool add_op(void *context, const struct rtl_op *op, struct rtl_error *err
     struct summing *summing = context;
     if (op->kind == RTL_OP_OTHER)
         return true;
-    struct rtl_summary *summary = summing->summary;
-    int64_t duration_ns = op->end_ns - op->start_ns;
-    return (tally(op->kind == RTL_OP_KERNEL ? &summary->kernels : &summary->copies, summing->trace,
-                  op->name, once(duration_ns)) &&
-            add_to_gpu(summing, op, duration_ns) &&
-            rtl_beats_sample(&summing->beats, summing->trace, op) &&
-            (summing->split == RTL_SPLIT_NONE || add_to_share(summing, op, duration_ns))) ||
+    struct rtl_gpu_use *use = add_ops(summing, op, once(op->end_ns - op->start_ns));
+    return (use && rtl_intervals_add(&use->work, op->start_ns, op->end_ns) &&
+            rtl_beats_sample(&summing->beats, summing->trace, op)) ||
            rtl_fail_memory(err);
+}
+
+static bool sample_op(void *context, const struct rtl_op *op, struct rtl_error *err)
+{
+    struct summing *summing = context;
+    return (rtl_beats_sample(&summing->beats, summing->trace, op) || rtl_fail_memory(err)) &&
+           !summing->beats.is_partial;
+}
+
+static bool add_sums(struct summing *summing, const struct rtl_op_sums *sums, struct rtl_error *err)
+{
+    for (size_t i = 0; i < sums->list.count; i++) {
+        const struct rtl_op_sum *sum = &sums->list.items[i];
+        struct rtl_gpu_use *use =
+            add_ops(summing, &sum->op,
+                    (struct rtl_tally){NULL, sum->count, sum->total_ns, sum->min_ns, sum->max_ns});
+        if (!use)
+            return rtl_fail_memory(err);
+        use->busy_ns = sum->gpu_busy_ns;
+    }
+    return rtl_trace_scan(summing->trace, &(struct rtl_visitor){summing, .op = sample_op}, err) ||
+           summing->beats.is_partial;
+}
+
+static bool add_all_ops(struct summing *summing, struct rtl_error *err)
+{
+    struct rtl_trace *trace = summing->trace;
+    struct rtl_op_sums sums = {0};
+    const unsigned details = summing->split == RTL_SPLIT_PROCESS ? RTL_DETAIL_PROCESS
+                             : summing->split == RTL_SPLIT_RANGE ? RTL_DETAIL_RANGE
+                                                                 : 0;
+    const bool ok =
+        (details || !trace->source || trace->selection ||
+         trace->source->read_sums(trace->source, &sums, err)) &&
+        (sums.list.count
+             ? add_sums(summing, &sums, err)
+             : rtl_trace_scan(trace, &(struct rtl_visitor){summing, details, .op = add_op}, err));
+    free(sums.list.items);
+    return ok;
 }
 
 static bool add_slice(void *context, const struct rtl_slice *slice, struct rtl_error *err)
@@ -158,7 +208,8 @@ static bool finish(struct rtl_trace *trace, struct rtl_summary *summary)
     size_t kept = 0;
     for (size_t i = 0; i < summary->gpus.count; i++) {
         struct rtl_gpu_use *use = &summary->gpus.items[i];
-        ok &= rtl_intervals_length(&use->work, &use->busy_ns);
+        if (use->work.recent.count)
+            ok &= rtl_intervals_length(&use->work, &use->busy_ns);
         rtl_intervals_free(&use->work);
         if (use->kernels || use->copies)
             summary->gpus.items[kept++] = *use;
@@ -195,12 +246,8 @@ bool rtl_summarise(struct rtl_trace *trace, enum rtl_split split, struct rtl_sum
 {
     *summary = (struct rtl_summary){0};
     struct summing summing = {.trace = trace, .summary = summary, .split = split};
-    unsigned details = split == RTL_SPLIT_PROCESS ? RTL_DETAIL_PROCESS
-                       : split == RTL_SPLIT_RANGE ? RTL_DETAIL_RANGE
-                                                  : 0;
-    const struct rtl_visitor ops = {&summing, details, .op = add_op};
     const struct rtl_visitor slices = {&summing, RTL_DETAIL_RANGE, .slice = add_slice};
-    bool ok = link_for_split(trace, split, err) && rtl_trace_scan(trace, &ops, err) &&
+    bool ok = link_for_split(trace, split, err) && add_all_ops(&summing, err) &&
               add_totals(trace, summary, false, err);
     if (ok && !summary->kernels.count && !summary->copies.count)
         ok = rtl_trace_scan(trace, &slices, err) && add_totals(trace, summary, true, err);

@@ -27,6 +27,17 @@ struct rtl_visitor {
     bool (*flow)(void *context, const struct rtl_flow *flow, struct rtl_error *err);
 };
 
+/* All the ops of one name on one GPU. */
+struct rtl_op_sum {
+    struct rtl_op op; /* without details, from the first start to the last end */
+    int64_t count, total_ns, min_ns, max_ns;
+    int64_t gpu_busy_ns; /* with all the GPU's other ops */
+};
+
+struct rtl_op_sums {
+    RTL_ARRAY(struct rtl_op_sum) list;
+};
+
 /* Events that stay in their file. A reader embeds this in its own state. */
 struct rtl_event_source {
     /* Errors of its own name the file. It counts each flaw once, however often it scans. */
@@ -38,6 +49,9 @@ struct rtl_event_source {
                         struct rtl_error *err);
     /* Fills in the trace's waits, at its first call. */
     bool (*load_waits)(struct rtl_event_source *source, struct rtl_error *err);
+    /* What the file has added up of all its ops, selected or not; often nothing. */
+    bool (*read_sums)(struct rtl_event_source *source, struct rtl_op_sums *sums,
+                      struct rtl_error *err);
     void (*destroy)(struct rtl_event_source *source);
     bool gives_ranges; /* ops come with their marker range; else model/links.h finds it */
 };

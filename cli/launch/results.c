@@ -27,7 +27,8 @@ enum { TIMELINE_EVENT_BYTES = 64 }; /* compressed, and rather too many */
 struct trace_facts results_read_facts(const char *database)
 {
     static const char sql[] =
-        "SELECT (SELECT count(*) FROM rocpd_op), (SELECT count(*) FROM rtl_api), "
+        "SELECT ifnull((SELECT sum(count) FROM rtl_total), (SELECT count(*) FROM rocpd_op)), "
+        "(SELECT count(*) FROM rtl_api), "
         "(SELECT sum(count) FROM rtl_lost WHERE kind = 'kernel'), "
         "(SELECT count(*) FROM rtl_process WHERE runtime != ''), "
         "(SELECT count(*) FROM rtl_queue), (SELECT count(*) FROM rtl_note)";

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from support import process
+from support.database import assert_totals_hold
 from support.stages import go_on, kernels_in, stage
 
 THREE_STAGES = ("gemm:5", *stage("ready"), "push:a", "softmax:7", "pop", *stage("second"),
@@ -30,6 +31,7 @@ def test_start_dump_and_stop(start, rtl, tmp_path):
     run = job.wait()
     for database in run.database, run.folder / "trace.dump.db", tmp_path / "mine.db":
         assert kernels_in(database) == {"softmax": 7}
+        assert_totals_hold(database)
     assert [kernel.signal for kernel in run.kernels] == [False] * 5 + [True] * 7 + [False] * 9
     assert json.loads(rtl("info", "--json", run.database).out)["lost"] == {"filter": 14}
 

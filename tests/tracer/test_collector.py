@@ -10,7 +10,7 @@ import pytest
 
 from support.collecting import (NO_TIMELINE, QUICK, assert_counted, killed_at_half, names_in,
                                 wait_for_group)
-from support.database import query
+from support.database import assert_totals_hold, query
 from support.process import Process, wait_until
 from support.truth import assert_all_exact, lost, notes, recorded_kernels, true_kernels
 
@@ -227,6 +227,7 @@ def test_kills_at_random_moments_leave_every_kernel_kept_or_counted(newest_runti
         assert set(counted) <= ({("unfinished", "")} if "program" in victims else set()), victims
         # What was launched and had not yet run is counted too, and is not in the log.
         assert 0 <= len(kept) + sum(counted.values()) - len(run.kernels) <= 700, victims
+        assert_totals_hold(run.database)
         shutil.rmtree(job.folder)
 
 

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from support.collecting import NO_TIMELINE, QUICK, assert_counted, killed_at_half
+from support.database import assert_totals_hold
 from support.process import wait_until
 from support.stages import go_on, stage
 from support.truth import assert_all_exact, lost, notes
@@ -52,6 +53,7 @@ def test_a_long_full_disk_costs_only_its_own_time(runtime, small_disk):
     run = job.wait()
     assert_counted(run, 121000, ("disk", "database"), ("disk", "spool"))
     assert run.query("SELECT count(*) FROM rtl_kernel WHERE name = 'softmax'") == [(1000,)]
+    assert_totals_hold(run.database)
 
 
 @pytest.mark.serial

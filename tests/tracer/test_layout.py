@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from support.database import query
+from support.database import change, query
 
 KERNELS = "SELECT * FROM rtl_kernel ORDER BY start, gpuId"
 # As RPD's tools have it, on the tables alone.
@@ -19,11 +19,6 @@ LEFT JOIN rocpd_string name ON name.id = kernelName_id ORDER BY o.start"""
 @pytest.fixture
 def trace(newest_runtime):
     return newest_runtime.traced(newest_runtime.program("hip_workload")).database
-
-
-def change(database, script):
-    with contextlib.closing(sqlite3.connect(database)) as connection:
-        connection.executescript(script)
 
 
 def timeline(rtl, database):

@@ -4,7 +4,7 @@ import signal
 import subprocess
 import sys
 
-from support.database import query
+from support.database import assert_totals_hold, query
 from support.process import wait_until
 from support.truth import assert_all_exact
 
@@ -25,6 +25,7 @@ def test_processes_that_follow_each_other_add_to_it(runtime, scenario):
     run = runtime.preloaded("bash", "-c", 'mkdir sub; "$@" 10; cd sub; "$@" 20; "$@" 30', "bash",
                             *scenario("run"))
     assert_all_exact(run, 60)
+    assert_totals_hold(run.database)
     assert run.query("SELECT count(*) FROM rtl_kernel GROUP BY queueId") == [(10,), (20,), (30,)]
     assert run.query("SELECT count(*) = count(DISTINCT string) FROM rocpd_string") == [(1,)]
 

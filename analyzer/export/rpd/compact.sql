@@ -11,6 +11,11 @@ CREATE TABLE rtl_launch (id INTEGER PRIMARY KEY, pid INTEGER, tid INTEGER, apiNa
   privateSegmentSize INTEGER, kernelName_id INTEGER, symbol_id INTEGER);  -- a copy has no kernelName_id
 CREATE TABLE rtl_api (id INTEGER PRIMARY KEY, pid INTEGER, tid INTEGER, start INTEGER, end INTEGER,
   apiName_id INTEGER, category_id INTEGER, domain_id INTEGER, args_id INTEGER, correlation_id INTEGER);
+-- Sums of rocpd_op. A finished file has triggers that empty both when an op changes.
+CREATE TABLE rtl_total (description_id INTEGER, opType_id INTEGER, gpuId INTEGER, count INTEGER,
+  total INTEGER, min INTEGER, max INTEGER, start INTEGER, end INTEGER,
+  PRIMARY KEY (description_id, opType_id, gpuId)) WITHOUT ROWID;
+CREATE TABLE rtl_busy (gpuId INTEGER PRIMARY KEY, busy INTEGER);
 -- These two are empty until a view is written to.
 CREATE TABLE rtl_api_ops (id INTEGER PRIMARY KEY, api_id INTEGER, op_id INTEGER);
 CREATE TABLE rtl_kernelapi (api_ptr_id INTEGER PRIMARY KEY, stream TEXT,

@@ -96,14 +96,18 @@ static int64_t run_with(struct rtl_rpd_writer *writer, const char *sql, const ch
     if (!statement)
         return 0;
     for (int i = 0; types[i]; i++)
-        if (types[i] == 't')
+        if (types[i] == 't') {
             sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1, SQLITE_STATIC);
-        else if (types[i] == 'd')
+        } else if (types[i] == 'b') {
+            const void *bytes = va_arg(values, const void *);
+            sqlite3_bind_blob64(statement, i + 1, bytes, va_arg(values, size_t), SQLITE_STATIC);
+        } else if (types[i] == 'd') {
             sqlite3_bind_double(statement, i + 1, va_arg(values, double));
-        else if (types[i] == 'l')
+        } else if (types[i] == 'l') {
             sqlite3_bind_int64(statement, i + 1, va_arg(values, int64_t));
-        else
+        } else {
             sqlite3_bind_int(statement, i + 1, va_arg(values, int));
+        }
     int64_t result = sqlite3_step(statement) == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : 0;
     check(writer, sqlite3_reset(statement));
     return result;
@@ -126,17 +130,33 @@ int64_t rtl_rpd_number(struct rtl_rpd_writer *writer, const char *sql, const cha
     return result;
 }
 
-void rtl_rpd_each(struct rtl_rpd_writer *writer, const char *sql, int64_t parameter,
-                  void (*visit)(void *context, int64_t number, const char *text), void *context)
+void rtl_rpd_each_row(struct rtl_rpd_writer *writer, const char *sql, int64_t parameter,
+                      void (*visit)(void *context, sqlite3_stmt *row), void *context)
 {
     sqlite3_stmt *statement = statement_for(writer, sql);
     if (statement && sqlite3_bind_parameter_count(statement))
         sqlite3_bind_int64(statement, 1, parameter);
-    while (statement && sqlite3_step(statement) == SQLITE_ROW) {
-        const char *text = (const char *)sqlite3_column_text(statement, 1);
-        visit(context, sqlite3_column_int64(statement, 0), text ? text : "");
-    }
+    while (statement && sqlite3_step(statement) == SQLITE_ROW)
+        visit(context, statement);
     check(writer, sqlite3_reset(statement));
+}
+
+struct pair_visitor {
+    void (*visit)(void *context, int64_t number, const char *text);
+    void *context;
+};
+
+static void visit_pair(void *context, sqlite3_stmt *row)
+{
+    const struct pair_visitor *visitor = context;
+    const char *text = (const char *)sqlite3_column_text(row, 1);
+    visitor->visit(visitor->context, sqlite3_column_int64(row, 0), text ? text : "");
+}
+
+void rtl_rpd_each(struct rtl_rpd_writer *writer, const char *sql, int64_t parameter,
+                  void (*visit)(void *context, int64_t number, const char *text), void *context)
+{
+    rtl_rpd_each_row(writer, sql, parameter, visit_pair, &(struct pair_visitor){visit, context});
 }
 
 void rtl_rpd_set_metadata(struct rtl_rpd_writer *writer, const char *tag, const char *value)

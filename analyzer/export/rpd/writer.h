@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 
+#include <sqlite3.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -69,7 +70,8 @@ void rtl_rpd_add_launched_op(struct rtl_rpd_writer *writer, const struct rtl_rpd
 
 /*
  * Runs one statement. `sql` must be a constant, since it is prepared once and found by address.
- * `types` has a letter for each parameter: i int, l int64_t, t a C string, d double.
+ * `types` has a letter for each parameter: i int, l int64_t, t a C string, d double, b a
+ * pointer to bytes and their size_t.
  * It does not see rows from rtl_rpd_add_* until rtl_rpd_flush or the commit.
  */
 void rtl_rpd_run(struct rtl_rpd_writer *writer, const char *sql, const char *types, ...);
@@ -78,6 +80,9 @@ int64_t rtl_rpd_number(struct rtl_rpd_writer *writer, const char *sql, const cha
 /* Calls `visit` with the first two values of each row. The query need not use `parameter`. */
 void rtl_rpd_each(struct rtl_rpd_writer *writer, const char *sql, int64_t parameter,
                   void (*visit)(void *context, int64_t number, const char *text), void *context);
+/* The same, with the whole row. */
+void rtl_rpd_each_row(struct rtl_rpd_writer *writer, const char *sql, int64_t parameter,
+                      void (*visit)(void *context, sqlite3_stmt *row), void *context);
 void rtl_rpd_flush(struct rtl_rpd_writer *writer);
 
 void rtl_rpd_set_metadata(struct rtl_rpd_writer *writer, const char *tag, const char *value);

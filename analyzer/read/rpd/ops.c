@@ -28,7 +28,7 @@ static const struct op_type {
     {"", RTL_OP_OTHER, 0},
 };
 
-static struct meaning work_out_meaning(struct rpd *rpd, int64_t description_id, int64_t type_id)
+struct meaning rpd_work_out_meaning(struct rpd *rpd, int64_t description_id, int64_t type_id)
 {
     struct rtl_trace *trace = rpd->trace;
     rtl_str description = rpd_string(rpd, &rpd->names, description_id);
@@ -61,7 +61,7 @@ static const struct meaning *meaning_of(struct op_scan *scan, const struct rtl_f
     for (size_t at = first; at; at = scan->meanings.items[at - 1].other)
         if (scan->meanings.items[at - 1].type_id == type_id)
             return &scan->meanings.items[at - 1];
-    struct meaning meaning = work_out_meaning(scan->rpd, description_id, type_id);
+    struct meaning meaning = rpd_work_out_meaning(scan->rpd, description_id, type_id);
     meaning.other = first;
     if (!RTL_PUSH(&scan->meanings, meaning) ||
         !rtl_map_put(&scan->by_description, (uint64_t)description_id, scan->meanings.count))

@@ -66,6 +66,7 @@ struct op_scan {
     uint32_t any_queues[CACHED_GPUS];
 };
 
+struct meaning rpd_work_out_meaning(struct rpd *rpd, int64_t description_id, int64_t type_id);
 /* The queue of an op of which only the GPU is wanted. */
 uint32_t rpd_any_queue_of(struct op_scan *scan, int64_t gpu_id);
 /* As many as the scan's depth has. */

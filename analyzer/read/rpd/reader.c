@@ -356,7 +356,8 @@ static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
     struct rtl_database *database = *taken;
     *taken = NULL;
     trace->source = &rpd->source;
-    rpd->source = (struct rtl_event_source){scan, list_tables, rpd_load_waits, destroy, false};
+    rpd->source =
+        (struct rtl_event_source){scan, list_tables, rpd_load_waits, rpd_read_sums, destroy, false};
     rpd->database = database;
     rpd->trace = trace;
     find_tables(rpd);

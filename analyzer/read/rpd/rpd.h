@@ -76,6 +76,8 @@ bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl
 bool rpd_scan_slices(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_scan_samples(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_load_waits(struct rtl_event_source *source, struct rtl_error *err);
+bool rpd_read_sums(struct rtl_event_source *source, struct rtl_op_sums *sums,
+                   struct rtl_error *err);
 
 /* rocm-trace-lite keeps markers among the ops. Its row ids tell the processes of a merge apart. */
 struct rpd_lite_range {

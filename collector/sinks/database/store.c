@@ -42,6 +42,7 @@ bool store_open(struct store *store, const char *path, struct rtl_error *err)
     };
     for (size_t i = 0; i < RTL_COUNT(tables); i++)
         rtl_rpd_run(store->writer, tables[i], "");
+    totals_open(&store->totals, store->writer);
     return store_commit(store, err);
 }
 
@@ -75,12 +76,14 @@ void store_close(struct store *store)
     rtl_map_free(&store->driver_gpus);
     forget_ids(store);
     losses_clear(&store->losses);
+    totals_free(&store->totals);
     *store = (struct store){0};
 }
 
 bool store_commit(struct store *store, struct rtl_error *err)
 {
     losses_write(&store->losses, store->writer);
+    totals_write(&store->totals, store->writer);
     bool committed = rtl_rpd_commit(store->writer, err);
     losses_clear(&store->losses);
     if (!committed)
@@ -93,6 +96,7 @@ bool store_admits(struct store *store, size_t bytes)
     if (store->full || !store->max_bytes)
         return !store->full;
     if (store->room < (int64_t)bytes) {
+        totals_write(&store->totals, store->writer);
         rtl_rpd_flush(store->writer);
         store->room = store->max_bytes - CLOSING_BYTES - store->max_bytes / JOURNAL_SHARE -
                       store_spare_bytes(store->max_bytes) - store->owed_bytes -
@@ -218,6 +222,7 @@ void store_finish(struct store *store)
         "DROP TABLE rtl_work_block",
     };
     store_memory_in_use(store);
+    totals_finish(&store->totals, store->writer);
     store_resolve_waits(store);
     if (store->renames)
         rtl_rpd_run(store->writer,

@@ -7,6 +7,7 @@
 #include "collector/decoder/decoder.h"
 #include "collector/sinks/database/call_claims.h"
 #include "collector/sinks/database/losses.h"
+#include "collector/sinks/database/totals.h"
 
 #include <stdio.h>
 
@@ -23,6 +24,7 @@ static inline int64_t store_spare_bytes(int64_t max_bytes)
 struct store {
     struct rtl_rpd_writer *writer;
     struct losses losses;
+    struct totals totals;
     struct rtl_map names;       /* a symbol's id to its name's */
     struct rtl_map constants;   /* the address of a constant text to its id */
     struct rtl_map driver_gpus; /* the driver's id of a GPU to its index + 1 */

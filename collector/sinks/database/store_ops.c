@@ -41,6 +41,7 @@ static void add_op(struct store *store, const struct spool_block *block,
     row->api = on_call_row ? row->op.correlation : row->op.id;
     row->submitted = on_call_row ? RTL_RPD_NONE : origin->time_ns;
     rtl_rpd_add_launched_op(store->writer, row);
+    totals_add(&store->totals, store->writer, &row->op);
     store->latest_ns = RTL_MAX(store->latest_ns, row->op.end);
 }
 

@@ -52,7 +52,10 @@ bool snapshot_write(struct collector *collector, const char *path, const char *s
                     struct rtl_error *err)
 {
     const struct store *own = &collector->drain.store;
-    struct store store = {.naming = own->naming, .renames = own->renames, .until_ns = spool_now()};
+    struct store store = {.naming = own->naming,
+                          .renames = own->renames,
+                          .totals.is_off = own->totals.is_off,
+                          .until_ns = spool_now()};
     struct rtl_draft draft = {0};
     bool ok = rtl_draft_begin(&draft, path, collector->claim.partial, err) &&
               (!draft.in_place || rtl_fail(err, "%s: a database needs an ordinary file", path));

@@ -1,0 +1,37 @@
+/*
+ * totals: sums of the ops, stored in each commit with them, so that a summary need not read them.
+ */
+#ifndef RTL_COLLECTOR_SINKS_DATABASE_TOTALS_H
+#define RTL_COLLECTOR_SINKS_DATABASE_TOTALS_H
+
+#include "analysis/intervals.h"
+#include "base/map.h"
+#include "export/rpd/writer.h"
+
+struct total {
+    int64_t description, type, gpu, count, total_ns, min_ns, max_ns, start_ns, end_ns;
+    size_t work; /* the GPU's index in `works` */
+};
+
+struct gpu_work {
+    int64_t gpu;
+    RTL_ARRAY(struct rtl_interval) intervals;
+};
+
+/* Of the ops since the last write. */
+struct totals {
+    RTL_ARRAY(struct total) sums;
+    RTL_ARRAY(struct gpu_work) works;
+    struct rtl_map numbers; /* to an index + 1 in `sums` */
+    size_t ops;
+    bool is_off; /* the file has ops that are in no sum */
+};
+
+void totals_open(struct totals *totals, struct rtl_rpd_writer *writer);
+void totals_add(struct totals *totals, struct rtl_rpd_writer *writer, const struct rtl_rpd_op *op);
+void totals_write(struct totals *totals, struct rtl_rpd_writer *writer);
+/* Works out how long each GPU was busy. Any change to an op after this voids the sums. */
+void totals_finish(struct totals *totals, struct rtl_rpd_writer *writer);
+void totals_free(struct totals *totals);
+
+#endif
