@@ -78,12 +78,12 @@ void abandoned_tidy(collector_voice *say)
 {
     struct tidying tidying = {0};
     abandoned_each(tidy, &tidying);
-    const uint64_t mb = (tidying.bytes + (1 << 20) - 1) >> 20;
+    const uint64_t mb = (tidying.bytes >> 20) + 1;
     if (tidying.count == 1)
-        say("a killed job has left %" PRIu64 " MB of events; `rtl recover %s` makes its trace", mb,
+        say("a killed job has left %" PRIu64 " MB of files; `rtl recover %s` makes its trace", mb,
             tidying.last);
     else if (tidying.count)
         say("%u killed jobs have left %" PRIu64
-            " MB of events; `rtl doctor` lists them, for `rtl recover`",
+            " MB of files; `rtl doctor` lists them, for `rtl recover`",
             tidying.count, mb);
 }

@@ -9,7 +9,9 @@ from support.build import REPOSITORY
 from support.truth import assert_is_the_log, lost, recorded_kernels, true_kernels
 
 # The simulated GPUs cannot map each other's memory, so RCCL goes through the host's.
-RCCL = {"NCCL_P2P_DISABLE": 1, "NCCL_DEBUG": "VERSION", "NCCL_SOCKET_IFNAME": "lo"}
+# On gfx942 with firmware that it does not know, it refuses to run if scratch memory is reclaimed.
+RCCL = {"NCCL_P2P_DISABLE": 1, "NCCL_DEBUG": "VERSION", "NCCL_SOCKET_IFNAME": "lo",
+        "HSA_NO_SCRATCH_RECLAIM": 1}
 STEPS, DELAY_US = 6, 100_000  # as in rccl.hip
 
 

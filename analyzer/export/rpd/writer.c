@@ -368,7 +368,10 @@ static bool open_writer(const char *path, enum rtl_rpd_layout layout, const char
 
 bool rtl_rpd_open(const char *path, struct rtl_rpd_writer **writer, struct rtl_error *err)
 {
-    return open_writer(path, RTL_RPD_COMPACT, "PRAGMA journal_mode = PERSIST", writer, err);
+    /* Debian's default would copy each page of a dropped table to the journal, on a full disk too.
+     */
+    return open_writer(path, RTL_RPD_COMPACT,
+                       "PRAGMA journal_mode = PERSIST; PRAGMA secure_delete = OFF", writer, err);
 }
 
 bool rtl_rpd_open_draft(const char *path, enum rtl_rpd_layout layout,

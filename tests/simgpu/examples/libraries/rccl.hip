@@ -10,6 +10,7 @@
 #include <rccl/rccl.h>
 #include <string>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -66,6 +67,7 @@ static void run_processes(int ranks, int late)
 {
     for (int rank = 0; rank < ranks; rank++)
         if (fork() == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL); /* or it would wait for ever for a rank that failed */
             setenv("RANK", std::to_string(rank).c_str(), 1);
             setenv("WORLD_SIZE", std::to_string(ranks).c_str(), 1);
             run_rank(rank, ranks, rank == late);
