@@ -44,6 +44,7 @@ format() {
 # Each file's findings are printed together, without the count of those hidden in system headers.
 tidy() {
     [[ -e $build/tests/build.json ]] || configure
+    cmake --build "$build" --target build.ninja >/dev/null # files may have come or moved
     # shellcheck disable=SC2016
     printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" bash -c '
         findings=$(clang-tidy -p "$0" --quiet "$@" 2>&1) && exit

@@ -162,8 +162,8 @@ def test_deleted_files_are_put_back_for_a_recovery(runtime, scenario, rtl):
 
 def test_recover_does_not_call_a_loss_a_success(newest_runtime, rtl, tmp_path):
     spools = tmp_path / "spools"
-    job = newest_runtime.traced(*newest_runtime.script("gemm:5000", "wait", "sleep:300", "touch:done",
-                                                       "sleep:60000"),
+    job = newest_runtime.traced(*newest_runtime.script("gemm:5000", "wait", "sleep:300",
+                                                       "touch:done", "sleep:60000"),
                                 env={"RTL_SPOOL_DIR": spools}, wait=False)
     wait_until((job.folder / "done").exists)
     job.signal_group(signal.SIGKILL)

@@ -16,6 +16,11 @@ from support.truth import assert_all_exact, lost, notes
 UNLOGGED = {**QUICK, "SIMGPU_LOG": None}
 
 
+def storm(runtime):
+    """1,280,000 kernels, from 8 processes of 4 threads."""
+    return runtime.program("hsa_scenarios"), runtime.code, "storm", 40000, 8
+
+
 def bytes_in(folder):
     total = 0
     for entry in os.scandir(folder):
@@ -26,8 +31,9 @@ def bytes_in(folder):
 
 def test_recording_goes_on_when_a_full_disk_has_room_again(runtime, small_disk):
     disk = small_disk("16m")
-    job = runtime.traced(*runtime.script(*stage("begun"), "gemm:30000", *stage("full"), "gemm:30000"),
-                         options=NO_TIMELINE, env=QUICK, folder=disk, wait=False)
+    words = *stage("begun"), "gemm:30000", *stage("full"), "gemm:30000"
+    job = runtime.traced(*runtime.script(*words), options=NO_TIMELINE, env=QUICK, folder=disk,
+                         wait=False)
     wait_until((disk / "begun").exists)
     with pytest.raises(OSError):
         (disk / "filler").write_bytes(bytes(16 << 20))
@@ -59,8 +65,8 @@ def test_a_long_full_disk_costs_only_its_own_time(runtime, small_disk):
 @pytest.mark.serial
 def test_the_backlog_leaves_the_database_its_room(newest_runtime, small_disk):
     disk = small_disk("40m")
-    run = newest_runtime.traced(newest_runtime.program("hsa_scenarios"), newest_runtime.code, "storm",
-                                40000, 8, options=NO_TIMELINE, env=UNLOGGED, folder=disk)
+    run = newest_runtime.traced(*storm(newest_runtime), options=NO_TIMELINE, env=UNLOGGED,
+                                folder=disk)
     assert run.database.stat().st_size > 0.95 * (40 << 20)
     ((stored,),) = run.query("SELECT count(*) FROM rocpd_op")
     assert stored > 700_000 and stored + sum(lost(run).values()) == 1_280_000
@@ -68,8 +74,8 @@ def test_the_backlog_leaves_the_database_its_room(newest_runtime, small_disk):
 
 @pytest.mark.serial
 def test_max_size_bounds_all_the_files_together(newest_runtime):
-    job = newest_runtime.traced(newest_runtime.program("hsa_scenarios"), newest_runtime.code, "storm",
-                                40000, 8, options=["--max-size", "20M"], env=UNLOGGED, wait=False)
+    job = newest_runtime.traced(*storm(newest_runtime), options=["--max-size", "20M"], env=UNLOGGED,
+                                wait=False)
     sizes = []
     wait_until(lambda: sizes.append(bytes_in(job.folder)) or job.popen.poll() is not None, 100)
     run = job.wait()

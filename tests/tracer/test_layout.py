@@ -27,15 +27,16 @@ def timeline(rtl, database):
 
 def test_it_has_the_rows_of_an_export(trace, rtl, tmp_path):
     rtl("convert", trace, "-o", "plain.db")
-    assert query(tmp_path / "plain.db", "SELECT type FROM sqlite_master WHERE name LIKE 'rocpd_%api%'"
-                 ) == [("table",)] * 4
+    types = "SELECT type FROM sqlite_master WHERE name LIKE 'rocpd_%api%'"
+    assert query(tmp_path / "plain.db", types) == [("table",)] * 4
     assert len(query(trace, THROUGH_RPD)) == 113
     assert query(trace, THROUGH_RPD) == query(tmp_path / "plain.db", THROUGH_RPD)
 
 
 @pytest.mark.parametrize("script", [
     "UPDATE rocpd_api SET args_id = args_id", "UPDATE rocpd_kernelapi SET gridX = gridX",
-    "INSERT INTO rocpd_api_ops (api_id, op_id) VALUES (-1, -1); DELETE FROM rocpd_api_ops WHERE op_id = -1"])
+    "INSERT INTO rocpd_api_ops (api_id, op_id) VALUES (-1, -1);"
+    " DELETE FROM rocpd_api_ops WHERE op_id = -1"])
 def test_a_write_that_changes_nothing_changes_no_answer(trace, rtl, tmp_path, script):
     before = query(trace, KERNELS), query(trace, THROUGH_RPD), timeline(rtl, trace)
     change(trace, script)
@@ -44,10 +45,10 @@ def test_a_write_that_changes_nothing_changes_no_answer(trace, rtl, tmp_path, sc
 
 
 def test_a_change_to_one_launch_leaves_those_like_it(trace):
-    first, *others = query(trace, "SELECT * FROM rtl_kernel WHERE name LIKE 'softmax%' ORDER BY start")
+    softmaxes = "SELECT * FROM rtl_kernel WHERE name LIKE 'softmax%' ORDER BY start"
+    first, *others = query(trace, softmaxes)
     change(trace, f"UPDATE rocpd_kernelapi SET gridX = 7 WHERE api_ptr_id = {first.correlation_id}")
-    assert query(trace, "SELECT * FROM rtl_kernel WHERE name LIKE 'softmax%' ORDER BY start") == [
-        first._replace(gridX=7), *others]
+    assert query(trace, softmaxes) == [first._replace(gridX=7), *others]
 
 
 def test_a_trim_by_the_time_of_the_launch(trace, rtl, tmp_path):

@@ -44,7 +44,8 @@ static int plan(sqlite3_vtab *source, sqlite3_index_info *index)
 static int open_cursor(sqlite3_vtab *source, sqlite3_vtab_cursor **made)
 {
     (void)source;
-    *made = calloc(1, sizeof(struct cursor));
+    struct cursor *cursor = calloc(1, sizeof *cursor);
+    *made = (sqlite3_vtab_cursor *)cursor;
     return *made ? SQLITE_OK : SQLITE_NOMEM;
 }
 

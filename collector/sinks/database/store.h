@@ -18,7 +18,8 @@ enum { STORE_OP_BYTES = 400, STORE_API_BYTES = 150, STORE_WAIT_BYTES = 48 };
 /* What is set aside on the disk, so that the counts can be written when it is full. */
 static inline int64_t store_spare_bytes(int64_t max_bytes)
 {
-    return max_bytes ? RTL_MIN(max_bytes / 16, 256 * 1024) : 256 * 1024;
+    const int64_t most = 256 << 10;
+    return max_bytes ? RTL_MIN(max_bytes / 16, most) : most;
 }
 
 struct store {
