@@ -5,10 +5,11 @@
 #include "base/text.h"
 #include "input.h"
 #include "tables/tables.h"
+#include "target.h"
 
 #define FIELD(name) offsetof(struct cli_book_args, name)
 
-const struct cli_option cli_book_options[6] = {
+const struct cli_option cli_book_options[7] = {
     {.name = "output",
      .letter = 'o',
      .type = CLI_TEXT,
@@ -35,6 +36,7 @@ const struct cli_option cli_book_options[6] = {
      .offset = FIELD(write_markdown),
      .help = "write Markdown as well, beside the input"},
     {.name = "json", .type = CLI_FLAG, .offset = FIELD(json), .help = "print the sheets as JSON"},
+    CLI_FORCE_OPTION(FIELD(force)),
 };
 
 struct output {
@@ -133,12 +135,65 @@ static struct plan plan_outputs(const struct cli_book_args *args, const char *de
     return plan;
 }
 
+/* NULL for standard output, and for a folder. */
+static const struct rtl_kind *kind_written_by(rtl_book_writer *write)
+{
+    return write == rtl_write_xlsx       ? &rtl_kind_workbook
+           : write == rtl_write_html     ? &rtl_kind_page
+           : write == rtl_write_markdown ? &rtl_kind_markdown
+           : write == rtl_write_json     ? &rtl_kind_sheets
+                                         : NULL;
+}
+
+bool cli_book_check_targets(const struct cli_book_args *args, const char *input,
+                            struct rtl_error *err)
+{
+    const struct plan plan = plan_outputs(args, NULL, NULL);
+    for (const struct output *each = plan.outputs; each < plan.outputs + plan.count; each++) {
+        const struct rtl_kind *kind = kind_written_by(each->write);
+        if (kind &&
+            !cli_check_target(each->path, kind, cli_naming_of(each->path, args->force), input, err))
+            return false;
+        for (const struct output *earlier = plan.outputs; earlier < each; earlier++)
+            if (strcmp(earlier->path, each->path) == 0 && earlier->write != each->write &&
+                !is_standard_output(each->path))
+                return rtl_fail(err, "%s: is named for two outputs; give each its own", each->path);
+    }
+    return true;
+}
+
+/* Which sheets there are is known only after the work. */
+static bool check_csv_folder(const struct rtl_book *book, const struct cli_book_args *args,
+                             struct rtl_error *err)
+{
+    for (size_t i = 0; args->csv_folder && i < book->tables.count; i++) {
+        const struct rtl_table *table = book->tables.items[i];
+        const struct rtl_kind kind = rtl_kind_of_sheet(table);
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s.csv", args->csv_folder, table->name);
+        if (!table->is_for_charts &&
+            !cli_check_target(path, &kind, cli_naming_of(path, args->force), NULL, err))
+            return false;
+    }
+    return true;
+}
+
 bool cli_write_book(const struct rtl_book *book, const struct cli_book_args *args,
                     const struct cli_book_source *source, struct rtl_error *err)
 {
     char *default_markdown = cli_path_beside(source->inputs[0], "_report.md");
-    const struct plan plan = plan_outputs(args, source->default_workbook, default_markdown);
-    bool ok = default_markdown || rtl_fail_memory(err), shows_headlines = false;
+    struct plan plan = plan_outputs(args, source->default_workbook, default_markdown);
+    char chosen[RTL_COUNT(plan.outputs)][PATH_MAX];
+    bool ok = (default_markdown || rtl_fail_memory(err)) && check_csv_folder(book, args, err),
+         shows_headlines = false;
+    for (size_t i = 0; ok && i < plan.count; i++) {
+        struct output *output = &plan.outputs[i];
+        if (output->path != source->default_workbook && output->path != default_markdown)
+            continue;
+        snprintf(chosen[i], PATH_MAX, "%s", output->path);
+        cli_step_aside(chosen[i], kind_written_by(output->write), CLI_CHOSEN, source->inputs[0]);
+        output->path = chosen[i];
+    }
     for (size_t i = 0; i < plan.count; i++)
         for (size_t at = 1; ok && at < source->input_count; at++)
             ok = rtl_check_not_input(plan.outputs[i].path, source->inputs[at], err);

@@ -7,12 +7,16 @@
 
 struct cli_book_args {
     const char *output, *xlsx_path, *csv_folder, *markdown_path;
-    bool write_markdown, json;
+    bool write_markdown, json, force;
 };
 
-extern const struct cli_option cli_book_options[6];
+extern const struct cli_option cli_book_options[7];
 
 bool cli_book_args_check(const struct cli_book_args *args, struct rtl_error *err);
+
+/* Before the work: fails if an output that was named must not be replaced. */
+bool cli_book_check_targets(const struct cli_book_args *args, const char *input,
+                            struct rtl_error *err);
 
 bool cli_book_wants_charts(const struct cli_book_args *args);
 bool cli_book_has_output(const struct cli_book_args *args);

@@ -8,6 +8,8 @@ int cli_run_report(struct cli_report_job *job, struct rtl_error *err)
     options->charts = options->collectives.charts =
         cli_book_wants_charts(outputs) && job->report != &rtl_report_diff;
     options->pytorch.selection = &job->args.selection;
+    if (!cli_book_check_targets(outputs, job->input, err))
+        return CLI_FAILED;
     struct rtl_trace *trace;
     struct rtl_book book = {0};
     int status = cli_open_trace_without(job->input, rtl_report_unwanted(job->report, options),

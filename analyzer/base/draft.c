@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,8 +78,49 @@ bool rtl_check_not_input(const char *path, const char *input, struct rtl_error *
                                same ? "" : "part of ");
 }
 
+void rtl_copy_access(const char *model, const char *path)
+{
+    struct stat old;
+    if (stat(model, &old) != 0)
+        return;
+    mode_t mode = old.st_mode & ACCESSPERMS;
+    /* What was granted to one group must not pass to another. */
+    if (chown(path, old.st_uid, old.st_gid) != 0 && chown(path, (uid_t)-1, old.st_gid) != 0)
+        mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
+    chmod(path, mode);
+}
+
+void rtl_remove_journals(const char *database)
+{
+    static const char *const endings[] = {"-journal", "-wal", "-shm"};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        char journal[PATH_MAX];
+        if (snprintf(journal, sizeof journal, "%s%s", database, endings[i]) < PATH_MAX)
+            unlink(journal);
+    }
+}
+
+bool rtl_put_in_place(const char *finished, const char *path)
+{
+    static const char sqlite[] = "SQLite format 3";
+    char head[sizeof sqlite];
+    const int fd = open(finished, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    const bool is_database =
+        read(fd, head, sizeof head) == sizeof head && memcmp(head, sqlite, sizeof head) == 0;
+    rtl_copy_access(path, finished);
+    /* Some file systems cannot sync. */
+    const int failure = fsync(fd) == 0 || errno == EINVAL || errno == ENOTSUP ? 0 : errno;
+    close(fd);
+    if (!failure && is_database)
+        rtl_remove_journals(path);
+    errno = failure;
+    return !failure && rename(finished, path) == 0;
+}
+
 /* Not mkstemp, whose mode ignores the umask. */
-static void create_temporary(struct rtl_draft *draft, bool is_folder)
+static void create_temporary(struct rtl_draft *draft, mode_t mode)
 {
     static atomic_uint serial;
     const char *slash = strrchr(draft->path, '/');
@@ -88,9 +130,9 @@ static void create_temporary(struct rtl_draft *draft, bool is_folder)
         if (asprintf(&name, "%.*s.rtl-%d-%u.tmp", folder_size, draft->path, getpid(),
                      atomic_fetch_add(&serial, 1)) < 0)
             return;
-        if (!is_folder)
-            draft->fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        else if (mkdir(name, 0700) == 0)
+        if (!S_ISDIR(mode))
+            draft->fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        else if (mkdir(name, mode & ACCESSPERMS) == 0)
             draft->fd = open(name, O_RDONLY | O_CLOEXEC);
         if (draft->fd >= 0) {
             draft->temporary = name;
@@ -132,15 +174,14 @@ bool rtl_draft_begin(struct rtl_draft *draft, const char *path, const char *inpu
         if (draft->temporary)
             draft->fd = open(path, O_WRONLY | O_CLOEXEC);
     } else if (draft->path) {
-        create_temporary(draft, false);
+        /* Private until it takes the mode of the file that it replaces. */
+        create_temporary(draft, exists ? 0600 : 0666);
     }
     if (draft->fd < 0) {
         rtl_error_set_errno(err, "%s: cannot write", path);
         release(draft);
         return false;
     }
-    if (exists && !draft->in_place)
-        fchmod(draft->fd, existing.st_mode & 0777);
     return true;
 }
 
@@ -148,7 +189,7 @@ bool rtl_draft_begin_folder(struct rtl_draft *draft, const char *path, struct rt
 {
     *draft = (struct rtl_draft){.path = strdup(path), .fd = -1};
     if (draft->path)
-        create_temporary(draft, true);
+        create_temporary(draft, S_IFDIR | 0700);
     if (draft->fd >= 0)
         return true;
     rtl_error_set_errno(err, "%s: cannot write", path);
@@ -158,8 +199,8 @@ bool rtl_draft_begin_folder(struct rtl_draft *draft, const char *path, struct rt
 
 bool rtl_draft_commit(struct rtl_draft *draft, struct rtl_error *err)
 {
-    bool ok =
-        close(draft->fd) == 0 && (draft->in_place || rename(draft->temporary, draft->path) == 0);
+    bool ok = close(draft->fd) == 0 &&
+              (draft->in_place || rtl_put_in_place(draft->temporary, draft->path));
     if (!ok) {
         rtl_error_set_errno(err, "%s: cannot write", draft->path);
         if (!draft->in_place)

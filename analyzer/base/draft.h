@@ -27,6 +27,16 @@ void rtl_draft_discard(struct rtl_draft *draft);
  */
 bool rtl_draft_begin_folder(struct rtl_draft *draft, const char *path, struct rtl_error *err);
 
+/*
+ * Renames a finished file, once it is on the disk and has the mode of the one that it replaces.
+ * False with errno set.
+ */
+bool rtl_put_in_place(const char *finished, const char *path);
+/* Gives `path` the mode, owner and group of `model`, if that exists. */
+void rtl_copy_access(const char *model, const char *path);
+/* SQLite would apply to a new database those that were left by the one that it replaces. */
+void rtl_remove_journals(const char *database);
+
 /* Fails if `path` exists and is `input` (which may be NULL), or lies in that folder. */
 bool rtl_check_not_input(const char *path, const char *input, struct rtl_error *err);
 

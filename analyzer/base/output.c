@@ -7,11 +7,12 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 1 << 20 };
+enum { BUFFER_SIZE = 1 << 20, SYNC_INTERVAL = 16 };
 
 bool rtl_output_open(struct rtl_output *out, const char *path, const char *input,
                      struct rtl_error *err)
@@ -51,6 +52,9 @@ static void hand_over(struct rtl_output *out, bool last)
     } else if (!out->failure) {
         out->failure = rtl_write_fully(out->fd, full, size);
     }
+    /* So that little is left for the sync before the rename to wait for. */
+    if (!last && out->draft.path && !out->draft.in_place && ++out->buffers % SYNC_INTERVAL == 0)
+        sync_file_range(out->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     out->next = out->buffer;
     out->limit = out->buffer + BUFFER_SIZE;
 }

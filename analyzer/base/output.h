@@ -18,6 +18,7 @@ struct rtl_output {
     struct rtl_deflater *deflater;
     struct rtl_draft draft;
     bool finished;
+    unsigned buffers; /* that have been handed over */
     int fd;
     int failure; /* errno; once set, a long job may as well stop */
 };

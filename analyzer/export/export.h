@@ -58,6 +58,9 @@ bool rtl_export(const struct rtl_exporter *exporter, struct rtl_trace *trace,
 /* For exporters. False when out of memory. */
 bool rtl_export_list_file(const struct rtl_export_options *options, const char *path);
 
+/* Every file that the format csv may write for `path`. False when out of memory. */
+bool rtl_csv_export_files(const char *path, struct rtl_paths *files);
+
 /* The default first; ends with NULL. */
 extern const struct rtl_exporter *const rtl_exporters[];
 

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/letters.h"
 #include "base/map.h"
+#include "export/openings.h"
 #include "export/records.h"
 
 /* Numbers that each rank counts by itself. A rank's are raised by its number of strides. */
@@ -232,7 +233,7 @@ bool rtl_fuse(const struct rtl_fusion_part *parts, size_t count, bool keeps_fram
     choose_strides(&fusion, highest_rank);
     if (!rtl_output_open(&fusion.out, path, NULL, err))
         return false;
-    rtl_output_text(&fusion.out, "{\"traceEvents\":[");
+    rtl_output_text(&fusion.out, RTL_FUSION_OPENING);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         fusion.part = &parts[i];

@@ -65,6 +65,7 @@ static bool move_in(struct part *parts, struct rtl_error *err)
 {
     bool ok = true;
     for (int i = PARTS - 1; ok && i >= 0; i--) {
+        rtl_copy_access(parts[i].path, parts[i].made);
         parts[i].set_aside = rename(parts[i].path, parts[i].earlier) == 0;
         ok = parts[i].set_aside || errno == ENOENT;
     }

@@ -133,10 +133,9 @@ bool rtl_write_html(const struct rtl_book *book, const struct rtl_destination *t
     if (!rtl_output_open(&out, to->path, to->input, err))
         return false;
     rtl_output_text(
-        &out, "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n<meta "
-              "http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-              "'unsafe-inline'; script-src 'unsafe-inline'\">\n<meta name=\"viewport\" "
-              "content=\"width=device-width\">\n<title>rtl</title>\n<style>\n");
+        &out, RTL_PAGE_OPENING
+        "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<meta name=\"viewport\" "
+        "content=\"width=device-width\">\n<title>rtl</title>\n<style>\n");
     rtl_output_text(&out, rtl_page_style);
     rtl_output_text(&out, "</style>\n<body><noscript>This report needs JavaScript.</noscript>\n");
     put_contents(&out, book, to->title);

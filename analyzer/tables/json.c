@@ -42,7 +42,7 @@ bool rtl_write_json(const struct rtl_book *book, const struct rtl_destination *t
     struct rtl_output out;
     if (!rtl_output_open(&out, to->path, to->input, err))
         return false;
-    rtl_output_text(&out, "{\"sheets\":{");
+    rtl_output_text(&out, RTL_SHEETS_OPENING);
     for (size_t i = 0; i < book->tables.count; i++) {
         const struct rtl_table *table = book->tables.items[i];
         rtl_output_text(&out, i ? ",\n" : "\n");

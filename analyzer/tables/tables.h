@@ -16,6 +16,12 @@ struct rtl_destination {
     bool is_brief; /* text leaves out what Markdown does */
 };
 
+/* files/kinds.h knows rtl's own files by how they begin, so these stay. */
+#define RTL_SHEETS_OPENING "{\"sheets\":{"
+#define RTL_PAGE_OPENING                                                  \
+    "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n<meta " \
+    "http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+
 /* Each writes whole or not at all. */
 typedef bool rtl_book_writer(const struct rtl_book *book, const struct rtl_destination *to,
                              struct rtl_error *err);

@@ -1,5 +1,6 @@
 #include "collect/collector.h"
 
+#include "base/draft.h"
 #include "command.h"
 #include "spool/rank.h"
 #include "spool/system.h"
@@ -214,6 +215,7 @@ bool collector_start(struct collector *collector, const struct job_options *opti
     if (ok)
         recorder_start(&collector->drain.recorder, collector->folder.job,
                        &collector->drain.backlog);
+    rtl_copy_access(claim->output, claim->partial);
     if (ok && continued)
         skip_used_ids(collector);
     else if (ok)
@@ -307,17 +309,6 @@ static void note_gaps(struct collector *collector)
     }
 }
 
-/* SQLite would apply these to the new file, were they left by the one that it replaces. */
-static void remove_journals(const char *path)
-{
-    static const char *const endings[] = {"-journal", "-wal", "-shm"};
-    char journal[CLAIM_NAME_BYTES + 16];
-    for (size_t i = 0; i < RTL_COUNT(endings); i++) {
-        snprintf(journal, sizeof journal, "%s%s", path, endings[i]);
-        unlink(journal);
-    }
-}
-
 bool collector_finish(struct collector *collector, const char *path, struct rtl_error *err)
 {
     const struct claim *claim = &collector->claim;
@@ -333,9 +324,14 @@ bool collector_finish(struct collector *collector, const char *path, struct rtl_
     drain_close(&collector->drain);
     watch_forget_job(&collector->watch);
     if (ok) {
-        remove_journals(path);
-        remove_journals(claim->partial);
-        ok = rename(claim->partial, path) == 0 || rtl_fail(err, "%s", strerror(errno));
+        rtl_remove_journals(claim->partial);
+        snprintf(collector->placed, PATH_MAX, "%s", path);
+        if (collector->place &&
+            !collector->place(collector->place_context, claim->partial, collector->placed))
+            *collector->placed = '\0';
+        ok = (*collector->placed ? rtl_put_in_place(claim->partial, collector->placed)
+                                 : unlink(claim->partial) == 0) ||
+             rtl_fail(err, "%s", strerror(errno));
     }
     if (!ok) {
         const struct rtl_error cause = *err;
@@ -355,6 +351,6 @@ void collector_abandon(struct collector *collector)
 {
     drain_close(&collector->drain);
     unlink(collector->claim.partial);
-    remove_journals(collector->claim.partial);
+    rtl_remove_journals(collector->claim.partial);
     folder_remove(&collector->folder);
 }

@@ -17,6 +17,10 @@ struct collector {
     bool summary_follows; /* and will tell of incidents */
     int64_t last_work_ns;
     uint32_t rings_seen;
+    /* If set, it may change where the finished database goes, or return false to drop it. */
+    bool (*place)(void *context, const char *finished, char path[PATH_MAX]);
+    void *place_context;
+    char placed[PATH_MAX]; /* where the database went, or empty */
 };
 
 struct job_options {

@@ -3,6 +3,7 @@
 
 #include "collect/collector.h"
 #include "launch/environment.h"
+#include "launch/keeping.h"
 #include "spool/settings.h"
 #include "spool/system.h"
 
@@ -93,12 +94,17 @@ static void serve(struct collector *collector, uint64_t members_at_start)
 
 static int run_collect(const struct cli_call *call, struct rtl_error *err)
 {
+    /* Nobody is there to be refused, so even a name that was given steps aside. */
+    enum cli_naming naming = cli_naming_of(spool_variable("RTL_OUTPUT"), false);
+    char output[PATH_MAX];
+    snprintf(output, sizeof output, "%s", call->operands[0]);
+    cli_step_aside(output, &rtl_kind_database, naming, NULL);
     detach();
     struct job_options options = {.run = call->operands[1]};
     struct collector *collector = collector_create();
     enum claim_result result =
         (collector || rtl_fail_memory(err)) && environment_read_job(&options, err)
-            ? take_or_join(&collector->claim, call->operands[0], err)
+            ? take_or_join(&collector->claim, output, err)
             : CLAIM_FAILED;
     if (result == CLAIM_TAKEN && !collector_start(collector, &options, err))
         result = CLAIM_FAILED;
@@ -111,6 +117,8 @@ static int run_collect(const struct cli_call *call, struct rtl_error *err)
         reply(SPOOL_REPLY_FOLDER, collector->claim.folder);
     if (result == CLAIM_TAKEN) {
         serve(collector, members);
+        collector->place = keeping_place;
+        collector->place_context = &naming;
         if (!collector_finish(collector, collector->claim.output, err))
             result = CLAIM_FAILED;
     }

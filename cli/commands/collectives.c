@@ -23,6 +23,7 @@ static bool report(const struct cli_call *call, struct cli_ranks *ranks, struct 
     const struct cli_book_source source = {ranks->paths.items, ranks->paths.count, "Collectives",
                                            workbook, NULL};
     bool ok = (workbook || rtl_fail_memory(err)) &&
+              cli_book_check_targets(&args->outputs, NULL, err) &&
               cli_read_ranks(ranks, &args->ranks, &args->selection, err) &&
               rtl_add_collective_sheets(&ranks->job, &sheets, call->compat, &book, err) &&
               cli_write_book(&book, &args->outputs, &source, err);

@@ -8,6 +8,7 @@
 #include "model/scan.h"
 #include "outputs.h"
 #include "tables/reading.h"
+#include "target.h"
 
 #include <math.h>
 
@@ -229,10 +230,14 @@ static int compare(struct comparison *comparison, struct rtl_error *err)
     bool gated = !isnan(args->limit_percent), holds = true;
     if (args->markdown)
         outputs.markdown_path = "-";
-    if (comparison->call->compat && !outputs.output && !outputs.xlsx_path)
-        outputs.output = "comparison.xlsx";
-    if (!read_runs(comparison, err))
+    if (!cli_book_check_targets(&outputs, comparison->call->operands[0], err) ||
+        !read_runs(comparison, err))
         return CLI_FAILED;
+    char workbook[PATH_MAX] = "comparison.xlsx";
+    if (comparison->call->compat && !outputs.output && !outputs.xlsx_path) {
+        cli_step_aside(workbook, &rtl_kind_workbook, CLI_CHOSEN, NULL);
+        outputs.output = workbook;
+    }
     if (gated && !comparison->runs->timed) {
         rtl_error_set(
             err, "--fail-over: the runs have neither kernel_summary nor ops_summary in common");

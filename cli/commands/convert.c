@@ -5,10 +5,11 @@
 #include "input.h"
 #include "options/timeline.h"
 #include "outputs.h"
+#include "target.h"
 
 struct convert_args {
     const char *output, *format;
-    bool no_launches, json;
+    bool no_launches, json, force;
     struct rtl_timeline_options timeline;
     struct cli_selection selection;
 };
@@ -37,6 +38,7 @@ static const struct cli_option options[] = {
      .type = CLI_FLAG,
      .offset = FIELD(json),
      .help = "print what was written as JSON"},
+    CLI_FORCE_OPTION(FIELD(force)),
 };
 
 /* A default name is never the input's, nor the one that the input would unpack to. */
@@ -72,16 +74,13 @@ static bool announce(const struct rtl_trace *trace, const struct rtl_exporter *e
 }
 
 static bool convert(struct rtl_trace *trace, const struct rtl_exporter *exporter,
-                    const struct convert_args *args, struct rtl_error *err)
+                    const struct convert_args *args, const char *path, struct rtl_error *err)
 {
     if (trace->totals.count && !trace->ops.count && !trace->slices.count)
         return rtl_fail(err,
                         "%s: holds totals and no events, so there is nothing to convert; name "
                         "the run's trace file",
                         trace->path);
-    char *path = args->output ? strdup(args->output) : default_output(trace->path, exporter);
-    if (!path)
-        return rtl_fail_memory(err);
     struct rtl_paths files = {0};
     const struct rtl_export_options export = {.path = path,
                                               .no_launches = args->no_launches,
@@ -94,7 +93,6 @@ static bool convert(struct rtl_trace *trace, const struct rtl_exporter *exporter
     for (size_t i = 0; i < files.count; i++)
         free(files.items[i]);
     free(files.items);
-    free(path);
     return ok;
 }
 
@@ -113,9 +111,14 @@ static int run(const struct cli_call *call, struct rtl_error *err)
                       exporter->name);
         return CLI_USAGE;
     }
+    const char *input = call->operands[0];
+    char path[PATH_MAX];
+    if (!cli_choose_target(path, args->output, default_output(input, exporter),
+                           rtl_kind_of_export(exporter), args->force, input, err))
+        return CLI_FAILED;
     struct rtl_trace *trace;
-    int status = cli_open_trace(call->operands[0], &args->selection, &trace, err);
-    if (status == CLI_DONE && !convert(trace, exporter, args, err))
+    int status = cli_open_trace(input, &args->selection, &trace, err);
+    if (status == CLI_DONE && !convert(trace, exporter, args, path, err))
         status = CLI_FAILED;
     rtl_trace_destroy(trace);
     return status;

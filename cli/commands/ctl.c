@@ -8,10 +8,11 @@
 #include "live/incident.h"
 #include "spool/settings.h"
 #include "spool/system.h"
+#include "target.h"
 
 struct ctl_args {
     const char *output;
-    bool json;
+    bool json, force;
 };
 
 static const struct cli_option options[] = {
@@ -25,6 +26,7 @@ static const struct cli_option options[] = {
      .type = CLI_FLAG,
      .offset = offsetof(struct ctl_args, json),
      .help = "print the job's state as JSON"},
+    CLI_FORCE_OPTION(offsetof(struct ctl_args, force)),
 };
 
 enum action { START, STOP, DUMP, STATUS };
@@ -98,7 +100,9 @@ static bool act(enum action action, struct job_folder *folder, struct view *view
     const char *dump = action != DUMP ? NULL : args->output ? args->output : beside;
     if (action <= STOP)
         folder->job->stopped = action == STOP;
-    if (dump && control_dump(folder, dump, err) != CONTROL_DUMPED)
+    if (dump &&
+        (!cli_check_target(dump, &rtl_kind_database, cli_naming_of(dump, args->force), NULL, err) ||
+         control_dump(folder, dump, err) != CONTROL_DUMPED))
         return false;
     view_refresh(view);
     if (args->json)

@@ -12,13 +12,14 @@
 #include "model/scan.h"
 #include "ranks.h"
 #include "tables/tables.h"
+#include "target.h"
 
 enum alignment { AS_RECORDED, BY_DATE, BY_COLLECTIVES };
 
 struct merge_args {
     const char *output, *format;
     int alignment;
-    bool keeps_frames, json;
+    bool keeps_frames, json, force;
     struct cli_rank_args ranks;
 };
 
@@ -49,6 +50,7 @@ static const struct cli_option options[] = {
      AT(keeps_frames),
      .help = "keep Python frames, which are most of a PyTorch trace's size"},
     {.name = "json", .type = CLI_FLAG, AT(json), .help = "print the offsets as JSON"},
+    CLI_FORCE_OPTION(offsetof(struct merge_args, force)),
 };
 
 static bool align(struct rtl_job *job, enum alignment alignment, struct rtl_error *err)
@@ -177,8 +179,9 @@ static char *default_output(const struct cli_ranks *ranks, const struct rtl_expo
 static bool merge(struct cli_ranks *ranks, const struct merge_args *args,
                   const struct rtl_exporter *exporter, struct rtl_error *err)
 {
-    char *path = args->output ? strdup(args->output) : default_output(ranks, exporter);
-    bool ok = path || rtl_fail_memory(err);
+    char path[PATH_MAX];
+    bool ok = cli_choose_target(path, args->output, default_output(ranks, exporter),
+                                rtl_kind_of_export(exporter), args->force, NULL, err);
     for (size_t i = 0; ok && i < ranks->paths.count; i++)
         ok = rtl_check_not_input(path, ranks->paths.items[i], err);
     ok = ok && cli_read_ranks(ranks, &args->ranks, NULL, err) &&
@@ -191,7 +194,6 @@ static bool merge(struct cli_ranks *ranks, const struct merge_args *args,
         cli_say("%s", rtl_job_text(&ranks->job, ranks->job.problems.items[i]));
     if (ok)
         cli_say("wrote %s", path);
-    free(path);
     return ok;
 }
 

@@ -4,13 +4,14 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "collect/collector.h"
+#include "launch/keeping.h"
 
 #include <glob.h>
 #include <unistd.h>
 
 struct recover_args {
     const char *output;
-    bool wait_all, without_spools, json;
+    bool wait_all, without_spools, json, force;
 };
 
 #define FIELD(name) offsetof(struct recover_args, name)
@@ -31,6 +32,7 @@ static const struct cli_option options[] = {
      .offset = FIELD(without_spools),
      .help = "go ahead although the job's last events are on another host"},
     {.name = "json", .type = CLI_FLAG, .offset = FIELD(json), .help = "print the result as JSON"},
+    CLI_FORCE_OPTION(FIELD(force)),
 };
 
 /* The user may name the database, any file that its job left, or the folder of its spools. */
@@ -93,12 +95,21 @@ static bool recover(const char *operand, const struct recover_args *args, char p
     char spools[PATH_MAX] = "";
     struct collector *collector = collector_create();
     find_job(operand, path, spools);
+    enum cli_naming naming = cli_naming_of(args->output ? args->output : path, args->force);
     bool ok =
-        (collector || rtl_fail_memory(err)) && take_over(collector, path, spools, args, err) &&
-        collector_finish(collector, args->output ? args->output : collector->claim.output, err);
+        (collector || rtl_fail_memory(err)) &&
+        (!args->output || cli_check_target(args->output, &rtl_kind_database, naming, NULL, err)) &&
+        take_over(collector, path, spools, args, err);
+    if (ok) {
+        collector->place = keeping_place;
+        collector->place_context = &naming;
+        ok = collector_finish(collector, args->output ? args->output : collector->claim.output,
+                              err) &&
+             (*collector->placed || rtl_fail(err, "%s: its job had recorded nothing", path));
+    }
+    if (ok && strcmp(collector->placed, collector->claim.output) != 0)
+        snprintf(path, PATH_MAX, "%s", collector->placed);
     collector_destroy(collector);
-    if (args->output)
-        snprintf(path, PATH_MAX, "%s", args->output);
     return ok;
 }
 

@@ -7,14 +7,18 @@
 #include "command.h"
 #include "input.h"
 #include "sheets/report.h"
+#include "target.h"
 
 extern const char cli_replay_script[];
+
+/* Where the script takes its operator. */
+static const char slot[] = "b\"{}\"";
 
 struct replay_args {
     struct rtl_report_options sheets; /* first, as a report's own options count from it */
     const char *folder;
     struct cli_texts chosen;
-    bool all, json;
+    bool all, json, force;
     struct cli_selection selection;
 };
 
@@ -37,6 +41,7 @@ static const struct cli_option options[] = {
      .type = CLI_FLAG,
      AT(json),
      .help = "print the list, or the arguments that were written, as JSON"},
+    CLI_FORCE_OPTION(offsetof(struct replay_args, force)),
 };
 
 static const char *text_at(const struct rtl_table *table, size_t row, const char *column)
@@ -80,26 +85,51 @@ static void put_as_bytes(struct rtl_output *out, const char *json)
     rtl_output_text(out, "'\n)");
 }
 
-static bool write_script(const struct rtl_table *table, size_t row, const char *folder,
-                         const char *input, struct rtl_error *err)
+/* A script that was edited is the user's. */
+static enum rtl_occupant judge_script(const struct rtl_found_file *found,
+                                      const struct rtl_kind *kind)
 {
-    static const char slot[] = "b\"{}\"";
-    const char *slot_at = strstr(cli_replay_script, slot), *name = text_at(table, row, "name");
-    char stem[64] = "", *path;
+    const char *slot_at = strstr(cli_replay_script, slot);
+    const size_t before = (size_t)(slot_at - cli_replay_script);
+    (void)kind;
+    return strncmp(found->head.data, cli_replay_script, before) == 0 &&
+                   rtl_span_ends(found->head, slot_at + strlen(slot))
+               ? RTL_OURS
+               : RTL_OTHER;
+}
+
+static const struct rtl_kind script_kind = {"a script as rtl wrote it", .judge = judge_script};
+static const struct rtl_kind list_kind = {"rtl's list of operators", .judge = rtl_judge_by_opening,
+                                          .detail = "[\n{"};
+
+/* A script goes by its row, and the list by the number of rows. */
+static bool name_file(const struct replay_args *args, const struct rtl_table *table, size_t row,
+                      const char *folder, char path[PATH_MAX], struct rtl_error *err)
+{
+    const bool is_list = row == rtl_table_rows(table);
+    const char *name = is_list ? "" : text_at(table, row, "name");
+    char stem[64] = "";
     for (size_t i = 0; name[i] && i + 1 < sizeof stem; i++)
         stem[i] = (char)(isalnum((unsigned char)name[i]) ? name[i] : '_');
-    if (asprintf(&path, "%s/op%03zu_%s.py", folder, row, stem) < 0)
+    char *chosen;
+    if ((is_list ? asprintf(&chosen, "%s/replay_ir.json", folder)
+                 : asprintf(&chosen, "%s/op%03zu_%s.py", folder, row, stem)) < 0)
         return rtl_fail_memory(err);
+    return cli_choose_target(path, args->folder ? chosen : NULL, chosen,
+                             is_list ? &list_kind : &script_kind, args->force, NULL, err);
+}
+
+static bool write_script(const struct rtl_table *table, size_t row, const char *path,
+                         const char *input, struct rtl_error *err)
+{
+    const char *slot_at = strstr(cli_replay_script, slot);
     struct rtl_output out;
-    bool ok = rtl_output_open(&out, path, input, err);
-    if (ok) {
-        rtl_output_bytes(&out, cli_replay_script, (size_t)(slot_at - cli_replay_script));
-        put_as_bytes(&out, text_at(table, row, "replay_ir"));
-        rtl_output_text(&out, slot_at + strlen(slot));
-        ok = rtl_output_commit(&out, err);
-    }
-    free(path);
-    return ok;
+    if (!rtl_output_open(&out, path, input, err))
+        return false;
+    rtl_output_bytes(&out, cli_replay_script, (size_t)(slot_at - cli_replay_script));
+    put_as_bytes(&out, text_at(table, row, "replay_ir"));
+    rtl_output_text(&out, slot_at + strlen(slot));
+    return rtl_output_commit(&out, err);
 }
 
 static bool write_arguments(const struct replay_args *args, const struct rtl_table *table,
@@ -143,25 +173,29 @@ static bool count_written(const struct replay_args *args, const struct rtl_table
 static bool write_all(const struct replay_args *args, const struct rtl_table *table,
                       const char *input, struct rtl_error *err)
 {
-    char *folder = args->folder ? strdup(args->folder) : cli_path_beside(input, "_replay"),
-         *list = NULL;
+    char *folder = args->folder ? strdup(args->folder) : cli_path_beside(input, "_replay");
+    char path[PATH_MAX];
+    const size_t rows = rtl_table_rows(table);
     size_t count = 0;
-    if (!folder || asprintf(&list, "%s/replay_ir.json", folder) < 0)
-        list = NULL;
-    bool ok = (list || rtl_fail_memory(err)) && count_written(args, table, input, &count, err) &&
-              rtl_make_folder(folder, err);
-    for (size_t row = 0; ok && row < rtl_table_rows(table); row++)
-        ok = !is_written(args, table, row) || write_script(table, row, folder, input, err);
-    ok = ok && write_arguments(args, table, list, input, err) &&
+    bool ok = (folder || rtl_fail_memory(err)) && count_written(args, table, input, &count, err);
+    /* In a folder that was named, all are checked before the first is written. */
+    for (size_t row = 0; ok && args->folder && row <= rows; row++)
+        ok = (row < rows && !is_written(args, table, row)) ||
+             name_file(args, table, row, folder, path, err);
+    ok = ok && rtl_make_folder(folder, err);
+    for (size_t row = 0; ok && row < rows; row++)
+        ok = !is_written(args, table, row) || (name_file(args, table, row, folder, path, err) &&
+                                               write_script(table, row, path, input, err));
+    ok = ok && name_file(args, table, rows, folder, path, err) &&
+         write_arguments(args, table, path, input, err) &&
          (!args->json || write_arguments(args, table, "-", input, err));
     if (ok && args->all && count < rtl_table_rows(table))
         cli_say("%zu operators are left out, since their arguments are not on record",
                 rtl_table_rows(table) - count);
     if (ok)
-        cli_say("wrote %zu script%s and replay_ir.json to %s", count, count == 1 ? "" : "s",
+        cli_say("wrote %zu script%s and %s to %s", count, count == 1 ? "" : "s", basename(path),
                 folder);
     free(folder);
-    free(list);
     return ok;
 }
 

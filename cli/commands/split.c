@@ -8,6 +8,7 @@
 #include "formats.h"
 #include "input.h"
 #include "split/plan.h"
+#include "target.h"
 
 #define AT(name) .offset = offsetof(struct cli_split_args, name)
 static const struct cli_option options[] = {
@@ -70,6 +71,7 @@ static const struct cli_option options[] = {
      .value = "RATIO",
      .help = "the shortest output over the longest, from 0 to 1"},
     {.name = "json", .type = CLI_FLAG, AT(json), .help = "print what was written as JSON"},
+    CLI_FORCE_OPTION(offsetof(struct cli_split_args, force)),
 };
 
 static bool check_usage(const struct cli_split_args *args, struct rtl_error *err)
@@ -135,28 +137,41 @@ static ptrdiff_t step_of_op(const void *steps, const struct rtl_op *op)
     return rtl_step_of_op(steps, op);
 }
 
+/* All are checked before the first is written. */
+static bool name_pieces(struct cli_plan *plan, const struct rtl_exporter *exporter,
+                        struct rtl_error *err)
+{
+    const char *extension = exporter == rtl_exporters[0] ? ".json.gz" : exporter->extensions[0],
+               *top = plan->args->folder;
+    for (size_t i = 0; i < plan->pieces.count; i++) {
+        struct cli_piece *piece = &plan->pieces.items[i];
+        piece->folder =
+            piece->subfolder ? rtl_arena_format(&plan->arena, "%s/%s", top, piece->subfolder) : top;
+        if (!piece->folder ||
+            !(piece->path = rtl_arena_format(&plan->arena, "%s%s%s%s", piece->folder,
+                                             rtl_has_suffix(piece->folder, "/") ? "" : "/",
+                                             piece->name, extension)))
+            return rtl_fail_memory(err);
+        if (!cli_check_target(piece->path, rtl_kind_of_export(exporter),
+                              cli_naming_of(top, plan->args->force), plan->trace->path, err))
+            return false;
+    }
+    return true;
+}
+
 static bool write_pieces(struct cli_plan *plan, struct rtl_trace *trace,
                          const struct rtl_steps *steps, const struct rtl_exporter *exporter,
                          struct rtl_error *err)
 {
     const struct rtl_dealer dealer = {steps, step_of_time, step_of_op};
-    const char *extension = exporter == rtl_exporters[0] ? ".json.gz" : exporter->extensions[0],
-               *top = plan->args->folder;
     struct rtl_pieces *pieces = NULL;
     bool ok = true;
     for (size_t i = 0; ok && i < plan->pieces.count; i++) {
         struct cli_piece *piece = &plan->pieces.items[i];
         if (piece->steps != steps)
             continue;
-        const char *folder =
-            piece->subfolder ? rtl_arena_format(&plan->arena, "%s/%s", top, piece->subfolder) : top;
-        piece->path = folder ? rtl_arena_format(&plan->arena, "%s%s%s%s", folder,
-                                                rtl_has_suffix(folder, "/") ? "" : "/", piece->name,
-                                                extension)
-                             : NULL;
-        ok = (piece->path || rtl_fail_memory(err)) &&
-             (pieces || rtl_pieces_deal(trace, exporter, &dealer, &pieces, err)) &&
-             rtl_make_folder(folder, err) &&
+        ok = (pieces || rtl_pieces_deal(trace, exporter, &dealer, &pieces, err)) &&
+             rtl_make_folder(piece->folder, err) &&
              rtl_pieces_write(pieces, piece->range.first, piece->range.end, piece->path,
                               &piece->events, err);
     }
@@ -176,7 +191,7 @@ static bool split(struct rtl_trace *trace, const struct cli_split_args *args,
         stem[strlen(stem) - strlen(profiler_ending)] = '\0';
     struct cli_plan plan = {args, trace, .stem = basename(stem)};
     bool ok = rtl_find_steps(trace, &steps, err) && rtl_find_dummy_runs(trace, &dummies, err) &&
-              make_plan(&plan, &steps, &dummies, err) &&
+              make_plan(&plan, &steps, &dummies, err) && name_pieces(&plan, exporter, err) &&
               write_pieces(&plan, trace, &steps, exporter, err) &&
               write_pieces(&plan, trace, &dummies, exporter, err) &&
               rtl_make_folder(args->folder, err) && cli_write_split_details(&plan, err);
@@ -200,6 +215,8 @@ static int run(const struct cli_call *call, struct rtl_error *err)
     const struct rtl_exporter *exporter = cli_choose_exporter(args->format, NULL, err);
     if (!exporter || !check_usage(args, err))
         return CLI_USAGE;
+    if (!cli_check_split_details(args, err))
+        return CLI_FAILED;
     struct rtl_trace *trace;
     int status = cli_open_trace(call->operands[0], NULL, &trace, err);
     if (status == CLI_DONE && !split(trace, args, exporter, err))

@@ -2,6 +2,7 @@
 
 #include "options/timeline.h"
 #include "spool/settings.h"
+#include "target.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -33,6 +34,9 @@ static const struct cli_option file_options[] = {
            .help = "jobs with their options (.json, .yaml), or passes of counters (.txt)"),
     OPTION("output-config", BOOLEAN, output_config,
            .help = "write the run's options as a file that -i takes"),
+    CLI_FORCE_OPTION(FIELD(force)),
+    OPTION("store-command", FLAG, store_command,
+           .help = "store the command's arguments, and not only its program's and script's names"),
     OPTION("minimum-output-data", COUNT, least_kb, .value = "KB",
            .help = "write nothing unless more than this was recorded, at 100 bytes an event"),
     OPTION("log-level", CHOICE, log_level,
@@ -274,7 +278,8 @@ bool trace_option_suits_attach(const struct cli_option *option)
            !IS_AMONG(option, handed_options) &&
            !(IS_AMONG(option, summary_options) && option->offset >= FIELD(mangled) &&
              option->offset <= FIELD(rename)) &&
-           strcmp(option->name, "preload") != 0 && strcmp(option->name, "kokkos-trace") != 0;
+           strcmp(option->name, "preload") != 0 && strcmp(option->name, "store-command") != 0 &&
+           strcmp(option->name, "kokkos-trace") != 0;
 }
 
 bool trace_option_lists_counters(const struct cli_option *option)

@@ -66,7 +66,7 @@ struct trace_args {
     } att;
 
     const char *mode;
-    bool monitor, no_timeline, wait_all;
+    bool monitor, no_timeline, wait_all, force, store_command;
     int64_t max_bytes;
 
     bool paused;

@@ -88,15 +88,15 @@ static void keep_process(struct rtl_trace *trace, int64_t pid)
     trace->slices.count = slices;
 }
 
-static bool write_window(const struct plan *plan, const struct output_names *names,
-                         const char *source, const struct rtl_filter *window, struct rtl_error *err)
+static bool write_window(const struct plan *plan, struct output_names *names, const char *source,
+                         const struct rtl_filter *window, struct rtl_error *err)
 {
     struct rtl_trace *trace = NULL;
     bool ok = rtl_trace_read(source, &trace, err) && rtl_trace_select(trace, window, err) &&
               rtl_trace_load(trace, err);
     if (ok && !plan->args->with_children)
         keep_process(trace, plan->args->pid);
-    if (ok && results_are_enough(plan, (int64_t)(trace->ops.count + trace->slices.count))) {
+    if (ok && results_are_kept(plan, names, (int64_t)(trace->ops.count + trace->slices.count))) {
         forget_the_rest(trace, window);
         ok = rtl_export(rtl_exporter_named("rpd"), trace,
                         &(struct rtl_export_options){.path = names->database}, err) &&
@@ -122,7 +122,7 @@ static bool record(const struct plan *plan, struct job_folder *folder, struct vi
     const struct trace_args *args = plan->args;
     struct output_names names;
     char dump[PATH_MAX + 32];
-    if (!check_domains(plan, view, err) || !plan_name_outputs(plan, args->pid, &names, err))
+    if (!check_domains(plan, view, err) || !names_choose(plan, args->pid, &names, err))
         return false;
     if (is_the_jobs_own(names.database, view))
         return rtl_fail(err, "%s is the job's own trace; name another file with -o",

@@ -2,6 +2,7 @@
 
 #include "base/draft.h"
 #include "launch/child.h"
+#include "launch/command_line.h"
 #include "launch/counters.h"
 #include "launch/installed.h"
 #include "launch/results.h"
@@ -86,7 +87,7 @@ static int run_and_import(const struct plan *plan, size_t passes, struct rtl_err
     struct output_names names;
     struct rtl_trace *trace = NULL;
     char root[PATH_MAX + 32], folder[PATH_MAX + 64];
-    if (!plan_name_outputs(plan, getpid(), &names, err) ||
+    if (!names_choose(plan, getpid(), &names, err) ||
         !destination_make_folders(names.database, NULL, err))
         return CLI_FAILED;
     /* A new one, so that no earlier run's files are taken for this one's. */
@@ -105,8 +106,11 @@ static int run_and_import(const struct plan *plan, size_t passes, struct rtl_err
         ok = (status == CLI_DONE || access(folder, F_OK) == 0) && import_pass(folder, &trace, err);
     }
     if (trace) {
+        char *words[COMMAND_NAMES], *command = command_line_of(command_line_stored(plan, words));
+        rtl_trace_set_property(trace, "command", command ? command : "");
+        free(command);
         const bool is_kept =
-            results_are_enough(plan, (int64_t)(trace->ops.count + trace->slices.count));
+            results_are_kept(plan, &names, (int64_t)(trace->ops.count + trace->slices.count));
         ok &= !is_kept || (rtl_export(rtl_exporter_named("rpd"), trace,
                                       &(struct rtl_export_options){.path = names.database}, err) &&
                            results_write(plan, &names, NULL, err));

@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "base/text.h"
+#include "launch/command_line.h"
 #include "launch/job_file.h"
 #include "spool/settings.h"
 
@@ -181,7 +182,8 @@ static void add_resolved(cJSON *resolved, const struct plan *plan, struct rtl_ar
     for (int format = 0; format < FORMATS; format++)
         if (plan->formats >> format & 1)
             cJSON_AddItemToArray(formats, cJSON_CreateString(trace_formats[format].name));
-    for (char **word = plan->call.operands; *word; word++)
+    char *names[COMMAND_NAMES];
+    for (char *const *word = command_line_stored(plan, names); *word; word++)
         cJSON_AddItemToArray(command, cJSON_CreateString(rtl_valid_utf8(arena, *word)));
 }
 

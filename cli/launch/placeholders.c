@@ -93,6 +93,15 @@ static bool put_command_key(FILE *file, char **command, struct rtl_span key)
     return true;
 }
 
+bool placeholders_take_all_arguments(const char *pattern)
+{
+    static const char *const keys[] = {"%argv%", "%args%", "%argt%", "{argv}", "{args}", "{argt}"};
+    for (size_t i = 0; i < RTL_COUNT(keys); i++)
+        if (strstr(pattern, keys[i]))
+            return true;
+    return false;
+}
+
 static bool put_key(FILE *file, const struct placeholders *facts, struct rtl_span key)
 {
     char text[PATH_MAX] = "";

@@ -18,6 +18,8 @@ struct placeholders {
 /* For a command that starts now. */
 struct placeholders placeholders_for(int64_t pid, char **command);
 
+bool placeholders_take_all_arguments(const char *pattern);
+
 /* What is no placeholder stays as it is. Fails if the result is too long for a path. */
 bool placeholders_expand(const struct placeholders *facts, const char *pattern, char path[PATH_MAX],
                          struct rtl_error *err);

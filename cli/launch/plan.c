@@ -2,7 +2,6 @@
 
 #include "base/span.h"
 #include "base/text.h"
-#include "collect/claim.h"
 #include "collect/store.h"
 #include "export/rocprofv3/summary.h"
 #include "launch/environment.h"
@@ -206,6 +205,13 @@ static bool check_values(const struct plan *plan, struct rtl_error *err)
     if (plan->kokkos && tool)
         return rtl_fail(
             err, "--kokkos-trace: Kokkos loads one tool, and %s names another; unset it", tool);
+    const char *const names[] = {plan->destination.name, args->directory, args->summary_file};
+    for (size_t i = 0; !plan->call.compat && !args->store_command && i < RTL_COUNT(names); i++)
+        if (names[i] && placeholders_take_all_arguments(names[i]))
+            return rtl_fail(err,
+                            "%s: would put all of the command's arguments in a file's name; add "
+                            "--store-command, or pick some, as %%arg1%%",
+                            names[i]);
     for (size_t i = 0; i < args->summary_groups.count; i++)
         if (!v3_summary_check_group(args->summary_groups.items[i], err))
             return rtl_error_prefix(err, "--summary-groups");
@@ -270,23 +276,4 @@ bool plan_make(struct plan *plan, struct rtl_error *err)
            choose_rank(plan, err) && handed_choose(plan, err) &&
            filters_from(args, &plan->filters, err) && check_values(plan, err) &&
            check_pairs(plan, err);
-}
-
-bool plan_name_outputs(const struct plan *plan, int64_t pid, struct output_names *names,
-                       struct rtl_error *err)
-{
-    enum { LONGEST_ENDING = 64 };
-    char *const database = names->database;
-    names->facts = placeholders_for(pid, plan->call.operands);
-    names->facts.rank = plan->rank;
-    if (!destination_path(&plan->destination, &names->facts, database, err))
-        return false;
-    const size_t size = strlen(database);
-    if (size + LONGEST_ENDING >= PATH_MAX)
-        return rtl_fail(err, "%.200s...: the path is too long", database);
-    snprintf(names->stem, PATH_MAX, "%.*s",
-             plan->call.compat ? (int)size : path_stem_length(database), database);
-    if (plan->call.compat)
-        snprintf(database + size, PATH_MAX - size, "_trace.rpd");
-    return true;
 }

@@ -41,13 +41,4 @@ struct plan {
 /* Fills in all that follows `pass_prefix`, but for the last two, which handover.h does. */
 bool plan_make(struct plan *plan, struct rtl_error *err);
 
-/* Where the database goes, and how all other outputs' names begin. */
-struct output_names {
-    char database[PATH_MAX], stem[PATH_MAX];
-    struct placeholders facts;
-};
-
-bool plan_name_outputs(const struct plan *plan, int64_t pid, struct output_names *names,
-                       struct rtl_error *err);
-
 #endif

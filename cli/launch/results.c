@@ -3,12 +3,11 @@
 #include "analysis/coverage.h"
 #include "base/output.h"
 #include "base/progress.h"
-#include "base/text.h"
-#include "collect/claim.h"
 #include "command.h"
 #include "export/rocprofv3/summary.h"
 #include "launch/environment.h"
 #include "launch/jobs.h"
+#include "launch/keeping.h"
 #include "outputs.h"
 #include "read/read.h"
 #include "spool/domains.h"
@@ -66,7 +65,13 @@ static const char *why_no_kernel(const struct plan *plan, struct trace_facts fac
            "those); `rtl doctor` checks more";
 }
 
-bool results_are_enough(const struct plan *plan, int64_t events)
+static void say_if_no_kernel(const struct plan *plan, struct trace_facts facts, const char *folder)
+{
+    if (folder && !facts.ops && !facts.untimed && !(plan->domains & SPOOL_NO_KERNELS))
+        cli_say("no kernel was seen: %s", why_no_kernel(plan, facts, folder));
+}
+
+static bool are_enough(const struct plan *plan, int64_t events)
 {
     enum { EVENT_BYTES = 100 };
     const int64_t least_kb = plan->args->least_kb;
@@ -75,6 +80,39 @@ bool results_are_enough(const struct plan *plan, int64_t events)
     cli_say("nothing was written: %" PRId64 " events are within --minimum-output-data %" PRId64,
             events, least_kb);
     return false;
+}
+
+bool results_are_kept(const struct plan *plan, struct output_names *names, int64_t events)
+{
+    char older[PATH_MAX];
+    names_settle_database(plan, names);
+    if (!are_enough(plan, events))
+        return false;
+    if (events || !names_find_older(plan, names, older))
+        return true;
+    keeping_say_left(older, NULL);
+    return false;
+}
+
+bool results_place(void *context, const char *finished, char path[PATH_MAX])
+{
+    struct results_ending *ending = context;
+    const struct plan *plan = ending->plan;
+    const struct output_names planned = *ending->names;
+    char older[PATH_MAX];
+    names_settle_database(plan, ending->names);
+    if (strcmp(planned.database, ending->names->database) != 0)
+        memcpy(path, ending->names->database, PATH_MAX);
+    if (plan->args->least_kb > 0) {
+        const struct trace_facts facts = results_read_facts(finished);
+        ending->is_kept = are_enough(plan, facts.ops + facts.calls);
+    } else if (keeping_is_empty(finished) && names_find_older(plan, ending->names, older)) {
+        keeping_say_left(older, finished);
+        say_if_no_kernel(plan, results_read_facts(finished), ending->folder);
+    } else {
+        ending->is_kept = true;
+    }
+    return ending->is_kept;
 }
 
 FILE *results_summary_stream(const struct plan *plan)
@@ -89,14 +127,13 @@ struct writing {
     const struct plan *plan;
     const struct output_names *names;
     struct rtl_trace *trace;
-    char path[CLAIM_NAME_BYTES];
+    char path[PATH_MAX];
     struct topology_agents agents;
 };
 
-static const char *path_ending(struct writing *writing, const char *ending)
+static bool settle(struct writing *writing, int output, struct rtl_error *err)
 {
-    snprintf(writing->path, sizeof writing->path, "%s%s", writing->names->stem, ending);
-    return writing->path;
+    return names_settle(writing->plan, writing->names, output, writing->path, err);
 }
 
 static bool print_own_summary(const struct writing *writing, FILE *file, struct rtl_error *err)
@@ -156,12 +193,14 @@ static bool export_as(const struct rtl_exporter *exporter, struct rtl_trace *tra
 static bool write_own_outputs(struct writing *writing, int64_t events, struct rtl_error *err)
 {
     const struct plan *plan = writing->plan;
-    const char *database = writing->names->database, *stem = writing->names->stem;
-    bool timeline = !plan->args->no_timeline;
-    path_ending(writing, "_summary.txt");
-    if (!write_text(writing, print_own_summary, cli_is_quiet || plan->has_summary ? NULL : stderr,
+    const char *database = writing->names->database;
+    char summary[PATH_MAX];
+    bool timeline = names_is_wanted(plan, OUTPUT_TIMELINE);
+    if (!settle(writing, OUTPUT_SUMMARY, err) ||
+        !write_text(writing, print_own_summary, cli_is_quiet || plan->has_summary ? NULL : stderr,
                     err))
         return false;
+    memcpy(summary, writing->path, PATH_MAX);
     if (timeline && events > MOST_TIMELINE_EVENTS && plan->timeline.most_kb <= 0) {
         cli_say("no timeline was written, as %" PRId64
                 " events are too many for a viewer; `rtl convert --start TIME --end TIME %s` "
@@ -169,17 +208,17 @@ static bool write_own_outputs(struct writing *writing, int64_t events, struct rt
                 events, database);
         timeline = false;
     }
-    const struct rtl_export_options options = {.path = path_ending(writing, ".json.gz"),
-                                               .timeline = plan->timeline};
-    if (timeline && !export_as(rtl_exporters[0], writing->trace, &options, err))
+    const struct rtl_export_options options = {.path = writing->path, .timeline = plan->timeline};
+    if (timeline && !(settle(writing, OUTPUT_TIMELINE, err) &&
+                      export_as(rtl_exporters[0], writing->trace, &options, err)))
         return false;
-    if (!timeline && access(options.path, F_OK) == 0)
-        cli_say("%s is from an earlier run, and was left as it was", options.path);
+    if (!timeline && names_would_replace(plan, writing->names, OUTPUT_TIMELINE, writing->path))
+        cli_say("%s is from an earlier run, and was left as it was", writing->path);
     if (timeline)
-        cli_say("wrote %s, %s_summary.txt and %s (open it at ui.perfetto.dev)", database, stem,
+        cli_say("wrote %s, %s and %s (open it at ui.perfetto.dev)", database, summary,
                 options.path);
     else
-        cli_say("wrote %s and %s_summary.txt", database, stem);
+        cli_say("wrote %s and %s", database, summary);
     return true;
 }
 
@@ -197,7 +236,7 @@ static bool write_format(struct writing *writing, enum trace_format format, stru
 {
     const struct plan *plan = writing->plan;
     struct rtl_paths files = {0};
-    struct rtl_export_options options = {.path = path_ending(writing, trace_formats[format].ending),
+    struct rtl_export_options options = {.path = writing->path,
                                          .files = &files,
                                          .csv_files = !plan->args->stats ? RTL_CSV_EVENTS
                                                       : plan->formats & 1U << FORMAT_CSV
@@ -207,7 +246,8 @@ static bool write_format(struct writing *writing, enum trace_format format, stru
                                                writing->agents.hidden_count};
     if (format == FORMAT_PFTRACE)
         options.timeline = plan->timeline;
-    const bool ok = export_as(rtl_exporter_named(trace_formats[format].exporter), writing->trace,
+    const bool ok = settle(writing, (int)format, err) &&
+                    export_as(rtl_exporter_named(trace_formats[format].exporter), writing->trace,
                               &options, err);
     if (ok && !files.count && format != FORMAT_CSV)
         cli_say("wrote %s", options.path);
@@ -222,16 +262,10 @@ static bool write_format(struct writing *writing, enum trace_format format, stru
 static bool write_asked_summaries(struct writing *writing, struct rtl_error *err)
 {
     FILE *stream = results_summary_stream(writing->plan);
-    char name[PATH_MAX];
     if (stream)
         return print_asked_summaries(writing, stream, err);
-    if (!placeholders_expand(&writing->names->facts, writing->plan->args->summary_file, name, err))
-        return false;
-    const bool is_path = strchr(name, '/');
-    snprintf(writing->path, sizeof writing->path, "%.2000s%s%.2000s%s",
-             is_path ? "" : writing->names->stem, is_path ? "" : "_", name,
-             is_path || rtl_has_suffix(name, ".txt") ? "" : ".txt");
-    if (!destination_make_folders(writing->path, NULL, err) ||
+    if (!settle(writing, OUTPUT_TABLES, err) ||
+        !destination_make_folders(writing->path, NULL, err) ||
         !write_text(writing, print_asked_summaries, NULL, err))
         return false;
     cli_say("wrote %s", writing->path);
@@ -256,22 +290,20 @@ bool results_write(const struct plan *plan, const struct output_names *names, co
 {
     const struct trace_facts facts = results_read_facts(names->database);
     const bool compat = plan->call.compat;
-    const unsigned formats = plan->formats | (plan->args->stats ? 1U << FORMAT_CSV : 0);
     struct writing writing = {.plan = plan, .names = names};
     if (!cli_is_quiet)
         rtl_progress_start();
     bool ok = rtl_trace_read(names->database, &writing.trace, err) &&
               (compat || write_own_outputs(&writing, facts.ops + facts.calls, err)) &&
               (!(compat || plan->has_summary) || say_coverage(writing.trace, facts.ops, err));
-    if (folder && !facts.ops && !facts.untimed && !(plan->domains & SPOOL_NO_KERNELS))
-        cli_say("no kernel was seen: %s", why_no_kernel(plan, facts, folder));
-    if (ok && formats && !plan->handed_for)
+    say_if_no_kernel(plan, facts, folder);
+    if (ok && (plan->formats || plan->args->stats) && !plan->handed_for)
         number_agents(&writing);
     for (enum trace_format format = 0; ok && format < FORMATS; format++)
-        ok = !(formats >> format & 1) || write_format(&writing, format, err);
+        ok = !names_is_wanted(plan, (int)format) || write_format(&writing, format, err);
     ok = ok && (!plan->has_summary || write_asked_summaries(&writing, err)) &&
          (!plan->args->output_config ||
-          jobs_write_config(plan, path_ending(&writing, "_config.json"), err));
+          (settle(&writing, OUTPUT_CONFIG, err) && jobs_write_config(plan, writing.path, err)));
 
     rtl_trace_destroy(writing.trace);
     if (compat && ok)

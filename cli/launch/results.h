@@ -2,7 +2,7 @@
 #ifndef RTL_CLI_LAUNCH_RESULTS_H
 #define RTL_CLI_LAUNCH_RESULTS_H
 
-#include "launch/plan.h"
+#include "launch/names.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -13,8 +13,17 @@ struct trace_facts {
 };
 struct trace_facts results_read_facts(const char *database);
 
-/* By --minimum-output-data. If not, it says so. */
-bool results_are_enough(const struct plan *plan, int64_t events);
+/* Whether the outputs are to be written. If not, it says why. */
+bool results_are_kept(const struct plan *plan, struct output_names *names, int64_t events);
+
+/* The same as a collector's `place`, with this as its context. */
+struct results_ending {
+    const struct plan *plan;
+    struct output_names *names;
+    const char *folder; /* the job's */
+    bool is_kept;
+};
+bool results_place(void *context, const char *finished, char path[PATH_MAX]);
 
 /* Where rocprofv3's summaries go; NULL for a file. */
 FILE *results_summary_stream(const struct plan *plan);

@@ -2,6 +2,7 @@
 
 #include "collect/collector.h"
 #include "launch/child.h"
+#include "launch/command_line.h"
 #include "launch/destination.h"
 #include "launch/environment.h"
 #include "launch/results.h"
@@ -14,29 +15,9 @@
 #define GRACE_NS (2 * SPOOL_SECOND)
 #define CENSUS_INTERVAL_NS (200 * SPOOL_MS)
 
-/* As a shell would take it. The caller frees it. */
-static char *command_line(char **words)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                "0123456789%+,-./:=@_";
-    char *line = NULL;
-    size_t size;
-    FILE *file = open_memstream(&line, &size);
-    for (char **word = words; file && *word; word++) {
-        const char *quote = **word && !(*word)[strspn(*word, plain)] ? "" : "'";
-        fprintf(file, "%s%s", word == words ? "" : " ", quote);
-        for (const char *at = *word; *at; at++)
-            fprintf(file, *at == '\'' ? "'\\%c'" : "%c", *at);
-        fputs(quote, file);
-    }
-    if (file)
-        fclose(file);
-    return line;
-}
-
 int run_echo(const struct plan *plan, struct rtl_error *err)
 {
-    char *command = command_line(plan->call.operands);
+    char *command = command_line_of(plan->call.operands);
     const bool ok = command || rtl_fail_memory(err);
     if (ok)
         printf("command: %s\n", command);
@@ -48,7 +29,7 @@ static bool start_job(struct collector *collector, const struct plan *plan, cons
                       struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
-    char *command = command_line(plan->call.operands);
+    char *names[COMMAND_NAMES], *command = command_line_of(command_line_stored(plan, names));
     struct job_options job = plan->job;
     job.command = command;
     job.filters = &plan->filters;
@@ -101,28 +82,10 @@ static void await_stragglers(struct collector *collector, bool wait_all)
                     wait_all ? "" : "; --wait-all waits for it");
 }
 
-/* A trace that is too small to keep must not replace an older one. */
-static bool finish(struct collector *collector, const struct plan *plan, bool *is_kept,
-                   struct rtl_error *err)
-{
-    const char *output = collector->claim.output;
-    char aside[CLAIM_NAME_BYTES];
-    *is_kept = true;
-    if (plan->args->least_kb <= 0)
-        return collector_finish(collector, output, err);
-    snprintf(aside, sizeof aside, "%s.%d", output, (int)getpid());
-    if (!collector_finish(collector, aside, err))
-        return false;
-    const struct trace_facts facts = results_read_facts(aside);
-    *is_kept = results_are_enough(plan, facts.ops + facts.calls);
-    return (*is_kept ? rename(aside, output) : unlink(aside)) == 0 ||
-           rtl_fail_errno(err, "%s", aside);
-}
-
 static int supervise(struct collector *collector, struct child *child, const struct plan *plan,
-                     const struct output_names *names, struct rtl_error *err)
+                     struct output_names *names, struct rtl_error *err)
 {
-    bool is_kept;
+    struct results_ending ending = {plan, names, collector->folder.path, false};
     give_up_streams(plan);
     collector->command_pid = child->pid;
     while (!child_has_ended(child)) {
@@ -133,9 +96,12 @@ static int supervise(struct collector *collector, struct child *child, const str
     signals_forward(0); /* what ended the command is no request to stop waiting */
     await_stragglers(collector, plan->args->wait_all);
     signals_catch(NULL);
-    bool ok = finish(collector, plan, &is_kept, err);
+    collector->place = results_place;
+    collector->place_context = &ending;
+    bool ok = collector_finish(collector, collector->claim.output, err);
+    collector->place_context = NULL;
     signals_release();
-    ok = ok && (!is_kept || results_write(plan, names, collector->folder.path, err));
+    ok = ok && (!ending.is_kept || results_write(plan, names, collector->folder.path, err));
     return child->status || ok ? child->status : CLI_FAILED;
 }
 
@@ -170,7 +136,7 @@ int run_traced(const struct plan *plan, struct rtl_error *err)
     int status = CLI_FAILED;
     struct new_folders folders = {0};
     struct collector *collector = collector_create();
-    if (!(collector || rtl_fail_memory(err)) || !plan_name_outputs(plan, child.pid, &names, err) ||
+    if (!(collector || rtl_fail_memory(err)) || !names_choose(plan, child.pid, &names, err) ||
         !destination_make_folders(names.database, &folders, err) ||
         !start_job(collector, plan, names.database, err)) {
         child_cancel(&child);

@@ -41,9 +41,10 @@ static bool is_among(const char *name, const char *list)
 /* Under rtl's own name, outputs are made from the database, so their options stay with us. */
 static bool is_passed_on(const struct plan *plan, const struct cli_option *option)
 {
-    static const char never[] = " input output-directory pmc pmc-groups pmc-group-interval "
-                                "list-avail no-timeline version doctor echo profile-mpi-ranks "
-                                "duration attach-duration-msec attach-children attach-sync-output ";
+    static const char never[] =
+        " input output-directory pmc pmc-groups pmc-group-interval "
+        "force store-command list-avail no-timeline version doctor echo profile-mpi-ranks "
+        "duration attach-duration-msec attach-children attach-sync-output ";
     static const char of_outputs[] =
         " output output-format output-config minimum-output-data stats summary summary-per-domain "
         "summary-groups summary-output-file summary-units agent-index ";

@@ -1,9 +1,11 @@
 /* The list of what a split wrote, as TraceLens's execution_details. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/output.h"
 #include "split/plan.h"
+#include "target.h"
 
 static void put_step(struct rtl_output *out, const struct rtl_step *step)
 {
@@ -76,6 +78,30 @@ static bool write_file(const struct cli_plan *plan, const char *path,
         return false;
     put(&out, plan);
     return rtl_output_commit(&out, err);
+}
+
+/* vLLM lists its captures under the same name. */
+static enum rtl_occupant judge_list(const struct rtl_found_file *found, const struct rtl_kind *kind)
+{
+    (void)kind;
+    return rtl_span_starts(found->head, "idx,output_path,") || rtl_span_is(found->head, "[\n]\n") ||
+                   (rtl_span_starts(found->head, "[") &&
+                    rtl_span_has(found->head, "\"output_path\""))
+               ? RTL_ALIKE
+               : RTL_OTHER;
+}
+
+bool cli_check_split_details(const struct cli_split_args *args, struct rtl_error *err)
+{
+    static const char *const extensions[] = {"json", "csv"};
+    static const struct rtl_kind list = {"a list of pieces", .judge = judge_list};
+    for (size_t i = 0; i < RTL_COUNT(extensions); i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/execution_details.%s", args->folder, extensions[i]);
+        if (!cli_check_target(path, &list, cli_naming_of(path, args->force), NULL, err))
+            return false;
+    }
+    return true;
 }
 
 bool cli_write_split_details(const struct cli_plan *plan, struct rtl_error *err)

@@ -6,7 +6,7 @@
 
 struct cli_split_args {
     const char *folder, *format, *iterations, *dummy;
-    bool singly, steady_state, by_phase, json;
+    bool singly, steady_state, by_phase, json, force;
     int64_t wanted_steps, concurrency;
     double output_length, length_ratio;
 };
@@ -17,7 +17,7 @@ struct cli_piece {
     const struct rtl_steps *steps;
     struct rtl_step_range range;
     size_t number;
-    const char *path; /* once written, as is the next */
+    const char *folder, *path; /* once written, as is the next */
     int64_t events;
 };
 
@@ -46,6 +46,7 @@ void cli_plan_steady(struct cli_plan *plan, const struct rtl_steps *steps,
                      const struct rtl_step_range *chosen);
 
 /* Writes execution_details.json and .csv, and prints the former for --json. */
+bool cli_check_split_details(const struct cli_split_args *args, struct rtl_error *err);
 bool cli_write_split_details(const struct cli_plan *plan, struct rtl_error *err);
 
 #endif

@@ -1,4 +1,5 @@
 #include "export/chrome/chrome.h"
+#include "export/openings.h"
 
 #include "base/digits.h"
 #include "export/export.h"
@@ -247,10 +248,7 @@ static bool write_events(struct chrome *chrome, struct rtl_error *err)
     const struct rtl_timeline_visitor timeline = {chrome, write_lane, write_slice, .op = write_op};
     const struct rtl_visitor rest = {chrome, RTL_DETAIL_ALL, .sample = write_sample,
                                      .flow = chrome->draws_launches ? write_flow : NULL};
-    /* Every record opens with a comma, so the first is one that changes nothing. */
-    rtl_output_text(&chrome->out,
-                    "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"ph\":\"M\",\"name\":"
-                    "\"process_sort_index\",\"pid\":0,\"tid\":0,\"args\":{\"sort_index\":0}}");
+    rtl_output_text(&chrome->out, RTL_CHROME_OPENING);
     if (!find_waits(chrome, err) ||
         !rtl_timeline_walk(chrome->trace, chrome->options, &timeline, err) ||
         !rtl_trace_scan(chrome->trace, &rest, err))

@@ -70,15 +70,12 @@ static bool name_file(struct v3_csv *csv, int file, const struct naming *naming,
     char *path =
         rtl_arena_format(&csv->arena, "%s%s_%s%s", naming->prefix, name, sort, naming->ending);
     csv->files[file] = (struct v3_csv_file){.path = path, .header = header};
-    return path ? rtl_check_not_input(path, csv->trace->path, err) : rtl_fail_memory(err);
+    return path ? rtl_check_not_input(path, csv->trace ? csv->trace->path : NULL, err)
+                : rtl_fail_memory(err);
 }
 
-bool v3_csv_name_files(struct v3_csv *csv, const char *path, struct rtl_error *err)
+static bool name_set(struct v3_csv *csv, const char *path, struct rtl_error *err)
 {
-    if (strcmp(path, "-") == 0) {
-        csv->files[V3_KERNEL_LIST] = (struct v3_csv_file){.path = path, .header = kernel_header};
-        return true;
-    }
     const struct naming naming = naming_for(&csv->arena, path);
     if (!naming.prefix)
         return rtl_fail_memory(err);
@@ -95,8 +92,28 @@ bool v3_csv_name_files(struct v3_csv *csv, const char *path, struct rtl_error *e
                        err);
     return ok && name_file(csv, V3_AGENT_FILE, &naming, "agent", "info", agent_header, err) &&
            name_file(csv, V3_DOMAIN_FILE, &naming, "domain", "stats", stats_header, err) &&
-           name_file(csv, V3_COUNTER_FILE, &naming, "counter", "collection", counter_header, err) &&
-           (!rtl_has_suffix(path, "/") || rtl_make_folder(path, err));
+           name_file(csv, V3_COUNTER_FILE, &naming, "counter", "collection", counter_header, err);
+}
+
+bool v3_csv_name_files(struct v3_csv *csv, const char *path, struct rtl_error *err)
+{
+    if (strcmp(path, "-") == 0) {
+        csv->files[V3_KERNEL_LIST] = (struct v3_csv_file){.path = path, .header = kernel_header};
+        return true;
+    }
+    return name_set(csv, path, err) && (!rtl_has_suffix(path, "/") || rtl_make_folder(path, err));
+}
+
+bool rtl_csv_export_files(const char *path, struct rtl_paths *files)
+{
+    struct v3_csv csv = {0};
+    bool ok = name_set(&csv, path, &(struct rtl_error){""});
+    for (int file = 0; ok && file < V3_FILES; file++)
+        ok = !csv.files[file].path ||
+             rtl_export_list_file(&(struct rtl_export_options){.files = files},
+                                  csv.files[file].path);
+    rtl_arena_free(&csv.arena);
+    return ok;
 }
 
 struct rtl_output *v3_csv_output(struct v3_csv *csv, int file, struct rtl_error *err)

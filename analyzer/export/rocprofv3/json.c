@@ -2,6 +2,7 @@
 #include "export/rocprofv3/json.h"
 
 #include "export/export.h"
+#include "export/openings.h"
 #include "model/links.h"
 #include "model/scan.h"
 
@@ -179,7 +180,7 @@ static bool write_document(struct v3_json *json, struct rtl_error *err)
 {
     const struct rtl_visitor ops = {json, RTL_DETAIL_ALL, .op = write_op};
     const struct rtl_visitor slices = {json, RTL_DETAIL_ALL, .slice = write_slice};
-    rtl_output_text(&json->out, "{\"rocprofiler-sdk-tool\":[{\"buffer_records\":{");
+    rtl_output_text(&json->out, RTL_ROCPROFV3_OPENING);
     json->present[V3_KERNEL_LIST] = json->present[V3_HIP_LIST] = true;
     for (json->list = V3_KERNEL_LIST; json->list < V3_LISTS; json->list++) {
         json->written = 0;

@@ -1,0 +1,12 @@
+/* openings: how exports begin. files/kinds.h knows rtl's own files by these, so they stay. */
+#ifndef RTL_EXPORT_OPENINGS_H
+#define RTL_EXPORT_OPENINGS_H
+
+/* Every record opens with a comma, so the first is one that changes nothing. */
+#define RTL_CHROME_OPENING                                                   \
+    "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"ph\":\"M\",\"name\":" \
+    "\"process_sort_index\",\"pid\":0,\"tid\":0,\"args\":{\"sort_index\":0}}"
+#define RTL_FUSION_OPENING "{\"generator\":\"rtl\",\"traceEvents\":["
+#define RTL_ROCPROFV3_OPENING "{\"rocprofiler-sdk-tool\":[{\"buffer_records\":{"
+
+#endif
