@@ -118,7 +118,16 @@ bool cli_document_print(cJSON *document, struct rtl_error *err)
     cJSON_Delete(document);
     if (!text)
         return rtl_fail_memory(err);
-    puts(text);
+    /* cJSON leaves DEL and the C1 controls as they are, and terminals obey those too. */
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        const bool is_c1 = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
+        at += is_c1;
+        if (is_c1 || *at == 0x7f)
+            printf("\\u%04x", *at);
+        else
+            putchar(*at);
+    }
+    putchar('\n');
     cJSON_free(text);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include "base/progress.h"
+#include "base/text.h"
 #include "endings.h"
 
 #include <sqlite3.h>
@@ -59,11 +60,12 @@ static int run_command(struct cli_call *call, char **words, bool wants_help, str
         print_version();
         break;
     case CLI_MISUSED:
-        status = strcmp(err->message, RTL_OUT_OF_MEMORY) == 0 ? CLI_FAILED : CLI_USAGE;
+        status = CLI_USAGE;
         break;
     }
     cli_release(call);
-    return status;
+    return status == CLI_USAGE && rtl_has_suffix(err->message, RTL_OUT_OF_MEMORY) ? CLI_FAILED
+                                                                                  : status;
 }
 
 static int run_rtl(char **words, struct rtl_error *err)

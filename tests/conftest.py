@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,11 @@ def pytest_addoption(parser):
 
 def pytest_configure():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # A background job or nohup starts with these ignored, and every command would inherit that.
+    for number, action in ((signal.SIGINT, signal.default_int_handler),
+                           (signal.SIGQUIT, signal.SIG_DFL), (signal.SIGHUP, signal.SIG_DFL)):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, action)
 
 
 def pytest_generate_tests(metafunc):

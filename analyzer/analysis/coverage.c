@@ -1,5 +1,6 @@
 #include "analysis/coverage.h"
 
+#include "base/text.h"
 #include "model/recording.h"
 #include "model/selection.h"
 
@@ -66,8 +67,8 @@ static const char *headline_for(const struct rtl_trace *trace, struct rtl_covera
     const char *advice = !chief ? "" : chief->remedy ? chief->remedy : chief->why;
     int64_t all = rtl_add_capped(coverage->timed, coverage->untimed);
     return rtl_arena_format(&coverage->arena,
-                            "Incomplete trace: %.1f%% of kernels (%" PRId64 " of %" PRId64
-                            ") were not timed%s%s.",
+                            RTL_INCOMPLETE "%.1f%% of kernels (%" PRId64 " of %" PRId64
+                                           ") were not timed%s%s.",
                             100.0 * (double)coverage->untimed / (double)all, coverage->untimed, all,
                             *advice ? "; " : "", advice);
 }
@@ -145,6 +146,17 @@ static bool add_lines(const struct rtl_trace *trace, struct rtl_coverage *covera
     return ok;
 }
 
+/* However few events that cost, nobody knows what share of the time they were. */
+static const char *why_it_stops_short(const struct rtl_trace *trace)
+{
+    for (size_t i = 0; i < trace->losses.count; i++) {
+        const struct explanation *known = explain(trace, &trace->losses.items[i]);
+        if (known && known->detail && strcmp(known->detail, "max_size") == 0)
+            return known->why;
+    }
+    return rtl_trace_property(trace, RTL_SHORTFALL);
+}
+
 bool rtl_coverage_of(const struct rtl_trace *trace, int64_t selected_kernels,
                      struct rtl_coverage *coverage, struct rtl_error *err)
 {
@@ -164,6 +176,13 @@ bool rtl_coverage_of(const struct rtl_trace *trace, int64_t selected_kernels,
                               !rtl_selection_by_name(trace->selection);
     if (coverage->incomplete)
         coverage->headline = headline_for(trace, coverage);
+    const char *shortfall = coverage->incomplete ? NULL : why_it_stops_short(trace);
+    if (shortfall) {
+        const char *printable = rtl_printable(&coverage->arena, shortfall);
+        coverage->incomplete = true;
+        coverage->headline =
+            printable ? rtl_arena_format(&coverage->arena, RTL_INCOMPLETE "%s.", printable) : NULL;
+    }
     return ((!coverage->incomplete || coverage->headline) && add_incidents(trace, coverage) &&
             add_lines(trace, coverage)) ||
            rtl_fail_memory(err);

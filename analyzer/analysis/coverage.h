@@ -4,11 +4,13 @@
 
 #include "model/trace.h"
 
+#define RTL_INCOMPLETE "Incomplete trace: " /* how a headline begins */
+
 struct rtl_coverage {
     int64_t timed, untimed; /* kernels of the whole trace, less those that the user filtered out */
-    bool incomplete;        /* over 1% of them are untimed */
+    bool incomplete;        /* over 1% of them are untimed, or the trace stops short */
     bool gaps_are_idle;     /* neither losses nor filters hide work between the kernels */
-    const char *headline;   /* if incomplete: the share, and what would time them */
+    const char *headline;   /* if incomplete: why, and what would mend it */
     RTL_ARRAY(const char *) incidents; /* the lines of each report of a hang or fault */
     RTL_ARRAY(const char *) lines;     /* each domain that was off, loss, flaw and note */
     struct rtl_arena arena;

@@ -1,13 +1,7 @@
 #include "base/demangle.h"
 
 #include "base/array.h"
-
-#define HAVE_DECL_BASENAME 1 /* or libiberty.h declares its own */
-#include <libiberty/demangle.h>
-#include <string.h>
-
-/* The demangler keeps its tables on the stack, some 70 bytes for each byte of the symbol. */
-enum { LONGEST_SYMBOL = 16 << 10 };
+#include "spool/demangle.h"
 
 static size_t size_without_suffix(const char *symbol, size_t size)
 {
@@ -28,10 +22,7 @@ char *rtl_plain_symbol(const char *symbol, size_t size)
 char *rtl_demangle(const char *symbol, size_t size)
 {
     char *plain = rtl_plain_symbol(symbol, size);
-    if (!plain || strncmp(plain, "_Z", 2) != 0 || size > LONGEST_SYMBOL)
-        return plain;
-    /* With its recursion limit on, the demangler refuses every symbol over 1,024 bytes. */
-    char *demangled = cplus_demangle_v3(plain, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT);
+    char *demangled = plain ? spool_demangle(plain) : NULL;
     if (!demangled)
         return plain;
     free(plain);

@@ -6,7 +6,8 @@
 
 /*
  * Drops the descriptor suffix (".kd", " [clone .kd]", " (.kd)") and demangles what is left, if it
- * is a C++ symbol. The caller frees the result; NULL when out of memory.
+ * is a C++ symbol within the limits of spool/demangle.h. The caller frees the result; NULL when out
+ * of memory.
  */
 char *rtl_demangle(const char *symbol, size_t size);
 

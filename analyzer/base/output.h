@@ -23,6 +23,8 @@ struct rtl_output {
     int failure; /* errno; once set, a long job may as well stop */
 };
 
+bool rtl_is_terminal(const char *path);
+
 /* Refuses a `path` that is the file `input` (which may be NULL). Errors name `path`. */
 bool rtl_output_open(struct rtl_output *out, const char *path, const char *input,
                      struct rtl_error *err);

@@ -40,6 +40,12 @@ size_t rtl_text_width(const char *text)
     return width;
 }
 
+static bool is_control(const char *character)
+{
+    unsigned char first = (unsigned char)character[0];
+    return first < 0x20 || first == 0x7f || (first == 0xc2 && (unsigned char)character[1] < 0xa0);
+}
+
 char *rtl_put_json_text(char *to, size_t room, const char **text, const char *end)
 {
     const char *from = *text;
@@ -50,7 +56,8 @@ char *rtl_put_json_text(char *to, size_t room, const char **text, const char *en
         if (byte == '"' || byte == '\\') {
             *to++ = '\\';
             *to++ = (char)byte;
-        } else if (byte < 0x20) {
+        } else if (size && is_control(from)) {
+            byte = (unsigned char)from[size - 1];
             to = stpcpy(to, "\\u00");
             *to++ = hex_digits[byte >> 4];
             *to++ = hex_digits[byte & 15];
@@ -64,12 +71,6 @@ char *rtl_put_json_text(char *to, size_t room, const char **text, const char *en
     }
     *text = from;
     return to;
-}
-
-static bool is_control(const char *character)
-{
-    unsigned char first = (unsigned char)character[0];
-    return first < 0x20 || first == 0x7f || (first == 0xc2 && (unsigned char)character[1] < 0xa0);
 }
 
 /* How many bytes at the start of `text` can stay as they are. */

@@ -2,8 +2,8 @@
  * A timeline under a limit on its size. What an event takes once compressed is known only by
  * writing it, so the file is written aside, with fewer or more events, until one fits well.
  */
+#include "export/bound.h"
 #include "base/draft.h"
-#include "base/progress.h"
 #include "base/radix.h"
 #include "base/text.h"
 #include "export/cut.h"
@@ -137,6 +137,8 @@ static bool cut_down(struct search *search, int64_t whole_size, struct rtl_error
         return rtl_fail_memory(err);
     if (flaws)
         memcpy(flaws, trace->flaws.items, size);
+    if (!search->options.shortfall)
+        search->options.shortfall = "events were left out to fit --perfetto-buffer-size";
     bool ok = count_events(search, 1, err);
     rtl_sort_integers(search->keys.items, search->keys.count);
     ok = ok && find_cut(search, whole_size, err) && count_events(search, 0, err);
@@ -190,8 +192,8 @@ static bool write_bounded(struct search *search, const char *path, int fd, bool 
     return ok;
 }
 
-static bool write_within_limit(const struct rtl_exporter *exporter, struct rtl_trace *trace,
-                               const struct rtl_export_options *options, struct rtl_error *err)
+bool rtl_write_within_limit(const struct rtl_exporter *exporter, struct rtl_trace *trace,
+                            const struct rtl_export_options *options, struct rtl_error *err)
 {
     const struct rtl_timeline_options *timeline = &options->timeline;
     if (timeline->most_kb <= 0 || exporter->has_no_arrows)
@@ -209,14 +211,5 @@ static bool write_within_limit(const struct rtl_exporter *exporter, struct rtl_t
     rtl_draft_discard(&draft);
     rtl_map_free(&search.cut.broken_arrows);
     free(search.keys.items);
-    return ok;
-}
-
-bool rtl_export(const struct rtl_exporter *exporter, struct rtl_trace *trace,
-                const struct rtl_export_options *options, struct rtl_error *err)
-{
-    rtl_progress_enter("converting");
-    const bool ok = write_within_limit(exporter, trace, options, err);
-    rtl_progress_leave();
     return ok;
 }

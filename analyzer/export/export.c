@@ -1,6 +1,11 @@
 #include "export/export.h"
 
+#include "analysis/coverage.h"
+#include "base/output.h"
+#include "base/progress.h"
 #include "base/text.h"
+#include "export/bound.h"
+#include "model/scan.h"
 
 #include <strings.h>
 
@@ -37,6 +42,60 @@ const struct rtl_exporter *rtl_exporter_for_path(const char *path)
         }
     }
     return best;
+}
+
+struct kernel_count {
+    const struct rtl_trace *trace;
+    int64_t kernels;
+};
+
+static bool count_kernel(void *context, const struct rtl_op *op, struct rtl_error *err)
+{
+    struct kernel_count *count = context;
+    (void)err;
+    count->kernels += op->kind == RTL_OP_KERNEL ? rtl_kernels_named(count->trace, op->name) : 0;
+    return true;
+}
+
+/* Most formats have no place for losses, and their files must not pass for whole runs. */
+static bool find_shortfall(struct rtl_trace *trace, struct rtl_arena *arena, const char **shortfall,
+                           struct rtl_error *err)
+{
+    struct kernel_count count = {trace, 0};
+    struct rtl_coverage coverage = {0};
+    bool ok = rtl_coverage_of(trace, 0, &coverage, err);
+    /* Only then is the share of losses worth a pass over the kernels. */
+    if (ok && coverage.untimed) {
+        rtl_coverage_free(&coverage);
+        coverage = (struct rtl_coverage){0};
+        ok = rtl_trace_scan(trace, &(struct rtl_visitor){&count, .op = count_kernel}, err) &&
+             rtl_coverage_of(trace, count.kernels, &coverage, err);
+    }
+    if (ok && coverage.headline) {
+        const char *reason = coverage.headline + strlen(RTL_INCOMPLETE);
+        *shortfall = rtl_arena_copy(arena, reason, strlen(reason) - strlen("."));
+        ok = *shortfall || rtl_fail_memory(err);
+    }
+    rtl_coverage_free(&coverage);
+    return ok;
+}
+
+bool rtl_export(const struct rtl_exporter *exporter, struct rtl_trace *trace,
+                const struct rtl_export_options *options, struct rtl_error *err)
+{
+    if ((exporter->is_binary || rtl_has_suffix(options->path, ".gz")) &&
+        rtl_is_terminal(options->path))
+        return rtl_fail(err,
+                        "%s: is a terminal, and this output is not text; name a file, or pipe it",
+                        strcmp(options->path, "-") == 0 ? "standard output" : options->path);
+    struct rtl_export_options whole = *options;
+    struct rtl_arena arena = {0};
+    rtl_progress_enter("converting");
+    const bool ok = find_shortfall(trace, &arena, &whole.shortfall, err) &&
+                    rtl_write_within_limit(exporter, trace, &whole, err);
+    rtl_progress_leave();
+    rtl_arena_free(&arena);
+    return ok;
 }
 
 bool rtl_export_list_file(const struct rtl_export_options *options, const char *path)

@@ -37,7 +37,9 @@ struct rtl_export_options {
     struct rtl_timeline_options timeline;
     enum rtl_csv_files csv_files;
     struct rtl_agent_naming agents;
-    const struct rtl_cut *cut; /* set by rtl_export */
+    /* Set by rtl_export. */
+    const struct rtl_cut *cut;
+    const char *shortfall; /* why the file lacks a part of the run, or NULL */
 };
 
 struct rtl_exporter {
@@ -45,7 +47,7 @@ struct rtl_exporter {
     const char *description;   /* for --help */
     const char *extensions[4]; /* that select it; the first is the default output's */
     bool has_no_arrows;        /* so that `no_launches` means nothing to it: it is not Perfetto's */
-    bool has_tracks;
+    bool has_tracks, is_binary;
     /* Writes whole or not at all (base/output.h, base/draft.h), and never over trace->path. */
     bool (*write)(struct rtl_trace *trace, const struct rtl_export_options *options,
                   struct rtl_error *err);

@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "export/openings.h"
 #include "export/records.h"
+#include "export/values.h"
 
 /* Numbers that each rank counts by itself. A rank's are raised by its number of strides. */
 enum field { PID, ID, LINK, FIELDS };
@@ -219,7 +220,7 @@ static void name_places(struct fusion *fusion)
 }
 
 bool rtl_fuse(const struct rtl_fusion_part *parts, size_t count, bool keeps_frames,
-              const char *path, struct rtl_error *err)
+              const char *shortfall, const char *path, struct rtl_error *err)
 {
     struct fusion fusion = {.keeps_frames = keeps_frames};
     const struct rtl_record_visitor surveyor = {&fusion, survey, NULL},
@@ -240,7 +241,7 @@ bool rtl_fuse(const struct rtl_fusion_part *parts, size_t count, bool keeps_fram
         ok = rtl_records_walk(parts[i].path, &copier, err);
         name_places(&fusion);
     }
-    rtl_output_text(&fusion.out, "\n]}\n");
+    rtl_end_chrome_json(&fusion.out, shortfall);
     ok = ok && (!fusion.out_of_memory || rtl_fail_memory(err)) &&
          rtl_output_commit(&fusion.out, err);
     rtl_output_discard(&fusion.out);

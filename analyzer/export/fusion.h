@@ -10,8 +10,8 @@ struct rtl_fusion_part {
     int64_t rank, shift_ns;
 };
 
-/* Python frames, most of a trace's size, are left out unless asked for. */
+/* Python frames, most of a trace's size, are left out unless asked for. `shortfall` may be NULL. */
 bool rtl_fuse(const struct rtl_fusion_part *parts, size_t count, bool keeps_frames,
-              const char *path, struct rtl_error *err);
+              const char *shortfall, const char *path, struct rtl_error *err);
 
 #endif

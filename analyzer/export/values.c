@@ -1,5 +1,6 @@
 #include "export/values.h"
 
+#include "base/output.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -46,4 +47,14 @@ bool rtl_sample_fits_unsigned(struct rtl_trace *trace, const struct rtl_sample *
     if (sample->time_ns < 0)
         rtl_trace_count_flaw(trace, &early_sample, 1);
     return sample->time_ns >= 0 && isfinite(sample->value);
+}
+
+void rtl_end_chrome_json(struct rtl_output *out, const char *shortfall)
+{
+    rtl_output_text(out, "\n]");
+    if (shortfall) {
+        rtl_output_text(out, ",\"" RTL_SHORTFALL "\":");
+        rtl_output_json_string(out, shortfall, strlen(shortfall));
+    }
+    rtl_output_text(out, "}\n");
 }

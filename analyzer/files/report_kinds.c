@@ -11,20 +11,35 @@ static void note_filter(void *has_filter, const char *name, const char **attribu
         strcmp(rtl_xml_attribute(attributes, "name"), "_xlnm._FilterDatabase") == 0;
 }
 
-/* Ours has filters and no shared strings. A spreadsheet that saves it again adds those. */
+static void note_version(void *has_version, struct rtl_span text)
+{
+    *(bool *)has_version |= rtl_span_is(text, "12.0000");
+}
+
+static void pass_over(void *context, const char *name, const char **attributes)
+{
+    (void)context, (void)name, (void)attributes;
+}
+
+/* Ours has filters, no shared strings, and libxlsxwriter's version. Saving it again changes that.
+ */
 static enum rtl_occupant judge_workbook(const struct rtl_found_file *found,
                                         const struct rtl_kind *kind)
 {
     struct rtl_package *package = NULL;
     struct rtl_error other;
-    bool has_filter = false;
-    const struct rtl_xml_visitor names = {.context = &has_filter, .open = note_filter};
+    bool has_filter = false, has_version = false;
+    const struct rtl_xml_visitor names = {&has_filter, .open = note_filter},
+                                 properties = {&has_version, pass_over, .text = note_version};
     enum rtl_occupant occupant = RTL_OTHER;
     (void)kind;
     if (rtl_package_open(found->path, &package, &other) &&
         rtl_package_visit(package, "xl/workbook.xml", &names, &other))
-        occupant =
-            has_filter && !rtl_package_has(package, "xl/sharedStrings.xml") ? RTL_OURS : RTL_ALIKE;
+        occupant = has_filter && !rtl_package_has(package, "xl/sharedStrings.xml") &&
+                           rtl_package_visit(package, "docProps/app.xml", &properties, &other) &&
+                           has_version
+                       ? RTL_OURS
+                       : RTL_ALIKE;
     rtl_package_close(package);
     return occupant;
 }

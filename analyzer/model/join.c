@@ -266,6 +266,8 @@ static bool join_remarks(struct joining *join, struct rtl_error *err)
         rtl_trace_count_flaw(trace, part->flaws.items[i].flaw, part->flaws.items[i].count);
     for (size_t i = 0; i < part->warnings.count; i++)
         rtl_trace_warn(trace, "%s: %s", part->path, rtl_trace_text(part, part->warnings.items[i]));
+    if (rtl_trace_property(part, RTL_SHORTFALL))
+        rtl_trace_set_property(trace, RTL_SHORTFALL, rtl_trace_property(part, RTL_SHORTFALL));
     for (size_t i = 0; i < part->notes.count; i++)
         rtl_trace_note(trace, "%s", rtl_trace_text(part, part->notes.items[i]));
     for (size_t i = 0; i < part->totals.count; i++) {

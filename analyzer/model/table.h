@@ -76,6 +76,10 @@ struct rtl_kept {
 };
 
 /* Tables in order. A zeroed one is empty. */
+/* The sheet, of one column, that says what a trace lacks. */
+#define RTL_NOTES_SHEET "notes"
+#define RTL_NOTES_COLUMN "note"
+
 struct rtl_book {
     RTL_ARRAY(struct rtl_table *) tables;
     RTL_ARRAY(const char *) remarks;   /* for whoever asked: a sheet that is left out, say */

@@ -228,6 +228,8 @@ void rtl_trace_count_flaw(struct rtl_trace *trace, const struct rtl_flaw *flaw, 
 RTL_PRINTF(2) void rtl_trace_warn(struct rtl_trace *trace, const char *format, ...);
 RTL_PRINTF(2) void rtl_trace_note(struct rtl_trace *trace, const char *format, ...);
 void rtl_trace_set_property(struct rtl_trace *trace, const char *key, const char *value);
+/* The property that says why a part of the run is missing, where losses do not. Exports keep it. */
+#define RTL_SHORTFALL "shortfall"
 /* NULL if there is none. */
 const char *rtl_trace_property(const struct rtl_trace *trace, const char *key);
 

@@ -137,9 +137,11 @@ static void warn_of_the_rest(const struct folder *folder, size_t used, struct rt
         rtl_trace_warn(trace,
                        "only its %s files were read; %zu in other formats, such as %s, were not",
                        entries[0].reader->format, count, example->name);
-    if (folder->problem_count)
+    if (folder->problem_count) {
         rtl_trace_warn(trace, "%zu of its files could not be read, such as %s",
                        folder->problem_count, folder->first_problem.message);
+        rtl_trace_set_property(trace, RTL_SHORTFALL, "some of its files could not be read");
+    }
 }
 
 static bool read_run(const struct entry *entries, size_t count, struct rtl_trace *trace,

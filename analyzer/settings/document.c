@@ -42,6 +42,22 @@ static const char *likely_cause(const char *text, const char *place)
     return "";
 }
 
+/* Of lists and objects, in text that was JSON up to there. */
+static int depth_at(const char *text, const char *place)
+{
+    int depth = 0;
+    bool in_string = false;
+    for (const char *at = text; at < place; at++) {
+        if (*at == '\\')
+            at++;
+        else if (*at == '"')
+            in_string = !in_string;
+        else if (!in_string)
+            depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+    }
+    return depth;
+}
+
 static void fail_at(const char *text, const char *place, struct rtl_error *err)
 {
     size_t line = 1;
@@ -54,6 +70,8 @@ static void fail_at(const char *text, const char *place, struct rtl_error *err)
     }
     if (!rtl_span_trim(rtl_span_of(text)).size)
         rtl_error_set(err, "it is empty");
+    else if (depth_at(text, place) >= CJSON_NESTING_LIMIT)
+        rtl_error_set(err, "line %zu: nested over %d levels deep", line, CJSON_NESTING_LIMIT);
     else
         rtl_error_set(err, "line %zu, column %zu: not valid JSON%s", line,
                       (size_t)(place - line_start) + 1, likely_cause(text, place));

@@ -170,10 +170,11 @@ static struct stock take_stock(const struct rtl_sheet_input *input)
 
 static bool add_notes(struct rtl_sheet_input *input, struct rtl_error *err)
 {
-    static const struct rtl_column column = {"note", RTL_COL_TEXT, "what the trace lacks"};
+    static const struct rtl_column column = {RTL_NOTES_COLUMN, RTL_COL_TEXT,
+                                             "what the trace lacks"};
     const struct rtl_coverage *coverage = &input->coverage;
     const struct rtl_trace *trace = input->trace;
-    struct rtl_table *table = rtl_book_add(input->book, "notes", &column, 1);
+    struct rtl_table *table = rtl_book_add(input->book, RTL_NOTES_SHEET, &column, 1);
     if (!table)
         return rtl_fail_memory(err);
     for (size_t i = 0; i < coverage->incidents.count; i++)

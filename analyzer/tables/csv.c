@@ -4,14 +4,24 @@
 #include "base/text.h"
 #include "model/cell.h"
 
-/* A leading apostrophe keeps a spreadsheet from running the text as a formula. */
+#include <limits.h>
+#include <unistd.h>
+
+/* A text's own apostrophes are passed over, so that reading takes off exactly the one added. */
+bool rtl_csv_needs_guard(struct rtl_span text)
+{
+    size_t at = 0;
+    while (at < text.size && (rtl_is_blank(text.data[at]) || text.data[at] == '\''))
+        at++;
+    return at < text.size && text.data[at] && strchr("=+-@", text.data[at]);
+}
+
 static const char *as_field(struct rtl_arena *arena, const char *text)
 {
     text = rtl_valid_utf8(arena, text);
     if (!text)
         return NULL;
-    char first = text[strspn(text, " \t\r\n")];
-    bool guarded = first && strchr("=+-@", first), quoted = strpbrk(text, ",\"\r\n");
+    bool guarded = rtl_csv_needs_guard(rtl_span_of(text)), quoted = strpbrk(text, ",\"\r\n");
     if (!guarded && !quoted)
         return text;
     char *field = rtl_arena_alloc(arena, 2 * strlen(text) + sizeof "\"'\""), *to = field;
@@ -78,6 +88,18 @@ static bool put_table(struct rtl_output *out, const struct rtl_table *table,
     return ok && !table->out_of_memory;
 }
 
+/* An earlier report's notes would pass for this one's. */
+static void remove_old_notes(const char *folder)
+{
+    char path[PATH_MAX], header[sizeof RTL_NOTES_COLUMN "\n"] = "";
+    snprintf(path, sizeof path, "%s/" RTL_NOTES_SHEET ".csv", folder);
+    FILE *file = fopen(path, "re");
+    if (file && fgets(header, sizeof header, file) && strcmp(header, RTL_NOTES_COLUMN "\n") == 0)
+        unlink(path);
+    if (file)
+        fclose(file);
+}
+
 bool rtl_write_csv_folder(const struct rtl_book *book, const struct rtl_destination *to,
                           struct rtl_error *err)
 {
@@ -93,5 +115,8 @@ bool rtl_write_csv_folder(const struct rtl_book *book, const struct rtl_destinat
         rtl_output_discard(&out);
         rtl_arena_free(&arena);
     }
+    /* A report with no timeline leaves the sheets that those notes are about. */
+    if (ok && !rtl_book_table(book, RTL_NOTES_SHEET) && rtl_book_table(book, "gpu_timeline"))
+        remove_old_notes(to->path);
     return ok;
 }

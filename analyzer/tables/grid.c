@@ -1,17 +1,30 @@
 #include "tables/grid.h"
 
 #include "base/letters.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* A kernel may be called TRUE, nan or 007. */
+static bool holds_names(const struct rtl_grid *grid, size_t column)
+{
+    const size_t index = column - grid->margin;
+    return !grid->awaits_header && index < grid->table->columns.count &&
+           rtl_has_suffix(grid->table->columns.items[index].name, "name");
+}
+
 void rtl_grid_set(struct rtl_grid *grid, size_t column, struct rtl_span text, double number)
 {
     struct rtl_table *table = grid->table;
-    if (rtl_span_is(text, "TRUE") || rtl_span_is(text, "FALSE"))
+    if (holds_names(grid, column))
+        number = NAN;
+    else if (rtl_span_is(text, "TRUE") || rtl_span_is(text, "FALSE"))
         text = rtl_span_of(text.data[0] == 'T' ? "True" : "False");
-    if (!rtl_span_trim(text).size || rtl_span_is(text, "nan") || rtl_span_is(text, "NaN"))
+    else if (rtl_span_is(text, "nan") || rtl_span_is(text, "NaN"))
+        return;
+    if (!rtl_span_trim(text).size)
         return;
     if (!RTL_EXTEND(&grid->row, column + 1)) {
         table->out_of_memory = true;
@@ -31,7 +44,7 @@ static bool is_header(const struct rtl_grid *grid)
             return false;
         filled += grid->row.items[i].text != 0;
     }
-    return filled > 1;
+    return filled > 1 || (filled && strcmp(grid->table->name, RTL_NOTES_SHEET) == 0);
 }
 
 static void take_header(struct rtl_grid *grid)

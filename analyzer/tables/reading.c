@@ -3,6 +3,7 @@
 #include "base/csv.h"
 #include "base/text.h"
 #include "tables/grid.h"
+#include "tables/tables.h"
 
 #include <dirent.h>
 #include <inttypes.h>
@@ -75,7 +76,7 @@ static bool is_header(const struct rtl_csv *csv)
             return false;
         filled += csv->cells[i].size > 0;
     }
-    return filled > 1;
+    return filled > 1 || (filled && rtl_span_is(csv->cells[0], RTL_NOTES_COLUMN));
 }
 
 static void take_row(struct rtl_grid *grid, const struct rtl_csv *csv)
@@ -83,8 +84,7 @@ static void take_row(struct rtl_grid *grid, const struct rtl_csv *csv)
     for (size_t i = 0; i < csv->cell_count; i++) {
         struct rtl_span text = csv->cells[i];
         double number;
-        /* The apostrophe that keeps a spreadsheet from seeing a formula. */
-        if (text.size > 1 && text.data[0] == '\'' && strchr("=+-@", text.data[1]))
+        if (rtl_span_starts(text, "'") && rtl_csv_needs_guard(text))
             text = (struct rtl_span){text.data + 1, text.size - 1};
         rtl_grid_set(grid, i, text, rtl_csv_real(csv, (int)i, &number) ? number : NAN);
     }

@@ -2,6 +2,7 @@
 #ifndef RTL_TABLES_TABLES_H
 #define RTL_TABLES_TABLES_H
 
+#include "base/span.h"
 #include "model/table.h"
 
 #include <stdio.h>
@@ -29,5 +30,8 @@ typedef bool rtl_book_writer(const struct rtl_book *book, const struct rtl_desti
 rtl_book_writer rtl_write_xlsx, rtl_write_markdown, rtl_write_json, rtl_write_html;
 rtl_book_writer rtl_write_text;       /* to standard output */
 rtl_book_writer rtl_write_csv_folder; /* one NAME.csv for each table */
+
+/* Whether a CSV field gets a leading apostrophe, so that no spreadsheet runs it as a formula. */
+bool rtl_csv_needs_guard(struct rtl_span text);
 
 #endif

@@ -63,19 +63,50 @@ static void add_formats(struct workbook *book)
     }
 }
 
+/* A workbook spells a control code as _x000D_, so a text that looks so has its "_" spelled too. */
+static bool looks_escaped(const char *at)
+{
+    enum { DIGITS = 4 };
+    return at[0] == '_' && at[1] == 'x' && strspn(at + 2, "0123456789abcdefABCDEF") == DIGITS &&
+           at[2 + DIGITS] && (at[2 + DIGITS] == '_' || (unsigned char)at[2 + DIGITS] < ' ');
+}
+
+/* NULL when out of memory. */
+static const char *escape(struct rtl_arena *arena, const char *text)
+{
+    static const char underscore[] = "_x005F_";
+    size_t count = 0;
+    for (const char *at = text; (at = strstr(at, "_x")); at++)
+        count += looks_escaped(at);
+    if (!count)
+        return text;
+    char *escaped = rtl_arena_alloc(arena, strlen(text) + count * strlen(underscore) + 1),
+         *to = escaped;
+    for (; to && *text; text++) {
+        if (looks_escaped(text))
+            to = stpcpy(to, underscore);
+        else
+            *to++ = *text;
+    }
+    if (to)
+        *to = '\0';
+    return escaped;
+}
+
 static void put_text(struct workbook *book, lxw_worksheet *sheet, size_t row, size_t column,
                      const char *text, lxw_format *format)
 {
     text = rtl_valid_utf8(&book->arena, text);
+    text = text ? escape(&book->arena, text) : NULL;
+    /* The library would take this for rich text, and write it out as markup. */
+    if (text && strncmp(text, "<r>", 3) == 0 && rtl_has_suffix(text, "</r>"))
+        text = rtl_arena_format(&book->arena, "_x003C_%s", text + 1);
     if (text && strlen(text) > LONGEST_TEXT) {
         int size = LONGEST_TEXT - (int)strlen("...");
         while ((text[size] & 0xc0) == 0x80)
             size--;
         text = rtl_arena_format(&book->arena, "%.*s...", size, text);
     }
-    /* The library would take this for rich text, and write it out as markup. */
-    if (text && strncmp(text, "<r>", 3) == 0 && rtl_has_suffix(text, "</r>"))
-        text = rtl_arena_format(&book->arena, "%s ", text);
     check(book, text
                     ? worksheet_write_string(sheet, (lxw_row_t)row, (lxw_col_t)column, text, format)
                     : LXW_ERROR_MEMORY_MALLOC_FAILED);

@@ -151,11 +151,6 @@ static bool read_trace(struct comparison *comparison, size_t index, int *by_oper
                         run->tag);
     }
     ok = ok && rtl_run_of_trace(run, trace, *by_operator && trace->ops.count, err);
-    const struct rtl_table *first =
-        ok && run->report.tables.count ? run->report.tables.items[0] : NULL;
-    if (first && strcmp(first->name, "notes") == 0)
-        rtl_book_headline(&comparison->book, "%s: %s", run->tag,
-                          rtl_cell_text(first, rtl_table_row(first, 0)));
     if (ok)
         cli_warn_of_flaws(trace);
     rtl_trace_destroy(trace);
@@ -173,12 +168,8 @@ static bool read_runs(struct comparison *comparison, struct rtl_error *err)
         if (cli_selection_given(&comparison->args->selection))
             return rtl_fail(
                 err, "%s: is a report, and only a trace can be cut down; give the trace", paths[i]);
-        if (!rtl_book_read(paths[i], rtl_compared_sheets, &run->report, err))
+        if (!rtl_run_of_book(run, paths[i], err))
             return false;
-        if (!run->report.tables.count)
-            return rtl_fail(err,
-                            "%s: has none of the sheets that can be compared, such as gpu_timeline",
-                            paths[i]);
         if (by_operator < 0)
             by_operator = rtl_run_has_operators(run);
     }
@@ -223,6 +214,21 @@ static size_t name_width(const struct cli_book_args *outputs)
            WIDTH_OF_FIGURES;
 }
 
+/* A run that lacks work looks faster than it was. */
+static bool check_whole(struct comparison *comparison, bool gated, struct rtl_error *err)
+{
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct rtl_run *run = &comparison->runs[i];
+        if (run->lack && gated)
+            return rtl_fail(err,
+                            "%s: --fail-over judges only whole runs; record this one again. %s",
+                            comparison->call->operands[i], run->lack);
+        if (run->lack)
+            rtl_book_headline(&comparison->book, "%s: %s", run->tag, run->lack);
+    }
+    return true;
+}
+
 static int compare(struct comparison *comparison, struct rtl_error *err)
 {
     const struct compare_args *args = comparison->args;
@@ -231,7 +237,7 @@ static int compare(struct comparison *comparison, struct rtl_error *err)
     if (args->markdown)
         outputs.markdown_path = "-";
     if (!cli_book_check_targets(&outputs, comparison->call->operands[0], err) ||
-        !read_runs(comparison, err))
+        !read_runs(comparison, err) || !check_whole(comparison, gated, err))
         return CLI_FAILED;
     char workbook[PATH_MAX] = "comparison.xlsx";
     if (comparison->call->compat && !outputs.output && !outputs.xlsx_path) {

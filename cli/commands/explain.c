@@ -22,7 +22,6 @@ static double number_at(const struct rtl_table *table, size_t row, const char *c
     return rtl_table_number(table, row, rtl_table_column(table, column));
 }
 
-/* For our own sentences. */
 static void print_wrapped(const char *text, size_t width)
 {
     size_t column = width;
@@ -42,12 +41,14 @@ static bool print_finding(const struct rtl_table *table, size_t row, size_t widt
     struct rtl_arena arena = {0};
     rtl_cell_buffer win;
     const char *culprit = rtl_printable(&arena, text_at(table, row, "culprit"));
-    const bool ok = culprit && rtl_shorten_names(&arena, &culprit, 1,
-                                                 width - RTL_MIN(width, (size_t)2 * INDENT));
+    const char *evidence = rtl_printable(&arena, text_at(table, row, "evidence"));
+    const bool ok =
+        culprit && evidence &&
+        rtl_shorten_names(&arena, &culprit, 1, width - RTL_MIN(width, (size_t)2 * INDENT));
     printf("\n%zu. %s: up to %s (%.1f%%)\n", row + 1, text_at(table, row, "finding"),
            rtl_format_duration(1e6 * number_at(table, row, "could_win_ms"), win),
            number_at(table, row, "percent"));
-    print_wrapped(text_at(table, row, "evidence"), width);
+    print_wrapped(evidence ? evidence : "", width);
     if (ok && *culprit)
         printf("%*s%s\n", 2 * INDENT, "", culprit);
     if (!isnan(number_at(table, row, "start_ms"))) {
@@ -68,8 +69,10 @@ static bool print_book(const struct rtl_book *book, struct rtl_error *err)
     bool ok = true;
     for (size_t i = 0; i < book->remarks.count; i++)
         cli_say("%s", book->remarks.items[i]);
-    for (size_t i = 0; i < book->headlines.count; i++)
-        puts(book->headlines.items[i]);
+    for (size_t i = 0; i < book->headlines.count; i++) {
+        rtl_print_text(stdout, book->headlines.items[i]);
+        putchar('\n');
+    }
     for (size_t row = 0; ok && row < rtl_table_rows(findings); row++)
         ok = print_finding(findings, row, RTL_MIN(cli_width_of(stdout), (size_t)WIDEST));
     if (ok && rtl_table_rows(idle)) {

@@ -69,13 +69,15 @@ static bool fuse(const struct cli_ranks *ranks, bool keeps_frames, const char *p
 {
     const struct rtl_job *job = &ranks->job;
     struct rtl_fusion_part *parts = calloc(job->ranks.count, sizeof *parts);
+    const char *shortfall = NULL;
     for (size_t i = 0; parts && i < job->ranks.count; i++) {
         const struct rtl_rank *rank = &job->ranks.items[i];
         parts[i] = (struct rtl_fusion_part){ranks->paths.items[rank->source], rank->number,
                                             rank->shift_ns};
+        shortfall = rank->is_cut_off ? "a rank's file is cut off" : shortfall;
     }
-    bool ok =
-        parts ? rtl_fuse(parts, job->ranks.count, keeps_frames, path, err) : rtl_fail_memory(err);
+    bool ok = parts ? rtl_fuse(parts, job->ranks.count, keeps_frames, shortfall, path, err)
+                    : rtl_fail_memory(err);
     free(parts);
     return ok;
 }

@@ -8,7 +8,7 @@
 #include <yaml.h>
 
 /* Aliases could otherwise make a small file endless. */
-enum { DEEPEST = 16, MOST_NODES = 100000 };
+enum { DEEPEST = 16, MOST_NODES = 100000, MOST_NAMES = 1000, MOST_JOBS = 1000 };
 
 struct conversion {
     yaml_document_t document;
@@ -53,6 +53,8 @@ static bool add_members(struct conversion *conversion, const yaml_node_t *node, 
          pair < node->data.mapping.pairs.top; pair++) {
         const yaml_node_t *key = yaml_document_get_node(&conversion->document, pair->key);
         const size_t line = key->start_mark.line + 1;
+        if (pair - node->data.mapping.pairs.start == MOST_NAMES)
+            return rtl_fail(conversion->err, "line %zu: a map has over %d keys", line, MOST_NAMES);
         if (key->type != YAML_SCALAR_NODE)
             return rtl_fail(conversion->err, "line %zu: a key must be a name", line);
         const char *name = (const char *)key->data.scalar.value;
@@ -83,11 +85,42 @@ static cJSON *convert(struct conversion *conversion, int index, int depth)
     return NULL;
 }
 
+/* libyaml's time grows with the square of the depth and of the anchors, so those come first. */
+static bool check_limits(const char *text, struct rtl_error *err)
+{
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        return rtl_fail_memory(err);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
+    bool ok = true, ended = false;
+    int depth = 0, anchors = 0;
+    /* What is not YAML is left for the load to report. */
+    for (yaml_event_t event; ok && !ended && yaml_parser_parse(&parser, &event);
+         yaml_event_delete(&event)) {
+        const yaml_event_type_t type = event.type;
+        ended = type == YAML_DOCUMENT_END_EVENT || type == YAML_STREAM_END_EVENT;
+        depth += (type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT) -
+                 (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT);
+        anchors += (type == YAML_SCALAR_EVENT && event.data.scalar.anchor) ||
+                   (type == YAML_SEQUENCE_START_EVENT && event.data.sequence_start.anchor) ||
+                   (type == YAML_MAPPING_START_EVENT && event.data.mapping_start.anchor);
+        if (depth > DEEPEST)
+            ok = rtl_fail(err, "line %zu: nested over %d levels deep", event.start_mark.line + 1,
+                          DEEPEST);
+        else if (anchors > MOST_NAMES)
+            ok = rtl_fail(err, "line %zu: over %d anchors", event.start_mark.line + 1, MOST_NAMES);
+    }
+    yaml_parser_delete(&parser);
+    return ok;
+}
+
 static cJSON *parse_yaml(const char *text, struct rtl_error *err)
 {
     struct conversion conversion = {.err = err};
     yaml_parser_t parser;
     cJSON *value = NULL;
+    if (!check_limits(text, err))
+        return NULL;
     rtl_error_set(err, "out of memory");
     if (!yaml_parser_initialize(&parser))
         return NULL;
@@ -150,6 +183,8 @@ static bool check_jobs(const cJSON *jobs, struct rtl_error *err)
 {
     if (!cJSON_IsArray(jobs) || !jobs->child)
         return rtl_fail(err, "it has no list called jobs, with a job in it");
+    if (cJSON_GetArraySize(jobs) > MOST_JOBS)
+        return rtl_fail(err, "it has over %d jobs", MOST_JOBS);
     size_t number = 1;
     for (const cJSON *job = jobs->child; job; job = job->next, number++)
         if (!cJSON_IsObject(job))

@@ -159,7 +159,7 @@ def test_a_write_that_fails_leaves_the_old_output(job, build, tmp_path, output):
                "os.execv(sys.argv[1], sys.argv[1:])")  # Python leaves SIGXFSZ ignored
     result = process.run(["sh", "-c", '{ "$@"; echo "status $?"; } 2>&1 | cat', "sh",
                           sys.executable, "-c", limited, build.rtl, "convert", "trace.db", "-o",
-                          output], cwd=tmp_path, env=build.environment())
+                          output, "--force"], cwd=tmp_path, env=build.environment())
     assert result.out.endswith(f"{output}: cannot write: File too large\nstatus 1\n")
     assert {file.name for file in tmp_path.iterdir()} == {"trace.db", output}
     assert (tmp_path / output).read_text() == "old"

@@ -24,7 +24,9 @@ def test_start_dump_and_stop(start, rtl, tmp_path):
     rtl("ctl", job.pid, "stop")
     go_on(job, "second", "third")
     rtl("ctl", job.pid, "dump")
-    rtl("ctl", job.pid, "dump", "-o", "mine.db")
+    (tmp_path / "mine.db").write_text("mine")
+    assert "--force" in rtl("ctl", job.pid, "dump", "-o", "mine.db", status=1).err
+    rtl("ctl", job.pid, "dump", "-o", "mine.db", "--force")
     assert "cannot" in rtl("ctl", job.pid, "dump", "-o", "none/a.db", status=1).err
     go_on(job, "third")
     run = job.wait()

@@ -38,7 +38,7 @@ def test_facts_of_the_job(standin):
 
 
 def test_the_commands_words_stay_one_part_of_the_path(standin):
-    run = traced(standin, "-o", "%tag%/%argt%/%argv%/%args%/%arg2%,%arg9%.db",
+    run = traced(standin, "-o", "%tag%/%argt%/%argv%/%args%/%arg2%,%arg9%.db", "--store-command",
                  command=["/bin/true", "../a b", "n"])
     assert databases_in(run.folder) == ["true/true_a_b_n/bin_true_a_b_n/a_b_n/n,.db"]
 

@@ -112,7 +112,10 @@ def test_recovery_without_the_spools_says_what_is_missing(runtime, scenario, rtl
     lock.write_bytes(lock.read_bytes().replace(b"\n", b"\nanother-", 1))
     os.utime(lock, (0, 0))
     assert "--without-spools" in rtl("recover", cwd=job.folder, status=1).err
-    rtl("recover", "--without-spools", "-o", "saved.db", cwd=job.folder)
+    (job.folder / "saved.db").write_text("mine")
+    assert "--force" in rtl("recover", "--without-spools", "-o", "saved.db", cwd=job.folder,
+                            status=1).err
+    rtl("recover", "--without-spools", "-o", "saved.db", "--force", cwd=job.folder)
     assert "spools were gone" in query(job.folder / "saved.db", "SELECT text FROM rtl_note")[0].text
 
 

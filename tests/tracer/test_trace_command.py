@@ -11,6 +11,7 @@ import sys
 import pytest
 
 from support.database import query
+from support.made_trace import MadeTrace
 from support.process import wait_until
 from support.truth import assert_all_exact
 
@@ -32,7 +33,7 @@ def test_it_leaves_a_database_a_summary_and_a_timeline(runtime, scenario):
     events = json.loads(gzip.decompress((run.folder / "my run.v2.json.gz").read_bytes()))
     assert sum(event["name"] == "gemm" for event in events["traceEvents"]) == 12
     metadata = dict(query(run.folder / "my run.v2.db", "SELECT tag, value FROM rocpd_metadata"))
-    assert metadata["rtl::command"].endswith("kernels.hsaco run 12")
+    assert metadata["rtl::command"] == "hsa_scenarios"
     assert (metadata["schema_version"], metadata["rtl::format_version"]) == ("3", "1")
 
 
@@ -168,7 +169,7 @@ def test_an_empty_trace_is_explained(runtime, scenario, command, reason):
     ([], {"RTL_SPOOL_SIZE": "lots"}, 2, "RTL_SPOOL_SIZE"),
     (["--max-size", "1K"], {}, 2, "max-size"),
     (["-o", "/dev/null/a/trace.db"], {}, 1, "/dev/null/a: "),
-    (["-o", "."], {}, 1, "not an ordinary file"),
+    (["-o", "."], {}, 1, "is a folder"),
     (["-o", "/dev/null"], {}, 1, "not an ordinary file"),
     ([], {"RTL_SPOOL_DIR": "/proc/none"}, 1, "RTL_SPOOL_DIR")])
 def test_bad_input_is_refused_before_the_command_starts(runtime, options, env, status, cause):
@@ -183,9 +184,9 @@ def test_bad_input_is_refused_before_the_command_starts(runtime, options, env, s
 def test_a_command_that_cannot_run_leaves_the_old_trace(runtime, tmp_path, command, status, cause):
     folder = tmp_path / "work"
     folder.mkdir()
-    (folder / "trace.db").write_text("old")
+    old = MadeTrace().save(folder / "trace.db").read_bytes()
     run = runtime.traced(*command, folder=folder)
-    assert (run.status, names_in(folder), run.database.read_text()) == (status, ["trace.db"], "old")
+    assert (run.status, names_in(folder), run.database.read_bytes()) == (status, ["trace.db"], old)
     assert len(run.err.splitlines()) == 1 and cause in run.err
 
 

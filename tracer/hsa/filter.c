@@ -4,16 +4,13 @@
 #include "core/definitions.h"
 #include "core/job.h"
 #include "hsa/symbols.h"
+#include "spool/demangle.h"
 
 #include <regex.h>
+#include <signal.h>
 #include <stdlib.h>
 
-#define HAVE_DECL_BASENAME 1 /* or libiberty.h declares its own */
-#include <libiberty/demangle.h>
-#include <signal.h>
-
-/* The demangler takes some 70 bytes of stack for each byte of a symbol. */
-enum { LONGEST_SYMBOL = 16 << 10, STACK_BYTES = 8 << 20 };
+enum { STACK_BYTES = 8 << 20 };
 
 bool filter_is_on;
 static struct pattern {
@@ -52,9 +49,8 @@ static void *judge(void *context)
     const size_t length = name ? strlen(name) : 0;
     if (length > 3 && strcmp(name + length - 3, ".kd") == 0)
         name[length - 3] = '\0';
-    if (name && job->filters.naming != SPOOL_MANGLED && length <= LONGEST_SYMBOL &&
-        strncmp(name, "_Z", 2) == 0)
-        demangled = cplus_demangle_v3(name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT);
+    if (name && job->filters.naming != SPOOL_MANGLED)
+        demangled = spool_demangle(name);
     char *shown = demangled ? demangled : name;
     if (shown && job->filters.naming == SPOOL_TRUNCATED)
         spool_truncate_name(shown);

@@ -143,9 +143,8 @@ static struct rtl_rank *rank_at(struct gathering *gathering, struct place place)
         rank.number = process->rank > 0 ? process->rank - 1 : rank.number;
         rank.host = process->host ? intern(job, rtl_trace_text(trace, process->host)) : rank.host;
     }
-    for (size_t i = 0; i < trace->warnings.count; i++)
-        rank.is_cut_off |=
-            strstr(rtl_trace_text(trace, trace->warnings.items[i]), "is cut off") != NULL;
+    const char *shortfall = rtl_trace_property(trace, RTL_SHORTFALL);
+    rank.is_cut_off = shortfall && strstr(shortfall, "is cut off");
     /* Until they are numbered, this orders the ranks of one trace. */
     rank.source = (size_t)RTL_MAX(place.gpu, 0);
     return RTL_PUSH(&job->ranks, rank) ? &job->ranks.items[index] : NULL;

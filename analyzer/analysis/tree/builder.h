@@ -34,5 +34,7 @@ void rtl_tree_describe_operator(struct rtl_tree_builder *builder, rtl_node_id id
 /* Adds the GPU's nodes, each with its parent. */
 void rtl_tree_adopt_work(struct rtl_tree_builder *builder);
 void rtl_tree_tie_backward(struct rtl_tree_builder *builder);
+/* Gives ranges shared names, if they have too many different ones. */
+void rtl_tree_fold_ranges(struct rtl_tree *tree);
 
 #endif

@@ -73,7 +73,8 @@ static int64_t take_message(struct rtl_tree *tree, struct rtl_node *node)
         rtl_trace_text(trace, node->name), rtl_strtab_size(&trace->strings, node->name)});
     const struct rtl_inputs inputs = {
         .dims = rtl_trace_intern(trace, text.sizes.data, text.sizes.size)};
-    node->name = rtl_trace_intern(trace, text.name.data, text.name.size);
+    if (text.name.size < rtl_strtab_size(&trace->strings, node->name))
+        node->name = rtl_trace_intern(trace, text.name.data, text.name.size);
     node->inputs = rtl_tree_inputs(tree, &inputs);
     return text.sequence;
 }

@@ -35,6 +35,7 @@ static bool fill(struct rtl_tree *tree, const struct rtl_tree_options *options,
     rtl_tree_nest_hosts(&builder);
     rtl_tree_adopt_work(&builder);
     rtl_tree_tie_backward(&builder);
+    rtl_tree_fold_ranges(tree);
     assign_uids(tree);
     free(builder.numbered.items);
     free(builder.inputs_by_address.items);

@@ -64,6 +64,7 @@ struct rtl_tree {
     rtl_node_id first_gpu_node;          /* they follow each other from here, in file order */
     uint32_t next_uid;
     size_t operator_count, frame_count;
+    size_t folded_names; /* how many the ranges had, if they now share fewer; else 0 */
     bool ranges_are_operators;
     bool out_of_memory;          /* set by the functions that have no way to fail */
     struct rtl_map pseudo_parts; /* by operator: the first pseudo operator that it owns */

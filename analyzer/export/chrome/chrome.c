@@ -1,5 +1,6 @@
 #include "export/chrome/chrome.h"
 #include "export/openings.h"
+#include "export/values.h"
 
 #include "base/digits.h"
 #include "export/export.h"
@@ -254,7 +255,7 @@ static bool write_events(struct chrome *chrome, struct rtl_error *err)
         !rtl_trace_scan(chrome->trace, &rest, err))
         return false;
     put_waits(chrome);
-    rtl_output_text(&chrome->out, "\n]}\n");
+    rtl_end_chrome_json(&chrome->out, chrome->options->shortfall);
     return true;
 }
 

@@ -203,7 +203,10 @@ static bool write_events(struct pftrace *pf, struct rtl_error *err)
         return false;
     for (size_t i = 0; i < pf->lanes.count; i++)
         close_slices(pf, &pf->lanes.items[i], INT64_MAX);
-    return rtl_trace_scan(pf->trace, &samples, err);
+    if (!rtl_trace_scan(pf->trace, &samples, err))
+        return false;
+    pf_write_mark(pf, PACKET_END_MARK, pf->options->shortfall ? pf->options->shortfall : "");
+    return true;
 }
 
 static void release(struct pftrace *pf)
@@ -243,5 +246,6 @@ const struct rtl_exporter rtl_exporter_pftrace = {
     .description = "Perfetto's own format: the same timeline, far smaller",
     .extensions = {".pftrace", ".perfetto-trace"},
     .has_tracks = true,
+    .is_binary = true,
     .write = write_pftrace,
 };

@@ -28,6 +28,18 @@ static void add_clock(struct pf_bytes *to, uint64_t id)
     pf_end(to, clock);
 }
 
+void pf_write_mark(struct pftrace *pf, const char *name, const char *text)
+{
+    struct pf_bytes *to = &pf->file.batch;
+    size_t packet = begin_packet(pf, 0), bundle = pf_begin(to, PACKET_CHROME_EVENTS);
+    size_t metadata = pf_begin(to, CHROME_METADATA);
+    pf_text(to, METADATA_NAME, name);
+    pf_text(to, METADATA_TEXT, text);
+    pf_end(to, metadata);
+    pf_end(to, bundle);
+    pf_end(to, packet);
+}
+
 void pf_start_sequence(struct pftrace *pf)
 {
     struct pf_bytes *to = &pf->file.batch;
@@ -37,6 +49,7 @@ void pf_start_sequence(struct pftrace *pf)
         add_clock(to, FIRST_STEP_CLOCK + clock);
     pf_end(to, snapshot);
     pf_end(to, packet);
+    pf_write_mark(pf, PACKET_BEGIN_MARK, "");
     /* Left uncompressed, since readers tell the format by its first packet. */
     rtl_output_bytes(&pf->file.out, to->items, to->count);
     to->count = 0;

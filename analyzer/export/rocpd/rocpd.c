@@ -174,12 +174,13 @@ static bool write_sample(void *context, const struct rtl_sample *sample, struct 
     return rocpd_store_check(&rocpd->store, rocpd->path, err);
 }
 
-static bool fill_database(struct rocpd_export *rocpd, const char *temporary, struct rtl_error *err)
+static bool fill_database(struct rocpd_export *rocpd, const char *temporary, const char *shortfall,
+                          struct rtl_error *err)
 {
     struct rtl_trace *trace = rocpd->trace;
     const struct rtl_visitor events = {rocpd, RTL_DETAIL_ALL, write_op, write_slice,
                                        .sample = write_sample};
-    rocpd_store_open(&rocpd->store, temporary);
+    rocpd_store_open(&rocpd->store, temporary, shortfall);
     rtl_trace_count_flaw(trace, &rtl_unexported_flow, (int64_t)trace->flows.count);
     if (!rtl_link_launches(trace, err) || !rtl_trace_scan(trace, &events, err))
         return false;
@@ -196,7 +197,7 @@ static bool write_rocpd(struct rtl_trace *trace, const struct rtl_export_options
         .trace = trace, .path = options->path, .numbers = v3_numbers_for(trace)};
     struct rtl_database_file file;
     bool ok = rtl_database_file_begin(&file, options->path, trace->path, err) &&
-              fill_database(&rocpd, file.draft.temporary, err);
+              fill_database(&rocpd, file.draft.temporary, options->shortfall, err);
     rocpd_store_close(&rocpd.store);
     ok = ok && rtl_database_file_commit(&file, err);
     rtl_database_file_discard(&file);
@@ -217,5 +218,6 @@ const struct rtl_exporter rtl_exporter_rocpd = {
     .description = "rocprofv3's database",
     .extensions = {"_results.db", ".rocpd"},
     .has_no_arrows = true,
+    .is_binary = true,
     .write = write_rocpd,
 };

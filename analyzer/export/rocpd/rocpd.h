@@ -37,7 +37,7 @@ struct rocpd_store {
 };
 
 /* store.c. Errors name `path`. */
-void rocpd_store_open(struct rocpd_store *store, const char *temporary);
+void rocpd_store_open(struct rocpd_store *store, const char *temporary, const char *shortfall);
 /* A row's parameters are its integers and then its texts, which end with NULL. */
 void rocpd_store_add(struct rocpd_store *store, enum rocpd_row row, const int64_t *integers,
                      size_t count, const char *const *texts);

@@ -100,7 +100,7 @@ static char *layout_sql(const char *guid, const char *uuid)
     return sqlite3_str_finish(sql);
 }
 
-void rocpd_store_open(struct rocpd_store *store, const char *temporary)
+void rocpd_store_open(struct rocpd_store *store, const char *temporary, const char *shortfall)
 {
     char guid[GUID_SIZE], uuid[GUID_SIZE + 1];
     make_ids(guid, uuid);
@@ -109,6 +109,9 @@ void rocpd_store_open(struct rocpd_store *store, const char *temporary)
                                 "unix-none"));
     run(store, sqlite3_mprintf("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN"));
     run(store, layout_sql(guid, uuid));
+    if (shortfall)
+        run(store, sqlite3_mprintf("INSERT INTO rocpd_metadata%s (tag, value) VALUES (%Q, %Q)",
+                                   uuid, RTL_SHORTFALL, shortfall));
     for (enum rocpd_row row = 0; row < ROCPD_ROWS && store->status == SQLITE_OK; row++) {
         char *head = sqlite3_mprintf("INSERT OR IGNORE INTO rocpd_%s%s (%s)", rows[row].table, uuid,
                                      rows[row].columns);

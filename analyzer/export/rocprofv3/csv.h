@@ -20,6 +20,7 @@ struct v3_csv {
     struct v3_numbers numbers;
     enum rtl_csv_files wanted;
     struct rtl_agent_naming agents;
+    bool to_terminal;
     struct v3_csv_file files[V3_FILES]; /* one with no path is not part of this export */
     struct v3_stats stats[V3_LISTS], domains;
     rtl_str domain_names[V3_LISTS];

@@ -97,7 +97,8 @@ static bool name_set(struct v3_csv *csv, const char *path, struct rtl_error *err
 
 bool v3_csv_name_files(struct v3_csv *csv, const char *path, struct rtl_error *err)
 {
-    if (strcmp(path, "-") == 0) {
+    csv->to_terminal = rtl_is_terminal(path);
+    if (strcmp(path, "-") == 0 || csv->to_terminal) {
         csv->files[V3_KERNEL_LIST] = (struct v3_csv_file){.path = path, .header = kernel_header};
         return true;
     }
@@ -156,7 +157,8 @@ bool v3_csv_commit(struct v3_csv *csv, const struct rtl_export_options *options,
 /* NULL when out of memory. */
 static const char *make_cell(struct v3_csv *csv, const char *text)
 {
-    text = rtl_export_text(csv->trace, &csv->arena, text);
+    text = rtl_export_text(csv->trace, &csv->arena,
+                           csv->to_terminal ? rtl_printable(&csv->arena, text) : text);
     char *cell = rtl_arena_alloc(&csv->arena, 2 * strlen(text) + sizeof "\"'\""), *to = cell;
     if (!cell)
         return NULL;

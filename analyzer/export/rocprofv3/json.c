@@ -199,7 +199,10 @@ static bool write_document(struct v3_json *json, struct rtl_error *err)
 static bool write_json(struct rtl_trace *trace, const struct rtl_export_options *options,
                        struct rtl_error *err)
 {
-    struct v3_json json = {.trace = trace, .numbers = v3_numbers_for(trace), .pid = RTL_UNKNOWN};
+    struct v3_json json = {.trace = trace,
+                           .shortfall = options->shortfall,
+                           .numbers = v3_numbers_for(trace),
+                           .pid = RTL_UNKNOWN};
     bool ok = rtl_output_open(&json.out, options->path, trace->path, err) &&
               rtl_link_launches(trace, err) && write_document(&json, err) &&
               rtl_output_commit(&json.out, err);

@@ -10,6 +10,7 @@
 
 struct v3_json {
     struct rtl_trace *trace;
+    const char *shortfall;
     struct rtl_output out;
     struct v3_numbers numbers;
 

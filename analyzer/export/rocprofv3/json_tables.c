@@ -31,6 +31,8 @@ static void put_metadata(struct v3_json *json)
     v3_json_number(json, ",\"init_time\":", json->life.start_ns);
     v3_json_number(json, ",\"fini_time\":", json->life.end_ns);
     put_command(json);
+    if (json->shortfall)
+        v3_json_text(json, ",\"" RTL_SHORTFALL "\":", json->shortfall);
     rtl_output_text(&json->out, ",\"config\":{}}");
 }
 

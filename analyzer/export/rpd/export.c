@@ -52,5 +52,6 @@ const struct rtl_exporter rtl_exporter_rpd = {
     .description = "the database that rtl trace writes, for RPD's tools and rocm-trace-lite",
     .extensions = {".rpd", ".db"},
     .has_no_arrows = true,
+    .is_binary = true,
     .write = write_rpd,
 };

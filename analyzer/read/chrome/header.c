@@ -7,7 +7,7 @@ static const char kept_members[] =
     "schemaVersion|distributedInfo|deviceProperties|baseTimeNanoseconds|traceName|trace_id|"
     "record_shapes|with_stack|with_flops|with_modules|profile_memory|roctracer_version|"
     "hip_runtime_version|hip_driver_version|cupti_version|cuda_runtime_version|"
-    "cuda_driver_version|hostname";
+    "cuda_driver_version|hostname|" RTL_SHORTFALL;
 
 static void read_device(struct chrome_reader *reader, struct rtl_json *json)
 {

@@ -50,6 +50,7 @@ struct pf_reader {
     RTL_ARRAY(char) json;
     uint32_t event_count;
     bool cut_off;
+    bool marks_its_end, is_open; /* the writer does so; and has not since the last event */
 };
 
 static inline uint64_t rtl_pf_interned_key(uint64_t iid, uint32_t kind)

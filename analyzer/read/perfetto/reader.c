@@ -7,6 +7,7 @@
 #include "read/perfetto/perfetto.h"
 
 enum { DEFAULT_EVENT = 11, DEFAULT_TRACK = 11, DEFAULT_CLOCK = 58 };
+enum { SERVICE_STARTED = 2, SERVICE_READ_ALL = 4 };
 enum { INTERNED_IID = 1, INTERNED_TEXT = 2 };
 
 static const struct rtl_flaw lost_state = {
@@ -15,7 +16,7 @@ static const struct rtl_flaw lost_state = {
 struct packet {
     uint64_t sequence, flags, time, clock;
     bool has_time, has_interned, after_loss, is_unsupported;
-    struct rtl_field event, snapshot, defaults, track, thread, compressed;
+    struct rtl_field event, snapshot, defaults, track, thread, compressed, remark;
 };
 
 static bool split_packet(struct rtl_span bytes, struct packet *packet)
@@ -63,6 +64,11 @@ static bool split_packet(struct rtl_span bytes, struct packet *packet)
         case PACKET_DEFLATED:
         case PACKET_ZSTD:
             packet->compressed = field;
+            break;
+        case PACKET_CHROME_EVENTS:
+        case PACKET_STATS:
+        case PACKET_SERVICE:
+            packet->remark = field;
             break;
         case PACKET_FTRACE:
         case PACKET_RENDER_STAGE:
@@ -129,6 +135,27 @@ static void take_state(struct pf_reader *reader, struct pf_sequence *sequence,
         rtl_pf_describe_thread(reader, sequence, packet->thread.bytes);
 }
 
+/* Perfetto's service says when it starts and when it has written all out, and so do we. */
+static void take_remark(struct pf_reader *reader, const struct rtl_field *remark)
+{
+    const bool is_service = remark->number == PACKET_SERVICE;
+    const struct rtl_span metadata = remark->number == PACKET_CHROME_EVENTS
+                                         ? rtl_proto_find(remark->bytes, CHROME_METADATA).bytes
+                                         : rtl_span_of("");
+    const struct rtl_span name = rtl_proto_find(metadata, METADATA_NAME).bytes,
+                          text = rtl_proto_find(metadata, METADATA_TEXT).bytes;
+    if (rtl_span_is(name, PACKET_BEGIN_MARK) ||
+        (is_service && rtl_proto_find(remark->bytes, SERVICE_STARTED).value))
+        reader->marks_its_end = reader->is_open = true;
+    if (rtl_span_is(name, PACKET_END_MARK) || remark->number == PACKET_STATS ||
+        (is_service && rtl_proto_find(remark->bytes, SERVICE_READ_ALL).value))
+        reader->is_open = false;
+    if (rtl_span_is(name, PACKET_END_MARK) && text.size)
+        rtl_trace_set_property(
+            reader->trace, RTL_SHORTFALL,
+            rtl_trace_text(reader->trace, rtl_trace_intern_span(reader->trace, text)));
+}
+
 static bool take_packet(struct pf_reader *reader, const struct packet *packet,
                         struct rtl_span bytes, struct rtl_error *err)
 {
@@ -143,8 +170,11 @@ static bool take_packet(struct pf_reader *reader, const struct packet *packet,
                         packet->time);
     if (packet->is_unsupported)
         rtl_trace_count_flaw(reader->trace, &rtl_flaw_unsupported_event, 1);
+    if (packet->remark.number)
+        take_remark(reader, &packet->remark);
     if (!packet->event.number)
         return true;
+    reader->is_open = reader->marks_its_end;
     if (!sequence->lost_state || !(packet->flags & FLAG_NEEDS_STATE))
         return rtl_pf_add_event(reader, sequence, packet->event.bytes, time_ns, err);
     rtl_trace_count_flaw(reader->trace, &lost_state, 1);
@@ -213,7 +243,7 @@ static bool read_perfetto(struct rtl_input *input, struct rtl_trace *trace, stru
     for (size_t i = 0; ok && i < reader.tracks.count; i++)
         rtl_pf_place_track(&reader, &reader.tracks.items[i]);
     ok = ok && rtl_timeline_finish(&reader.timeline, err) &&
-         (!reader.cut_off || rtl_report_cut_off(trace, err));
+         (!(reader.cut_off || reader.is_open) || rtl_report_cut_off(trace, err));
     release_reader(&reader);
     return ok;
 }

@@ -120,6 +120,14 @@ static void release_reader(struct rocpd_reader *reader)
     rtl_late_args_free(&reader->slice_args);
 }
 
+static bool take_metadata(void *trace, sqlite3_stmt *row, struct rtl_error *err)
+{
+    (void)err;
+    if (rtl_span_is(rtl_row_text(row, 0), RTL_SHORTFALL))
+        rtl_trace_set_property(trace, RTL_SHORTFALL, rtl_row_text(row, 1).data);
+    return true;
+}
+
 static bool read_database(struct rtl_database **database, struct rtl_trace *trace,
                           struct rtl_error *err)
 {
@@ -134,6 +142,9 @@ static bool read_database(struct rtl_database **database, struct rtl_trace *trac
         if (*suffix || rtl_strtab_limit(&suffixes) == 1)
             warn_of_other_events(trace, *database, suffix);
     }
+    ok = ok &&
+         rtl_database_scan(*database, "rocpd_metadata", (const char *const[]){"tag", "value", NULL},
+                           take_metadata, trace, err);
     if (ok) {
         rtl_late_args_give_ops(&reader.op_args, trace);
         rtl_late_args_give_slices(&reader.slice_args, trace);

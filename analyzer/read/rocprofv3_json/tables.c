@@ -65,6 +65,9 @@ void rtl_v3_read_metadata(struct v3_process *process)
             process->end_ns = rtl_json_integer(json, RTL_UNKNOWN);
         else if (rtl_span_is(key, "command"))
             read_command(process);
+        else if (rtl_span_is(key, RTL_SHORTFALL))
+            rtl_trace_set_property(process->trace, RTL_SHORTFALL,
+                                   rtl_trace_text(process->trace, read_string(process)));
         else if (rtl_span_is(key, "node"))
             read_node(process);
         else

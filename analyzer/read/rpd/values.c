@@ -1,22 +1,33 @@
 /* What the numbers in a row stand for. */
 #include "read/rpd/rpd.h"
 
-static rtl_str fetch_string(struct rpd *rpd, struct rpd_strings *strings, int64_t id)
+/* Texts with a request's id are used once each, in order; a search for each would cost the most. */
+enum { MANY_STRINGS = 4096, READ_AHEAD = 255 };
+
+static void fetch_strings(struct rpd *rpd, struct rpd_strings *strings, int64_t id)
 {
     if (!strings->lookup)
         strings->lookup = rtl_database_prepare(
-            rpd->database, sqlite3_mprintf("SELECT string FROM %s WHERE id = ?", strings->table));
-    rtl_str text = 0;
+            rpd->database,
+            sqlite3_mprintf("SELECT id, string FROM %s WHERE id BETWEEN ?1 AND ?1 + ?2",
+                            strings->table));
     int status = strings->lookup ? sqlite3_bind_int64(strings->lookup, 1, id) : SQLITE_ERROR;
     if (status == SQLITE_OK)
-        status = sqlite3_step(strings->lookup);
-    if (status == SQLITE_ROW)
-        text = rtl_trace_string(rpd->trace, rtl_row_text(strings->lookup, 0).data);
-    else if (status != SQLITE_DONE)
+        status = sqlite3_bind_int(strings->lookup, 2,
+                                  strings->known.count < MANY_STRINGS ? 0 : READ_AHEAD);
+    while ((status == SQLITE_OK || status == SQLITE_ROW) &&
+           (status = sqlite3_step(strings->lookup)) == SQLITE_ROW) {
+        uint64_t *text =
+            rtl_map_at(&strings->known, (uint64_t)sqlite3_column_int64(strings->lookup, 0));
+        rpd->trace->out_of_memory |= !text;
+        if (!text || (*text && rtl_map_find(&strings->known, (uint64_t)id)))
+            break;
+        *text = rtl_trace_string(rpd->trace, rtl_row_text(strings->lookup, 1).data);
+    }
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
         rtl_trace_warn(rpd->trace, "some names are missing, because %s cannot be read: %s",
                        strings->table, sqlite3_errstr(status));
     sqlite3_reset(strings->lookup);
-    return text;
 }
 
 rtl_str rpd_string(struct rpd *rpd, struct rpd_strings *strings, int64_t id)
@@ -24,9 +35,10 @@ rtl_str rpd_string(struct rpd *rpd, struct rpd_strings *strings, int64_t id)
     const uint64_t *known = rtl_map_find(&strings->known, (uint64_t)id);
     if (known)
         return (rtl_str)*known;
-    rtl_str text = fetch_string(rpd, strings, id);
-    rpd->trace->out_of_memory |= !rtl_map_put(&strings->known, (uint64_t)id, text);
-    return text;
+    fetch_strings(rpd, strings, id);
+    known = rtl_map_at(&strings->known, (uint64_t)id);
+    rpd->trace->out_of_memory |= !known;
+    return known ? (rtl_str)*known : 0;
 }
 
 void rpd_strings_free(struct rpd_strings *strings)

@@ -12,6 +12,7 @@ struct rtl_run {
     struct rtl_timings timings;
     struct rtl_timings copies; /* kept apart until all runs are known to have recorded theirs */
     const char *timed;         /* what the timings are of: "kernel" or "operator" */
+    const char *lack;          /* why it is not a whole run, or NULL */
 };
 
 void rtl_run_free(struct rtl_run *run);
@@ -24,6 +25,8 @@ bool rtl_run_has_operators(const struct rtl_run *run);
 /* Fills the run's report, and its timings with each kernel's. */
 bool rtl_run_of_trace(struct rtl_run *run, struct rtl_trace *trace, bool by_operator,
                       struct rtl_error *err);
+/* Fills the report from a workbook or a folder. */
+bool rtl_run_of_book(struct rtl_run *run, const char *path, struct rtl_error *err);
 bool rtl_run_add_copies(struct rtl_run *run); /* false when out of memory */
 /* Gives timings to the runs that have only a report, from the best sheet that all have. */
 void rtl_runs_complete(struct rtl_run *runs, size_t count);

@@ -1,9 +1,11 @@
 /* What a comparison takes from a trace, or from a finished report. */
+#include "analysis/coverage.h"
 #include "analysis/tree/tree.h"
 #include "base/demangle.h"
 #include "model/cell.h"
 #include "sheets/compare/compare.h"
 #include "sheets/report.h"
+#include "tables/reading.h"
 
 #include <math.h>
 
@@ -34,6 +36,48 @@ bool rtl_run_has_operators(const struct rtl_run *run)
     return rtl_table_column(rtl_book_table(&run->report, "kernel_summary"), "name") < 0;
 }
 
+/* A finished report has only its notes to tell by, so they tell for a trace too. */
+static const char *lack_in(const struct rtl_table *notes)
+{
+    static const char *const signs[] = {RTL_INCOMPLETE,           "the file is cut off",
+                                        "reached its size limit", "disk was full",
+                                        "--keep-last holds",      "GPU hang",
+                                        "GPU memory fault",       "GPU queue error"};
+    for (size_t row = 0; notes && notes->columns.count && row < rtl_table_rows(notes); row++) {
+        const struct rtl_cell *cell = rtl_table_row(notes, row);
+        for (size_t i = 0; cell->type == RTL_CELL_TEXT && i < RTL_COUNT(signs); i++)
+            if (strstr(rtl_cell_text(notes, cell), signs[i]))
+                return rtl_cell_text(notes, cell);
+    }
+    return NULL;
+}
+
+/* Of the kinds that may have been GPU work. */
+static bool dropped_too_many(const struct rtl_trace *trace)
+{
+    static const char *const keys[] = {"impossible_times", "missing_time", "unclosed_op",
+                                       "lost_state", "malformed_record"};
+    int64_t dropped = 0;
+    for (size_t i = 0; i < trace->flaws.count; i++)
+        for (size_t key = 0; key < RTL_COUNT(keys); key++)
+            if (strcmp(trace->flaws.items[i].flaw->key, keys[key]) == 0)
+                dropped += trace->flaws.items[i].count;
+    return dropped > (int64_t)trace->ops.count / 99;
+}
+
+bool rtl_run_of_book(struct rtl_run *run, const char *path, struct rtl_error *err)
+{
+    if (!rtl_book_read(path, rtl_compared_sheets, &run->report, err))
+        return false;
+    if (!run->report.tables.count)
+        return rtl_fail(
+            err, "%s: has none of the sheets that can be compared, such as gpu_timeline", path);
+    if (!rtl_book_read(path, (const char *const[]){RTL_NOTES_SHEET, NULL}, &run->report, err))
+        return false;
+    run->lack = lack_in(rtl_book_table(&run->report, RTL_NOTES_SHEET));
+    return true;
+}
+
 bool rtl_run_of_trace(struct rtl_run *run, struct rtl_trace *trace, bool by_operator,
                       struct rtl_error *err)
 {
@@ -46,6 +90,9 @@ bool rtl_run_of_trace(struct rtl_run *run, struct rtl_trace *trace, bool by_oper
     rtl_timings_of_trace(&run->timings, trace, false);
     rtl_timings_of_trace(&run->copies, trace, true);
     run->timed = "kernel";
+    run->lack = lack_in(rtl_book_table(&run->report, RTL_NOTES_SHEET));
+    if (!run->lack && dropped_too_many(trace))
+        run->lack = RTL_INCOMPLETE "events that may be over 1% of its GPU work could not be read.";
     return !(run->timings.out_of_memory || run->copies.out_of_memory) || rtl_fail_memory(err);
 }
 

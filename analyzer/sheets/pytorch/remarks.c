@@ -131,6 +131,12 @@ static void check_options(struct rtl_pytorch_view *view)
 void rtl_view_add_remarks(struct rtl_pytorch_view *view)
 {
     account_for_work(view);
+    if (view->tree->folded_names)
+        rtl_book_remark(
+            view->input->book,
+            "the ranges have %zu different texts, so those that differ in an id are one "
+            "operator, with # for it; `rtl summary --by range` has each text",
+            view->tree->folded_names);
     if (view->tree->operator_count) {
         check_inputs(view);
         if (view->tree->inputs.count > 1)

@@ -50,6 +50,11 @@ static void names(char **words)
     run_each(kernels, COUNT(kernels));
 }
 
+static void named(char **words)
+{
+    run_each(&(struct kernel_source){.name = words[0]}, 1);
+}
+
 /* The register fields are V = 47, S = 11 and A = 39, among bits that mean other things. */
 static void registers(char **words)
 {
@@ -63,8 +68,5 @@ static void registers(char **words)
 }
 
 const struct client_case code_cases[] = {
-    {"reload", reload},
-    {"names", names},
-    {"registers", registers},
-    {0},
+    {"reload", reload}, {"names", names}, {"named", named}, {"registers", registers}, {0},
 };
