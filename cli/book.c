@@ -149,6 +149,8 @@ bool cli_book_check_targets(const struct cli_book_args *args, const char *input,
                             struct rtl_error *err)
 {
     const struct plan plan = plan_outputs(args, NULL, NULL);
+    cli_say_if_force_is_idle(args->force, args->output || args->xlsx_path || args->csv_folder ||
+                                              args->markdown_path);
     for (const struct output *each = plan.outputs; each < plan.outputs + plan.count; each++) {
         const struct rtl_kind *kind = kind_written_by(each->write);
         if (kind &&

@@ -10,6 +10,12 @@
 
 enum { MOST_STEPS = 10000 };
 
+void cli_say_if_force_is_idle(bool force, bool any_is_given)
+{
+    if (force && !any_is_given)
+        cli_say("--force changes nothing: it is for an output that you name, as with -o");
+}
+
 bool cli_check_target(const char *path, const struct rtl_kind *kind, enum cli_naming naming,
                       const char *input, struct rtl_error *err)
 {

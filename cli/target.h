@@ -19,6 +19,9 @@ static inline enum cli_naming cli_naming_of(const char *given, bool force)
     return !given ? CLI_CHOSEN : force ? CLI_FORCED : CLI_GIVEN;
 }
 
+/* Says so, if --force is given and no output is. */
+void cli_say_if_force_is_idle(bool force, bool any_is_given);
+
 /* Fails with the reason if `path` must not be replaced. `input` never may, and can be NULL. */
 bool cli_check_target(const char *path, const struct rtl_kind *kind, enum cli_naming naming,
                       const char *input, struct rtl_error *err);

@@ -180,6 +180,7 @@ bool rtl_coverage_of(const struct rtl_trace *trace, int64_t selected_kernels,
     if (shortfall) {
         const char *printable = rtl_printable(&coverage->arena, shortfall);
         coverage->incomplete = true;
+        coverage->gaps_are_idle = false;
         coverage->headline =
             printable ? rtl_arena_format(&coverage->arena, RTL_INCOMPLETE "%s.", printable) : NULL;
     }

@@ -60,6 +60,8 @@ static bool compile(regex_t *regex, const char *pattern, int flags, struct rtl_e
     free(posix);
     if (status == 0)
         return true;
+    if (status == REG_ESPACE)
+        return rtl_fail_memory(err);
     char cause[128];
     regerror(status, regex, cause, sizeof cause);
     return rtl_fail(err, "'%s' is not a regular expression: %s", pattern, cause);

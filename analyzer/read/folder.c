@@ -178,14 +178,44 @@ static int64_t shift_of(const struct rtl_trace *part, const struct rtl_trace *tr
     return from_ns == RTL_UNKNOWN || to_ns == RTL_UNKNOWN || same_boot ? 0 : from_ns - to_ns;
 }
 
-static bool join_run(const struct entry *entries, size_t count, struct rtl_trace *trace,
-                     struct rtl_error *err)
+/* A job's dumps and copies lie beside it, and would count its work twice. Its pieces do not. */
+static bool check_is_new(struct rtl_map *jobs, const struct rtl_trace *trace,
+                         const struct rtl_trace *part, struct rtl_error *err)
+{
+    const int64_t job = rtl_trace_standing(part).epoch_ns, shift_ns = shift_of(part, trace);
+    if (!rtl_trace_property(part, "boottime_ns"))
+        return true;
+    const bool was_seen =
+        job == rtl_trace_standing(trace).epoch_ns || rtl_map_get(jobs, (uint64_t)job);
+    struct rtl_map by_start = {0};
+    bool ok = rtl_map_put(jobs, (uint64_t)job, 1), repeats = false;
+    for (size_t i = 0; ok && was_seen && i < part->ops.count; i++)
+        ok = rtl_map_put(&by_start, (uint64_t)part->ops.items[i].start_ns + (uint64_t)shift_ns,
+                         i + 1);
+    for (size_t i = 0; ok && was_seen && !repeats && i < trace->ops.count; i++) {
+        const struct rtl_op *op = &trace->ops.items[i];
+        const uint64_t place = rtl_map_get(&by_start, (uint64_t)op->start_ns);
+        const struct rtl_op *twin = place ? &part->ops.items[place - 1] : NULL;
+        repeats = twin && twin->end_ns - twin->start_ns == op->end_ns - op->start_ns &&
+                  rtl_op_pid(part, twin) == rtl_op_pid(trace, op);
+    }
+    rtl_map_free(&by_start);
+    return ok ? !repeats ||
+                    rtl_fail(err,
+                             "%s has GPU work that another of its traces has too; name one file",
+                             basename(part->path))
+              : rtl_fail_memory(err);
+}
+
+static bool join_run(const struct entry *entries, size_t count, struct rtl_map *jobs,
+                     struct rtl_trace *trace, struct rtl_error *err)
 {
     struct rtl_trace *part = rtl_trace_create(entries->path);
     if (part)
         part->unwanted = trace->unwanted;
     bool ok = (part || rtl_fail_memory(err)) && read_run(entries, count, part, err) &&
-              rtl_trace_load(part, err) && rtl_trace_load(trace, err);
+              rtl_trace_load(part, err) && rtl_trace_load(trace, err) &&
+              check_is_new(jobs, trace, part, err);
     if (ok && !trace->next_part)
         claim_rank(trace);
     if (ok)
@@ -211,9 +241,14 @@ static bool read_entries(const struct folder *folder, struct rtl_trace *trace,
 {
     const struct entry *entries = folder->entries.items;
     size_t used = 0, runs = 0;
-    for (size_t count; (count = run_length(folder, used)); used += count)
-        if (!(runs++ ? join_run : read_run)(&entries[used], count, trace, err))
-            return false;
+    struct rtl_map jobs = {0};
+    bool ok = true;
+    for (size_t count; ok && (count = run_length(folder, used)); used += count)
+        ok = runs++ ? join_run(&entries[used], count, &jobs, trace, err)
+                    : read_run(&entries[used], count, trace, err);
+    rtl_map_free(&jobs);
+    if (!ok)
+        return false;
     if (runs > 1)
         rtl_trace_warn(trace, "%zu traces, from %s to %s, were joined as the processes of one run",
                        runs, entries[0].name, entries[used - 1].name);

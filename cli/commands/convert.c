@@ -113,6 +113,7 @@ static int run(const struct cli_call *call, struct rtl_error *err)
     }
     const char *input = call->operands[0];
     char path[PATH_MAX];
+    cli_say_if_force_is_idle(args->force, args->output);
     if (!cli_choose_target(path, args->output, default_output(input, exporter),
                            rtl_kind_of_export(exporter), args->force, input, err))
         return CLI_FAILED;

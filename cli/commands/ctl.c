@@ -129,6 +129,7 @@ static int run(const struct cli_call *call, struct rtl_error *err)
     if (!cli_set_value(&actions, &action, call->operands[1], err) ||
         !(action == DUMP || !args->output || rtl_fail(err, "--output goes with dump")))
         return CLI_USAGE;
+    cli_say_if_force_is_idle(args->force, args->output);
     int status = find_job_named(call->operands[0], path, err);
     if (status == CLI_DONE &&
         !(control_open(&folder, path, err) && view_open(&view, path, folder.job, err) &&

@@ -182,6 +182,7 @@ static bool merge(struct cli_ranks *ranks, const struct merge_args *args,
                   const struct rtl_exporter *exporter, struct rtl_error *err)
 {
     char path[PATH_MAX];
+    cli_say_if_force_is_idle(args->force, args->output);
     bool ok = cli_choose_target(path, args->output, default_output(ranks, exporter),
                                 rtl_kind_of_export(exporter), args->force, NULL, err);
     for (size_t i = 0; ok && i < ranks->paths.count; i++)

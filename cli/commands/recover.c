@@ -95,7 +95,7 @@ static bool recover(const char *operand, const struct recover_args *args, char p
     char spools[PATH_MAX] = "";
     struct collector *collector = collector_create();
     find_job(operand, path, spools);
-    enum cli_naming naming = cli_naming_of(args->output ? args->output : path, args->force);
+    enum cli_naming naming = args->output ? cli_naming_of(args->output, args->force) : CLI_GIVEN;
     bool ok =
         (collector || rtl_fail_memory(err)) &&
         (!args->output || cli_check_target(args->output, &rtl_kind_database, naming, NULL, err)) &&
@@ -135,6 +135,7 @@ static int run_recover(const struct cli_call *call, struct rtl_error *err)
     char **ours = NULL;
     if (!*jobs && glob("*.partial", 0, NULL, &found) == 0 && (ours = keep_ours(&found)))
         jobs = ours;
+    cli_say_if_force_is_idle(args->force, args->output);
     int status = CLI_FAILED;
     if (!*jobs) {
         rtl_error_set(err, "nothing to recover: this folder has no unfinished trace");

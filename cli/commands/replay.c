@@ -221,6 +221,7 @@ static int run(const struct cli_call *call, struct rtl_error *err)
         rtl_error_set(err, "-o: say what to write, with --op or --all");
         return CLI_USAGE;
     }
+    cli_say_if_force_is_idle(args->force, args->folder);
     struct rtl_trace *trace;
     struct rtl_book book = {0};
     int status = cli_open_trace_without(call->operands[0],

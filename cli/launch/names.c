@@ -179,6 +179,8 @@ bool names_choose(const struct plan *plan, int64_t pid, struct output_names *nam
         (naming != CLI_CHOSEN &&
          !cli_check_target(names->database, &rtl_kind_database, naming, NULL, err)))
         return false;
+    cli_say_if_force_is_idle(plan->args->force, naming != CLI_CHOSEN || plan->args->output ||
+                                                    plan->args->summary_file);
     names_settle_database(plan, names);
     for (int output = 0; output < OUTPUTS; output++) {
         const struct rtl_kind kind = kind_of(names, output);

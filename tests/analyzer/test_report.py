@@ -200,7 +200,7 @@ def test_names_stay_text_in_every_form(made, on_made, tmp_path):
         "'=1+1", "'-x", *names[2:]]
     cells = openpyxl.load_workbook(tmp_path / "out.xlsx")["kernel_summary"]["A"][1:]
     assert {cell.data_type for cell in cells} == {"s"}
-    assert [cell.value.strip() for cell in cells] == [*names[:-1], "n" * 32764 + "..."]
+    assert [cell.value for cell in cells] == [*names[:-1], "n" * 32764 + "..."]
     markdown = (tmp_path / "trace_report.md").read_text()
     assert r"| a\|\*b\*\<i\> | 1 |" in markdown and r'| a,"b"\\nc | 1 |' in markdown
 

@@ -105,3 +105,14 @@ def test_our_pftrace_cut_between_packets(rtl, save_steps, tmp_path):
 def test_rocprofv3s_pftrace_cut_between_packets(rtl, corpus, tmp_path):
     whole = (corpus / "formats/pftrace/streams_results.pftrace").read_bytes()
     assert_cuts_show(rtl, tmp_path, whole, list(packet_ends(whole))[10:-3:200])
+
+
+def test_a_folder_does_not_count_a_job_twice(rtl, save_steps, tmp_path):
+    def date(made):
+        for tag, value in ("boottime_ns", 5), ("realtime_ns", 10**18), ("hostname", "node"):
+            made.insert("rocpd_metadata", tag=f"rtl::{tag}", value=value)
+    save_steps(change=date)
+    rtl("split", "trace.db", "-f", "rpd", "-o", "pieces")
+    assert json.loads(rtl("info", "pieces", "--json").out)["kernels"] == 4
+    save_steps("trace.dump.db", steps=2, change=date)
+    assert "name one file" in rtl("summary", ".", status=1).err
