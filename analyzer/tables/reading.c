@@ -76,7 +76,7 @@ static bool is_header(const struct rtl_csv *csv)
             return false;
         filled += csv->cells[i].size > 0;
     }
-    return filled > 1 || (filled && rtl_span_is(csv->cells[0], RTL_NOTES_COLUMN));
+    return filled > 1 || (filled && rtl_span_is_any_case(csv->cells[0], RTL_NOTES_COLUMN));
 }
 
 static void take_row(struct rtl_grid *grid, const struct rtl_csv *csv)

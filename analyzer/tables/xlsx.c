@@ -93,26 +93,11 @@ static const char *escape(struct rtl_arena *arena, const char *text)
     return escaped;
 }
 
-/* The library takes "<r>...</r>" for rich text, and writes it out as markup. */
-static const char *as_rich_text(struct rtl_arena *arena, const char *text)
-{
-    char *rich = rtl_arena_alloc(arena, strlen(text) * strlen("&#38;") + sizeof "<r><t></t></r>");
-    if (!rich)
-        return NULL;
-    char *to = stpcpy(rich, "<r><t>");
-    for (; *text; text++)
-        to += sprintf(to, strchr("<>&", *text) ? "&#%d;" : "%c", *text);
-    stpcpy(to, "</t></r>");
-    return rich;
-}
-
 static void put_text(struct workbook *book, lxw_worksheet *sheet, size_t row, size_t column,
                      const char *text, lxw_format *format)
 {
     text = rtl_valid_utf8(&book->arena, text);
     text = text ? escape(&book->arena, text) : NULL;
-    if (text && strncmp(text, "<r>", 3) == 0 && rtl_has_suffix(text, "</r>"))
-        text = as_rich_text(&book->arena, text);
     if (text && strlen(text) > LONGEST_TEXT) {
         int size = LONGEST_TEXT - (int)strlen("...");
         while ((text[size] & 0xc0) == 0x80)

@@ -74,22 +74,21 @@ static bool announce(const struct rtl_trace *trace, const struct rtl_exporter *e
 }
 
 static bool convert(struct rtl_trace *trace, const struct rtl_exporter *exporter,
-                    const struct convert_args *args, const char *path, struct rtl_error *err)
+                    const struct convert_args *args, char *path, struct rtl_error *err)
 {
     if (trace->totals.count && !trace->ops.count && !trace->slices.count)
         return rtl_fail(err,
                         "%s: holds totals and no events, so there is nothing to convert; name "
                         "the run's trace file",
                         trace->path);
-    struct rtl_paths files = {0};
+    struct rtl_paths files = {0}, alone = {&path, .count = 1};
     const struct rtl_export_options export = {.path = path,
                                               .no_launches = args->no_launches,
                                               .files = &files,
                                               .timeline = args->timeline};
     bool ok = rtl_check_not_input(path, trace->path, err) &&
               rtl_export(exporter, trace, &export, err) &&
-              (files.count || rtl_export_list_file(&export, path) || rtl_fail_memory(err)) &&
-              announce(trace, exporter, &files, args->json, err);
+              announce(trace, exporter, files.count ? &files : &alone, args->json, err);
     for (size_t i = 0; i < files.count; i++)
         free(files.items[i]);
     free(files.items);

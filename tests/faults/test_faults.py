@@ -30,11 +30,12 @@ def attempt(rtl, build, tmp_path, request):
 
     def run(env, **options):
         (tmp_path / name).write_bytes(OLD)
-        result = rtl(command, "trace.db", "-o", name, status=None, **options,
+        result = rtl(command, "trace.db", "-o", name, "--force", status=None, **options,
                      env={"LD_PRELOAD": build.path / "tests/faults/libfaults.so", **env})
         return result, (tmp_path / name).read_bytes()
 
     result, run.whole = run({})
+    assert result.status == 0
     run.allocations, run.writes = map(int, result.err.split("counts ")[1].split())
     run.name = name
     run.leftovers = lambda: set(os.listdir(tmp_path)) - {"trace.db", name}

@@ -140,7 +140,8 @@ def test_arguments_are_stored_only_when_asked(trace, standin, folder, tmp_path):
     (["env", f"KEY={SECRET}", "true", "--config", "none.py"], "env"),
     (["sh", "-c", f"KEY={SECRET} true"], "sh"),
     (["true", "-m", SECRET], "true"),
-    ([sys.executable, "-u", "-m", "this", "-m", SECRET], f"{sys.executable.split('/')[-1]} -m this")])
+    ([sys.executable, "-u", "-m", "this", "-m", SECRET],
+     f"{sys.executable.split('/')[-1]} -m this")])
 def test_what_counts_as_a_name(trace, command, stored):
     run = trace(command=command)
     assert run.query("SELECT value FROM rocpd_metadata WHERE tag = 'rtl::command'") == [(stored,)]

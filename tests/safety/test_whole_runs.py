@@ -67,6 +67,13 @@ def test_what_is_made_of_such_a_run_says_so_too(rtl, save_steps, command, name):
     rtl("compare", "whole.db", name, "--fail-over", "5")
 
 
+def test_nor_is_a_sheet_with_no_rows(rtl, save_steps, tmp_path):
+    rtl("report", "kernels", save_steps(), "--output-csvs-dir", "a")
+    sheet = tmp_path / "a/kernel_summary.csv"
+    sheet.write_text(sheet.read_text().splitlines(keepends=True)[0])
+    assert_not_judged(rtl, "trace.db", "a", reason="no GPU work")
+
+
 def test_nor_is_a_bounded_timeline_judged(rtl, save_steps):
     save_steps(steps=300)
     rtl("convert", "trace.db", "--perfetto-buffer-size", "20")

@@ -159,6 +159,9 @@ void rtl_runs_complete(struct rtl_run *runs, size_t count)
         for (size_t i = 0; i < count; i++)
             if (kind != 0 || !runs[i].timed)
                 take_timings(&runs[i], source_of(&runs[i], kinds[kind]));
+        for (size_t i = 0; i < count; i++)
+            if (!runs[i].lack && !runs[i].timings.by_name.count)
+                runs[i].lack = "It has no GPU work.";
         return;
     }
     for (size_t i = 0; i < count; i++)
