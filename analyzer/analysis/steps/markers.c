@@ -8,6 +8,8 @@
 /* A later one is better evidence. */
 enum standing { NO_STEP, REPEATED, NAMED, PROFILER, ANNOTATION, DETAILED };
 
+enum { MOST_PATTERNS = 10000 }; /* of each standing */
+
 /* The ranges of one thread whose names differ only in their numbers. */
 struct family {
     enum standing standing;
@@ -17,7 +19,8 @@ struct family {
 
 struct census {
     struct rtl_strtab patterns, keys;
-    struct rtl_map by_name; /* standing and pattern */
+    size_t pattern_counts[DETAILED + 1];
+    RTL_ARRAY(rtl_str) by_name; /* its pattern, whose first byte is its standing */
     RTL_ARRAY(struct family) families;
 };
 
@@ -42,7 +45,7 @@ static enum standing standing_of(const char *name)
 }
 
 /* 0 when out of memory. */
-static uint64_t classify(struct census *census, const char *name)
+static rtl_str classify(struct census *census, const char *name)
 {
     enum standing standing = standing_of(name);
     char pattern[256] = {(char)standing};
@@ -50,20 +53,27 @@ static uint64_t classify(struct census *census, const char *name)
     for (; standing < ANNOTATION && *name && size < sizeof pattern; name++)
         if (!rtl_is_digit(*name))
             pattern[size++] = *name;
-    rtl_str id;
-    return rtl_strtab_intern(&census->patterns, pattern, size, &id) ? rtl_map_pair(standing, id)
-                                                                    : 0;
+    rtl_str id = rtl_strtab_find(&census->patterns, pattern, size);
+    /* Ids with letters in them would make a family of every range. */
+    if (!id && ++census->pattern_counts[standing] > MOST_PATTERNS) {
+        pattern[0] = NO_STEP;
+        size = 1;
+    }
+    return id || rtl_strtab_intern(&census->patterns, pattern, size, &id) ? id : 0;
 }
 
 /* NULL when out of memory. */
 static struct family *family_of(struct census *census, const struct rtl_trace *trace,
                                 const struct rtl_mark *mark)
 {
-    uint64_t *known = rtl_map_at(&census->by_name, mark->name);
+    rtl_str *known = RTL_EXTEND(&census->by_name, (size_t)mark->name + 1)
+                         ? &census->by_name.items[mark->name]
+                         : NULL;
     if (!known || (!*known && !(*known = classify(census, rtl_trace_text(trace, mark->name)))))
         return NULL;
-    const uint32_t key[] = {(uint32_t)*known, mark->thread};
-    const struct family fresh = {(enum standing)(*known >> 32), .start_ns = mark->start_ns};
+    const uint32_t key[] = {*known, mark->thread};
+    const struct family fresh = {(enum standing) * rtl_strtab_text(&census->patterns, *known),
+                                 .start_ns = mark->start_ns};
     rtl_str id;
     if (!rtl_strtab_intern(&census->keys, key, sizeof key, &id) ||
         (id > census->families.count && !RTL_PUSH(&census->families, fresh)))
@@ -128,7 +138,7 @@ bool rtl_marks_keep_steps(const struct rtl_trace *trace, struct rtl_marks *marks
                                                : "marker ranges";
     rtl_strtab_free(&census.patterns);
     rtl_strtab_free(&census.keys);
-    rtl_map_free(&census.by_name);
+    free(census.by_name.items);
     free(census.families.items);
     return ok;
 }

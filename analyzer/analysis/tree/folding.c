@@ -52,7 +52,6 @@ static size_t pattern_of(const char *text, char pattern[PATTERN_BYTES])
     return size;
 }
 
-/* Patterns can be as many as the names, so they are not kept. */
 static uint64_t hash_of(const char *bytes, size_t size)
 {
     uint64_t hash = 0xcbf29ce484222325U;
@@ -70,7 +69,11 @@ static bool find_families(struct folding *folding)
         if (!folding->family_of[name])
             continue;
         const size_t size = pattern_of(rtl_trace_text(folding->tree->trace, name), pattern);
-        uint64_t *number = rtl_map_at(&by_pattern, hash_of(pattern, size));
+        const uint64_t hash = hash_of(pattern, size);
+        /* Past so many patterns the texts have none, and a name with a new one stands alone. */
+        uint64_t alone = 0, *number = rtl_map_find(&by_pattern, hash);
+        if (!number)
+            number = by_pattern.count < MOST_NAMES ? rtl_map_at(&by_pattern, hash) : &alone;
         ok = number && (*number || RTL_PUSH(&folding->families, (struct family){.name = name}));
         if (!ok)
             break;
