@@ -22,6 +22,7 @@ static const struct explanation {
     {"disk", "spool", "the spool was full", "raise RTL_SPOOL_SIZE, or set RTL_SPOOL_DIR"},
     {"disk", "database", "the database's disk was full", "write to a disk with more room"},
     {"disk", "max_size", "the database reached its size limit", "raise --max-size"},
+    {"disk", "deleted", "the unfinished database was deleted", NULL},
     {"unfinished", NULL, "they had not finished when their process ended", NULL},
     {"bad_stamps", "shared_signal", "they shared one signal, and so one pair of times", NULL},
     {"bad_stamps", NULL, "the GPU gave no times for them, or impossible ones", NULL},
@@ -154,7 +155,7 @@ static const char *why_it_stops_short(const struct rtl_trace *trace)
         if (known && known->detail && strcmp(known->detail, "max_size") == 0)
             return known->why;
     }
-    return rtl_trace_property(trace, RTL_SHORTFALL);
+    return rtl_trace_property(trace, RTL_CUT_SHORT);
 }
 
 bool rtl_coverage_of(const struct rtl_trace *trace, int64_t selected_kernels,

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -100,23 +101,42 @@ void rtl_remove_journals(const char *database)
     }
 }
 
-bool rtl_put_in_place(const char *finished, const char *path)
+/* Some file systems cannot, and say so with EINVAL. */
+static bool sync_path(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const bool synced = fd >= 0 && (fsync(fd) == 0 || errno == EINVAL);
+    const int error = errno;
+    if (fd >= 0)
+        close(fd);
+    errno = error;
+    return synced;
+}
+
+static bool is_database(const char *path)
 {
     static const char sqlite[] = "SQLite format 3";
-    char head[sizeof sqlite];
-    const int fd = open(finished, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+    char head[sizeof sqlite] = "";
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const bool was_read = fd >= 0 && read(fd, head, sizeof head) == sizeof head;
+    if (fd >= 0)
+        close(fd);
+    return was_read && memcmp(head, sqlite, sizeof head) == 0;
+}
+
+bool rtl_put_in_place(const char *finished, const char *path)
+{
+    char folder[PATH_MAX];
+    if (!sync_path(finished))
         return false;
-    const bool is_database =
-        read(fd, head, sizeof head) == sizeof head && memcmp(head, sqlite, sizeof head) == 0;
-    rtl_copy_access(path, finished);
-    /* Some file systems cannot sync. */
-    const int failure = fsync(fd) == 0 || errno == EINVAL || errno == ENOTSUP ? 0 : errno;
-    close(fd);
-    if (!failure && is_database)
+    if (is_database(finished))
         rtl_remove_journals(path);
-    errno = failure;
-    return !failure && rename(finished, path) == 0;
+    rtl_copy_access(path, finished);
+    if (rename(finished, path) != 0)
+        return false;
+    snprintf(folder, sizeof folder, "%s", path);
+    sync_path(dirname(folder));
+    return true;
 }
 
 /* Not mkstemp, whose mode ignores the umask. */

@@ -53,7 +53,7 @@ void rtl_end_chrome_json(struct rtl_output *out, const char *shortfall)
 {
     rtl_output_text(out, "\n]");
     if (shortfall) {
-        rtl_output_text(out, ",\"" RTL_SHORTFALL "\":");
+        rtl_output_text(out, ",\"" RTL_CUT_SHORT "\":");
         rtl_output_json_string(out, shortfall, strlen(shortfall));
     }
     rtl_output_text(out, "}\n");

@@ -140,7 +140,7 @@ static void warn_of_the_rest(const struct folder *folder, size_t used, struct rt
     if (folder->problem_count) {
         rtl_trace_warn(trace, "%zu of its files could not be read, such as %s",
                        folder->problem_count, folder->first_problem.message);
-        rtl_trace_set_property(trace, RTL_SHORTFALL, "some of its files could not be read");
+        rtl_trace_set_property(trace, RTL_CUT_SHORT, "some of its files could not be read");
     }
 }
 

@@ -1,11 +1,12 @@
 /* rtl ctl: starts, stops, dumps and describes the recording of a running job. */
 #include "base/text.h"
-#include "collect/claim.h"
+#include "collector/job/claim.h"
+#include "collector/job/control.h"
+#include "collector/job/find.h"
+#include "collector/sinks/live/incident.h"
 #include "command.h"
 #include "document.h"
-#include "live/control.h"
-#include "live/find.h"
-#include "live/incident.h"
+#include "input.h"
 #include "spool/settings.h"
 #include "spool/system.h"
 #include "target.h"
@@ -99,10 +100,10 @@ static bool act(enum action action, struct job_folder *folder, struct view *view
     claim_name_beside(view->output, "dump", beside, sizeof beside);
     const char *dump = action != DUMP ? NULL : args->output ? args->output : beside;
     if (action <= STOP)
-        folder->job->stopped = action == STOP;
+        control_switch(folder, action == START);
     if (dump &&
         (!cli_check_target(dump, &rtl_kind_database, cli_naming_of(dump, args->force), NULL, err) ||
-         control_dump(folder, dump, err) != CONTROL_DUMPED))
+         control_dump(folder, dump, cli_say, err) != CONTROL_DUMPED))
         return false;
     view_refresh(view);
     if (args->json)
@@ -130,7 +131,7 @@ static int run(const struct cli_call *call, struct rtl_error *err)
         !(action == DUMP || !args->output || rtl_fail(err, "--output goes with dump")))
         return CLI_USAGE;
     cli_say_if_force_is_idle(args->force, args->output);
-    int status = find_job_named(call->operands[0], path, err);
+    int status = cli_find_job(call->operands[0], path, err);
     if (status == CLI_DONE &&
         !(control_open(&folder, path, err) && view_open(&view, path, folder.job, err) &&
           act(action, &folder, &view, args, err)))

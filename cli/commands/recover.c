@@ -3,7 +3,7 @@
 
 #include "base/output.h"
 #include "base/text.h"
-#include "collect/collector.h"
+#include "collector/collector.h"
 #include "launch/keeping.h"
 
 #include <glob.h>
@@ -73,7 +73,7 @@ static bool take_over(struct collector *collector, const char *output, const cha
                             spools, claim->partial);
         if (!args->output && access(claim->output, F_OK) == 0)
             return rtl_fail(err, "%s: %s exists; name another file with -o", spools, claim->output);
-        if (!claim_record(claim, spools, err))
+        if (!claim_record(claim, spools, store_spare_bytes(0), err))
             return false;
     }
     if (!collector_has_leftover(collector))
@@ -93,7 +93,7 @@ static bool recover(const char *operand, const struct recover_args *args, char p
                     struct rtl_error *err)
 {
     char spools[PATH_MAX] = "";
-    struct collector *collector = collector_create();
+    struct collector *collector = collector_create(cli_say);
     find_job(operand, path, spools);
     enum cli_naming naming = args->output ? cli_naming_of(args->output, args->force) : CLI_GIVEN;
     bool ok =
@@ -105,12 +105,17 @@ static bool recover(const char *operand, const struct recover_args *args, char p
         collector->place_context = &naming;
         ok = collector_finish(collector, args->output ? args->output : collector->claim.output,
                               err) &&
-             (*collector->placed || rtl_fail(err, "%s: its job had recorded nothing", path));
+             (*collector->placed || rtl_fail(err, "%s: there was no event to recover", path));
     }
     if (ok && strcmp(collector->placed, collector->claim.output) != 0)
         snprintf(path, PATH_MAX, "%s", collector->placed);
+    const bool is_part = ok && collector->has_lost_its_past && !args->without_spools;
     collector_destroy(collector);
-    return ok;
+    return is_part
+               ? rtl_fail(err,
+                          "%s: only a part was left to recover; `rtl summary` says what is missing",
+                          path)
+               : ok;
 }
 
 /* Other programs leave .partial files too. The caller frees the list, which ends with NULL. */

@@ -48,8 +48,9 @@ bool keeping_place(void *naming, const char *finished, char path[PATH_MAX])
 {
     char older[PATH_MAX];
     cli_step_aside(path, &rtl_kind_database, *(enum cli_naming *)naming, NULL);
-    if (rtl_occupant_of(path, &rtl_kind_database, older) == RTL_VACANT ||
-        !keeping_is_empty(finished) || keeping_is_empty(path))
+    const enum rtl_occupant occupant = rtl_occupant_of(path, &rtl_kind_database, older);
+    if (occupant == RTL_VACANT || occupant == RTL_OTHER || !keeping_is_empty(finished) ||
+        keeping_is_empty(path))
         return true;
     keeping_say_left(path, finished);
     return false;

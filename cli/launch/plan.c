@@ -2,7 +2,7 @@
 
 #include "base/span.h"
 #include "base/text.h"
-#include "collect/store.h"
+#include "collector/sinks/database/store.h"
 #include "export/rocprofv3/summary.h"
 #include "launch/environment.h"
 #include "launch/handed.h"

@@ -3,6 +3,7 @@
 #include "analysis/coverage.h"
 #include "base/output.h"
 #include "base/progress.h"
+#include "collector/job/topology.h"
 #include "command.h"
 #include "export/rocprofv3/summary.h"
 #include "launch/environment.h"
@@ -11,20 +12,22 @@
 #include "outputs.h"
 #include "read/read.h"
 #include "spool/domains.h"
-#include "topology.h"
 
 #include <inttypes.h>
 #include <sqlite3.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* About a gigabyte of JSON, past which Perfetto runs out of a browser tab's memory. */
 enum { MOST_TIMELINE_EVENTS = 4000000 };
+enum { TIMELINE_EVENT_BYTES = 64 }; /* compressed, and rather too many */
 
 struct trace_facts results_read_facts(const char *database)
 {
     static const char sql[] =
-        "SELECT (SELECT count(*) FROM rocpd_op), (SELECT count(*) FROM rocpd_api), "
+        "SELECT ifnull((SELECT sum(count) FROM rtl_total), (SELECT count(*) FROM rocpd_op)), "
+        "(SELECT count(*) FROM rtl_api), "
         "(SELECT sum(count) FROM rtl_lost WHERE kind = 'kernel'), "
         "(SELECT count(*) FROM rtl_process WHERE runtime != ''), "
         "(SELECT count(*) FROM rtl_queue), (SELECT count(*) FROM rtl_note)";
@@ -40,6 +43,7 @@ struct trace_facts results_read_facts(const char *database)
             *fields[i] = sqlite3_column_int64(query, i);
     sqlite3_finalize(query);
     sqlite3_close(db);
+    facts.calls = RTL_MAX(facts.calls, facts.ops); /* each op has a call or a submission */
     return facts;
 }
 
@@ -190,6 +194,12 @@ static bool export_as(const struct rtl_exporter *exporter, struct rtl_trace *tra
     return true;
 }
 
+static bool fits_beside(const char *database, int64_t bytes, int64_t max_bytes)
+{
+    struct stat status;
+    return !max_bytes || (stat(database, &status) == 0 && status.st_size + bytes <= max_bytes);
+}
+
 static bool write_own_outputs(struct writing *writing, int64_t events, struct rtl_error *err)
 {
     const struct plan *plan = writing->plan;
@@ -206,6 +216,12 @@ static bool write_own_outputs(struct writing *writing, int64_t events, struct rt
                 " events are too many for a viewer; `rtl convert --start TIME --end TIME %s` "
                 "writes a part",
                 events, database);
+        timeline = false;
+    }
+    if (timeline && !fits_beside(database, events * TIMELINE_EVENT_BYTES, plan->job.max_bytes)) {
+        cli_say("no timeline was written, as it might not fit under --max-size; `rtl convert %s` "
+                "writes it",
+                database);
         timeline = false;
     }
     const struct rtl_export_options options = {.path = writing->path, .timeline = plan->timeline};

@@ -34,7 +34,7 @@ def test_it_leaves_a_database_a_summary_and_a_timeline(runtime, scenario):
     assert sum(event["name"] == "gemm" for event in events["traceEvents"]) == 12
     metadata = dict(query(run.folder / "my run.v2.db", "SELECT tag, value FROM rocpd_metadata"))
     assert metadata["rtl::command"] == "hsa_scenarios"
-    assert (metadata["schema_version"], metadata["rtl::format_version"]) == ("3", "1")
+    assert (metadata["schema_version"], metadata["rtl::format_version"]) == ("3", "2")
 
 
 def test_no_timeline_skips_it(runtime, scenario):
@@ -143,6 +143,7 @@ def test_a_daemon_is_named_and_does_not_hold_the_command_up(runtime, scenario, t
         (tmp_path / "go").touch()
     assert f"process {run.kernels[0].pid} (hsa_scenarios) outlives the command" in run.err
     assert_all_exact(run, 10)
+    assert "Incomplete trace: a process outlived the command" in run.err
     wait_until(lambda: "done" in (tmp_path / "daemon.out").read_text())
 
 

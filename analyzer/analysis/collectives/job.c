@@ -143,7 +143,7 @@ static struct rtl_rank *rank_at(struct gathering *gathering, struct place place)
         rank.number = process->rank > 0 ? process->rank - 1 : rank.number;
         rank.host = process->host ? intern(job, rtl_trace_text(trace, process->host)) : rank.host;
     }
-    const char *shortfall = rtl_trace_property(trace, RTL_SHORTFALL);
+    const char *shortfall = rtl_trace_property(trace, RTL_CUT_SHORT);
     rank.is_cut_off = shortfall && strstr(shortfall, "is cut off");
     /* Until they are numbered, this orders the ranks of one trace. */
     rank.source = (size_t)RTL_MAX(place.gpu, 0);

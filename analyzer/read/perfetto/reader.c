@@ -152,7 +152,7 @@ static void take_remark(struct pf_reader *reader, const struct rtl_field *remark
         reader->is_open = false;
     if (rtl_span_is(name, PACKET_END_MARK) && text.size)
         rtl_trace_set_property(
-            reader->trace, RTL_SHORTFALL,
+            reader->trace, RTL_CUT_SHORT,
             rtl_trace_text(reader->trace, rtl_trace_intern_span(reader->trace, text)));
 }
 

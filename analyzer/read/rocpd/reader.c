@@ -123,8 +123,8 @@ static void release_reader(struct rocpd_reader *reader)
 static bool take_metadata(void *trace, sqlite3_stmt *row, struct rtl_error *err)
 {
     (void)err;
-    if (rtl_span_is(rtl_row_text(row, 0), RTL_SHORTFALL))
-        rtl_trace_set_property(trace, RTL_SHORTFALL, rtl_row_text(row, 1).data);
+    if (rtl_span_is(rtl_row_text(row, 0), RTL_CUT_SHORT))
+        rtl_trace_set_property(trace, RTL_CUT_SHORT, rtl_row_text(row, 1).data);
     return true;
 }
 

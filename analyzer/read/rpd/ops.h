@@ -17,6 +17,8 @@ enum op_column {
     RANGE_NAME,
     CORRELATION,
     GEOMETRY_TEXT,
+    LAUNCH,
+    SUBMITTED,
     LINKED_CALL,
     CALL_ID,
     PID,
@@ -29,6 +31,8 @@ enum op_column {
     LDS = WORKGROUP + 3,
     SCRATCH,
     SYMBOL,
+    LAUNCH_PID,
+    LAUNCH_TID,
     COPY_STREAM,
     BYTES,
     FROM_DEVICE,
@@ -62,6 +66,7 @@ struct op_scan {
     uint32_t any_queues[CACHED_GPUS];
 };
 
+struct meaning rpd_work_out_meaning(struct rpd *rpd, int64_t description_id, int64_t type_id);
 /* The queue of an op of which only the GPU is wanted. */
 uint32_t rpd_any_queue_of(struct op_scan *scan, int64_t gpu_id);
 /* As many as the scan's depth has. */

@@ -37,6 +37,10 @@ struct rpd {
     struct rtl_trace *trace;
     enum rpd_dialect dialect;
     bool has_correlations; /* as columns; otherwise an API row's id serves */
+    const struct rpd_tables {
+        const char *calls, *links, *kernels;
+    } * tables;
+    bool is_compact; /* an op has its link and submission in its own row */
     struct rpd_strings names, arguments;
     int64_t only_pid; /* for rows that name no process; or RTL_UNKNOWN */
     struct rpd_vote rank, world_size;
@@ -72,6 +76,8 @@ bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl
 bool rpd_scan_slices(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_scan_samples(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_load_waits(struct rtl_event_source *source, struct rtl_error *err);
+bool rpd_read_sums(struct rtl_event_source *source, struct rtl_op_sums *sums,
+                   struct rtl_error *err);
 
 /* rocm-trace-lite keeps markers among the ops. Its row ids tell the processes of a merge apart. */
 struct rpd_lite_range {

@@ -1,0 +1,13 @@
+/* files: what the collector does to whole files. */
+#ifndef RTL_COLLECTOR_FILES_H
+#define RTL_COLLECTOR_FILES_H
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+bool files_is_named(int fd, const char *path);
+
+/* From its start, whatever its offset. False with errno set. */
+bool files_copy(int from, int to);
+
+#endif
