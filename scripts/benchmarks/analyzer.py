@@ -39,12 +39,16 @@ ROCPROF_908 = "corpus/tracelens/rocprof_908/908_results.json.gz"
 BARE_SCAN = "SELECT count(*), sum(end - start), sum(gpuId + description_id) FROM rocpd_op"
 
 
-def make_database(path: Path, kernels: int) -> None:
+def fill_database(path: Path, sql: str) -> None:
     schema = "".join((REPOSITORY / f"analyzer/export/rpd/{name}.sql").read_text()
                      for name in ("schema", "compact"))
     with contextlib.closing(sqlite3.connect(path)) as database:
         database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                               f"BEGIN; {schema} {FILL.format(kernels=kernels)} COMMIT;")
+                               f"BEGIN; {schema} {sql} COMMIT;")
+
+
+def make_database(path: Path, kernels: int) -> None:
+    fill_database(path, FILL.format(kernels=kernels))
 
 
 def compare(bench: Bench, title: str, commands: Mapping[str, Optional[Sequence[Word]]]) -> None:

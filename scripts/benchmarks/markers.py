@@ -1,40 +1,36 @@
 """Reports on a trace whose ranges each have a text of their own, and on one with a single text."""
 import argparse
-import sqlite3
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from .frame import REPOSITORY, Bench, Figures, positive_number, print_table
+from .analyzer import fill_database
+from .frame import Bench, Figures, positive_number, print_table
 
 # {} stands for the input.
 COMMANDS = ["compare {} {}", "report {} -o page.html", "report {} -o sheets.xlsx", "explain {}",
             "report pytorch {} -o sheets.json", "diff {} {}"]
 
-# Each request is a range with one kernel. Its text is string 100 + i * :distinct.
-FILL = [
-    "INSERT INTO rocpd_metadata (tag, value) VALUES ('rtl::format_version', '1')",
-    "INSERT OR REPLACE INTO rocpd_string VALUES (1, ''), (2, 'UserMarker'), (3, 'range'), "
-    "(4, 'KernelDispatch'), (5, 'submission'), (6, 'hsa'), (7, 'KernelExecution'), (8, 'gemm')",
-    "CREATE TEMP TABLE request AS WITH RECURSIVE each(i) AS "
-    "(SELECT 1 UNION ALL SELECT i + 1 FROM each WHERE i < :count) SELECT i FROM each",
-    "INSERT OR IGNORE INTO rocpd_string SELECT 100 + i * :distinct, "
-    "printf('request %08x', i * 2654435761 % 4294967296) FROM request",
-    "INSERT INTO rocpd_api (id, pid, tid, start, end, apiName_id, category_id, domain_id, args_id, "
-    "correlation_id) SELECT 2 * i, 1, 1, 1000 * i, 1000 * i + 900, 2, 3, 2, 100 + i * :distinct, 0 "
-    "FROM request UNION ALL SELECT 2 * i + 1, 1, 1, 1000 * i + 50, 1000 * i + 50, 4, 5, 6, 1, "
-    "2 * i + 1 FROM request ORDER BY 1",
-    "INSERT INTO rocpd_op (id, gpuId, queueId, start, end, description_id, opType_id, roctxId, "
-    "correlation_id) SELECT 2 * i + 1, 0, 0, 1000 * i + 100, 1000 * i + 600, 8, 7, 2 * i, "
-    "2 * i + 1 FROM request",
-    "INSERT INTO rocpd_api_ops (id, api_id, op_id) SELECT id, id, id FROM rocpd_op"]
+# Each request is a range with one kernel. Its text is string 100 + i * distinct.
+FILL = """
+INSERT INTO rocpd_metadata (tag, value) VALUES ('rtl::format_version', '2');
+INSERT INTO rocpd_string VALUES (2, 'KernelExecution'), (3, 'KernelDispatch'), (4, 'submission'),
+  (5, 'hsa'), (6, 'UserMarker'), (7, 'range'), (8, 'gemm');
+CREATE TEMP VIEW request AS
+  WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {count}) SELECT i FROM n;
+INSERT OR IGNORE INTO rocpd_string
+  SELECT 100 + i * {distinct}, printf('request %08x', i * 2654435761 % 4294967296) FROM request;
+INSERT INTO rtl_symbol VALUES (8, 'gemm', '', 64, 0, 32, 0, 0);
+INSERT INTO rtl_launch VALUES (8, 1, 1, 3, 4, 5, '', 256, 1, 1, 256, 1, 1, 0, 0, 8, 8);
+INSERT INTO rtl_queue VALUES (0, 0, 1, 'compute');
+INSERT INTO rocpd_op SELECT 2 * i + 1, 0, 0, i, 1000 * i + 100, 1000 * i + 600, 8, 2, '', 2 * i,
+  2 * i + 1, 2 * i + 1, 8, 1000 * i + 50 FROM request;
+INSERT INTO rtl_api
+  SELECT 2 * i, 1, 1, 1000 * i, 1000 * i + 400, 6, 7, 6, 100 + i * {distinct}, 0 FROM request;
+"""
 
 
 def make_requests(path: Path, count: int, distinct: bool) -> Path:
-    with closing(sqlite3.connect(path)) as database, database:
-        database.executescript((REPOSITORY / "analyzer/export/rpd/schema.sql").read_text())
-        for statement in FILL:
-            database.execute(statement, {"count": count, "distinct": distinct})
+    fill_database(path, FILL.format(count=count, distinct=int(distinct)))
     return path
 
 
