@@ -37,6 +37,12 @@ static uint32_t hash_of(const char *bytes, size_t size)
     return (uint32_t)(mix(mix(0, even), odd) >> 16);
 }
 
+/* A slot has an id in the bits of the mask, and the hash in the rest, which spares most misses. */
+static rtl_str slot_for(size_t id, uint32_t hash, size_t slot_count)
+{
+    return (rtl_str)(id | (hash & ~(slot_count - 1)));
+}
+
 /* The slot that holds these bytes, or the free one where they belong. */
 static rtl_str *probe(const struct rtl_strtab *tab, const void *bytes, size_t size, uint32_t hash)
 {
@@ -44,7 +50,9 @@ static rtl_str *probe(const struct rtl_strtab *tab, const void *bytes, size_t si
     for (size_t at = hash & mask;; at = (at + 1) & mask) {
         if (!tab->slots[at])
             return &tab->slots[at];
-        const struct rtl_strtab_entry *entry = &tab->entries.items[tab->slots[at] - 1];
+        if ((tab->slots[at] ^ hash) & ~mask)
+            continue;
+        const struct rtl_strtab_entry *entry = &tab->entries.items[(tab->slots[at] & mask) - 1];
         if (entry->hash == hash && entry->size == size && memcmp(entry->text, bytes, size) == 0)
             return &tab->slots[at];
     }
@@ -60,7 +68,7 @@ static bool grow_slots(struct rtl_strtab *tab)
         size_t at = tab->entries.items[i].hash & (count - 1);
         while (slots[at])
             at = (at + 1) & (count - 1);
-        slots[at] = (rtl_str)(i + 1);
+        slots[at] = slot_for(i + 1, tab->entries.items[i].hash, count);
     }
     free(tab->slots);
     tab->slots = slots;
@@ -84,15 +92,17 @@ bool rtl_strtab_intern(struct rtl_strtab *tab, const void *bytes, size_t size, r
                                          hash};
         if (!entry.text || !RTL_PUSH(&tab->entries, entry))
             return false;
-        *slot = (rtl_str)tab->entries.count;
+        *slot = slot_for(tab->entries.count, hash, tab->slot_count);
     }
-    *id = *slot;
+    *id = *slot & (rtl_str)(tab->slot_count - 1);
     return true;
 }
 
 rtl_str rtl_strtab_find(const struct rtl_strtab *tab, const void *bytes, size_t size)
 {
-    return size && tab->slot_count ? *probe(tab, bytes, size, hash_of(bytes, size)) : 0;
+    return size && tab->slot_count
+               ? *probe(tab, bytes, size, hash_of(bytes, size)) & (rtl_str)(tab->slot_count - 1)
+               : 0;
 }
 
 void rtl_strtab_free(struct rtl_strtab *tab)
