@@ -1,5 +1,6 @@
 #include "collector/collector.h"
 
+#include "base/draft.h"
 #include "collector/job/abandoned.h"
 #include "collector/job/control.h"
 #include "collector/restore.h"
@@ -254,6 +255,7 @@ bool collector_start(struct collector *collector, const struct job_options *opti
     if (ok)
         recorder_start(&collector->drain.recorder, collector->folder.job,
                        &collector->drain.backlog);
+    rtl_copy_access(claim->output, claim->partial);
     if (ok && continued)
         skip_used_ids(collector);
     else if (ok)

@@ -24,6 +24,10 @@ struct collector {
     bool has_cut_off;       /* a process that was still running */
     int64_t last_work_ns, looked_ns, deleted_ns;
     uint32_t rings_seen;
+    /* If set, it may change where the finished database goes, or return false to drop it. */
+    bool (*place)(void *context, const char *finished, char path[PATH_MAX]);
+    void *place_context;
+    char placed[PATH_MAX]; /* where the database went, or empty */
 };
 
 struct job_options {

@@ -151,9 +151,14 @@ bool collector_finish(struct collector *collector, const char *path, struct rtl_
     if (ok) {
         if (job)
             job->is_stored = true;
-        files_remove_journals(path);
-        files_remove_journals(claim->partial);
-        ok = files_rename_durably(claim->partial, path) || rtl_fail(err, "%s", strerror(errno));
+        rtl_remove_journals(claim->partial);
+        snprintf(collector->placed, PATH_MAX, "%s", path);
+        if (collector->place &&
+            !collector->place(collector->place_context, claim->partial, collector->placed))
+            *collector->placed = '\0';
+        ok = (*collector->placed ? rtl_put_in_place(claim->partial, collector->placed)
+                                 : unlink(claim->partial) == 0) ||
+             rtl_fail(err, "%s", strerror(errno));
     }
     const struct rtl_error cause = *err;
     if (ending == STOPPED)
@@ -177,6 +182,6 @@ void collector_abandon(struct collector *collector)
 {
     drain_close(&collector->drain);
     unlink(collector->claim.partial);
-    files_remove_journals(collector->claim.partial);
+    rtl_remove_journals(collector->claim.partial);
     folder_remove(&collector->folder);
 }

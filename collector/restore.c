@@ -1,5 +1,6 @@
 #include "collector/restore.h"
 
+#include "base/draft.h"
 #include "collector/files.h"
 
 #include <fcntl.h>
@@ -19,7 +20,7 @@ static void remove_under_new_name(int fd)
     char link[32], path[CLAIM_NAME_BYTES] = "";
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
     if (readlink(link, path, sizeof path - 1) > 0 && files_is_named(fd, path) && unlink(path) == 0)
-        files_remove_journals(path);
+        rtl_remove_journals(path);
 }
 
 /* The copy's descriptor, or -1. A kill must not leave half a copy under the name. */

@@ -7,11 +7,27 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 1 << 20 };
+enum { BUFFER_SIZE = 1 << 20, SYNC_INTERVAL = 16 };
+
+bool rtl_is_terminal(const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0)
+        return isatty(STDOUT_FILENO);
+    if (stat(path, &status) != 0 || !S_ISCHR(status.st_mode))
+        return false;
+    const int fd = open(path, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    const bool is_terminal = fd >= 0 && isatty(fd);
+    if (fd >= 0)
+        close(fd);
+    return is_terminal;
+}
 
 bool rtl_output_open(struct rtl_output *out, const char *path, const char *input,
                      struct rtl_error *err)
@@ -51,6 +67,9 @@ static void hand_over(struct rtl_output *out, bool last)
     } else if (!out->failure) {
         out->failure = rtl_write_fully(out->fd, full, size);
     }
+    /* So that little is left for the sync before the rename to wait for. */
+    if (!last && out->draft.path && !out->draft.in_place && ++out->buffers % SYNC_INTERVAL == 0)
+        sync_file_range(out->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     out->next = out->buffer;
     out->limit = out->buffer + BUFFER_SIZE;
 }

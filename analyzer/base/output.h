@@ -18,9 +18,12 @@ struct rtl_output {
     struct rtl_deflater *deflater;
     struct rtl_draft draft;
     bool finished;
+    unsigned buffers; /* that have been handed over */
     int fd;
     int failure; /* errno; once set, a long job may as well stop */
 };
+
+bool rtl_is_terminal(const char *path);
 
 /* Refuses a `path` that is the file `input` (which may be NULL). Errors name `path`. */
 bool rtl_output_open(struct rtl_output *out, const char *path, const char *input,

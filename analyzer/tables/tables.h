@@ -2,6 +2,7 @@
 #ifndef RTL_TABLES_TABLES_H
 #define RTL_TABLES_TABLES_H
 
+#include "base/span.h"
 #include "model/table.h"
 
 #include <stdio.h>
@@ -16,6 +17,12 @@ struct rtl_destination {
     bool is_brief; /* text leaves out what Markdown does */
 };
 
+/* files/kinds.h knows rtl's own files by how they begin, so these stay. */
+#define RTL_SHEETS_OPENING "{\"sheets\":{"
+#define RTL_PAGE_OPENING                                                  \
+    "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n<meta " \
+    "http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+
 /* Each writes whole or not at all. */
 typedef bool rtl_book_writer(const struct rtl_book *book, const struct rtl_destination *to,
                              struct rtl_error *err);
@@ -23,5 +30,8 @@ typedef bool rtl_book_writer(const struct rtl_book *book, const struct rtl_desti
 rtl_book_writer rtl_write_xlsx, rtl_write_markdown, rtl_write_json, rtl_write_html;
 rtl_book_writer rtl_write_text;       /* to standard output */
 rtl_book_writer rtl_write_csv_folder; /* one NAME.csv for each table */
+
+/* Whether a CSV field gets a leading apostrophe, so that no spreadsheet runs it as a formula. */
+bool rtl_csv_needs_guard(struct rtl_span text);
 
 #endif

@@ -9,10 +9,11 @@
 #include "input.h"
 #include "spool/settings.h"
 #include "spool/system.h"
+#include "target.h"
 
 struct ctl_args {
     const char *output;
-    bool json;
+    bool json, force;
 };
 
 static const struct cli_option options[] = {
@@ -26,6 +27,7 @@ static const struct cli_option options[] = {
      .type = CLI_FLAG,
      .offset = offsetof(struct ctl_args, json),
      .help = "print the job's state as JSON"},
+    CLI_FORCE_OPTION(offsetof(struct ctl_args, force)),
 };
 
 enum action { START, STOP, DUMP, STATUS };
@@ -99,7 +101,9 @@ static bool act(enum action action, struct job_folder *folder, struct view *view
     const char *dump = action != DUMP ? NULL : args->output ? args->output : beside;
     if (action <= STOP)
         control_switch(folder, action == START);
-    if (dump && control_dump(folder, dump, cli_say, err) != CONTROL_DUMPED)
+    if (dump &&
+        (!cli_check_target(dump, &rtl_kind_database, cli_naming_of(dump, args->force), NULL, err) ||
+         control_dump(folder, dump, cli_say, err) != CONTROL_DUMPED))
         return false;
     view_refresh(view);
     if (args->json)
@@ -126,6 +130,7 @@ static int run(const struct cli_call *call, struct rtl_error *err)
     if (!cli_set_value(&actions, &action, call->operands[1], err) ||
         !(action == DUMP || !args->output || rtl_fail(err, "--output goes with dump")))
         return CLI_USAGE;
+    cli_say_if_force_is_idle(args->force, args->output);
     int status = cli_find_job(call->operands[0], path, err);
     if (status == CLI_DONE &&
         !(control_open(&folder, path, err) && view_open(&view, path, folder.job, err) &&

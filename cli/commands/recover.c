@@ -4,13 +4,14 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "collector/collector.h"
+#include "launch/keeping.h"
 
 #include <glob.h>
 #include <unistd.h>
 
 struct recover_args {
     const char *output;
-    bool wait_all, without_spools, json;
+    bool wait_all, without_spools, json, force;
 };
 
 #define FIELD(name) offsetof(struct recover_args, name)
@@ -31,6 +32,7 @@ static const struct cli_option options[] = {
      .offset = FIELD(without_spools),
      .help = "go ahead although the job's last events are on another host"},
     {.name = "json", .type = CLI_FLAG, .offset = FIELD(json), .help = "print the result as JSON"},
+    CLI_FORCE_OPTION(FIELD(force)),
 };
 
 /* The user may name the database, any file that its job left, or the folder of its spools. */
@@ -93,13 +95,22 @@ static bool recover(const char *operand, const struct recover_args *args, char p
     char spools[PATH_MAX] = "";
     struct collector *collector = collector_create(cli_say);
     find_job(operand, path, spools);
+    enum cli_naming naming = args->output ? cli_naming_of(args->output, args->force) : CLI_GIVEN;
     bool ok =
-        (collector || rtl_fail_memory(err)) && take_over(collector, path, spools, args, err) &&
-        collector_finish(collector, args->output ? args->output : collector->claim.output, err);
+        (collector || rtl_fail_memory(err)) &&
+        (!args->output || cli_check_target(args->output, &rtl_kind_database, naming, NULL, err)) &&
+        take_over(collector, path, spools, args, err);
+    if (ok) {
+        collector->place = keeping_place;
+        collector->place_context = &naming;
+        ok = collector_finish(collector, args->output ? args->output : collector->claim.output,
+                              err) &&
+             (*collector->placed || rtl_fail(err, "%s: there was no event to recover", path));
+    }
+    if (ok && strcmp(collector->placed, collector->claim.output) != 0)
+        snprintf(path, PATH_MAX, "%s", collector->placed);
     const bool is_part = ok && collector->has_lost_its_past && !args->without_spools;
     collector_destroy(collector);
-    if (args->output)
-        snprintf(path, PATH_MAX, "%s", args->output);
     return is_part
                ? rtl_fail(err,
                           "%s: only a part was left to recover; `rtl summary` says what is missing",
@@ -129,6 +140,7 @@ static int run_recover(const struct cli_call *call, struct rtl_error *err)
     char **ours = NULL;
     if (!*jobs && glob("*.partial", 0, NULL, &found) == 0 && (ours = keep_ours(&found)))
         jobs = ours;
+    cli_say_if_force_is_idle(args->force, args->output);
     int status = CLI_FAILED;
     if (!*jobs) {
         rtl_error_set(err, "nothing to recover: this folder has no unfinished trace");

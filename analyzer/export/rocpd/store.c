@@ -112,7 +112,7 @@ static int prepare(struct rocpd_store *store, enum rocpd_row row, const char *ta
     return status;
 }
 
-void rocpd_store_open(struct rocpd_store *store, const char *temporary)
+void rocpd_store_open(struct rocpd_store *store, const char *temporary, const char *shortfall)
 {
     char guid[GUID_SIZE], uuid[GUID_SIZE + 1];
     make_ids(guid, uuid);
@@ -121,6 +121,9 @@ void rocpd_store_open(struct rocpd_store *store, const char *temporary)
                                 "unix-none"));
     run(store, sqlite3_mprintf("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN"));
     run(store, layout_sql(guid, uuid));
+    if (shortfall)
+        run(store, sqlite3_mprintf("INSERT INTO rocpd_metadata%s (tag, value) VALUES (%Q, %Q)",
+                                   uuid, RTL_CUT_SHORT, shortfall));
     for (enum rocpd_row row = 0; row < ROCPD_ROWS && store->status == SQLITE_OK; row++) {
         char *target = sqlite3_mprintf("rocpd_%s%s (%s)", rows[row].table, uuid, rows[row].columns);
         note(store, target ? prepare(store, row, target) : SQLITE_NOMEM);
