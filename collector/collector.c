@@ -3,6 +3,7 @@
 #include "base/draft.h"
 #include "collector/job/abandoned.h"
 #include "collector/job/control.h"
+#include "collector/job/tally.h"
 #include "collector/restore.h"
 #include "spool/rank.h"
 #include "spool/system.h"
@@ -92,7 +93,9 @@ static void count_deleted(struct collector *collector)
     const struct spool_job *job = collector->folder.job;
     uint64_t counts[SPOOL_EVENT_COUNT];
     for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
-        counts[event] = job->taken[event] - job->dropped[event] - job->pushed_out[event];
+        counts[event] = tally_sum(&job->taken)->events[event] -
+                        tally_sum(&job->dropped)->events[event] -
+                        tally_sum(&job->pushed_out)->events[event];
     for (uint64_t place = 0; place < drain->backlog.end; place++) {
         if (!drain_read_backlog(drain, place))
             continue;

@@ -1,5 +1,6 @@
 #include "collector/drain.h"
 
+#include "collector/job/tally.h"
 #include "spool/system.h"
 
 /* Tens of milliseconds of work, and 1.5 MB of spool held until it is committed. */
@@ -44,16 +45,14 @@ static bool is_behind(const struct drain *drain)
     return drain->backlog.end > drain->backlog.first || drain->waiting.count > BLOCKS_PER_COMMIT;
 }
 
-static void count_events(uint64_t counts[SPOOL_EVENT_COUNT], const struct spool_block *block)
+static void count_events(struct spool_tally *tally, const struct spool_block *block)
 {
-    const struct block_census census = decoder_census(block);
-    for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
-        counts[event] += census.events[event];
+    tally_add(tally, block->first_id, decoder_census(block));
 }
 
 static void free_block(struct drain *drain, struct block_place place)
 {
-    count_events(drain->spools.folder->job->taken, block_at(place));
+    count_events(&drain->spools.folder->job->taken, block_at(place));
     spool_free_block(place.spool, place.index);
 }
 
@@ -75,6 +74,7 @@ static void relieve_spools(struct drain *drain)
                                 : !backlog_append(&drain->backlog, block_at(place)))
             break;
         free_block(drain, place);
+        recorder_trim(&drain->recorder);
         drain->has_set_aside = true;
     }
     list_waiting(drain);
@@ -148,7 +148,7 @@ static void free_stored(struct drain *drain, uint64_t from_backlog)
 
 static void drop(struct drain *drain, struct block_place place)
 {
-    count_events(drain->spools.folder->job->dropped, block_at(place));
+    count_events(&drain->spools.folder->job->dropped, block_at(place));
     free_block(drain, place);
 }
 
@@ -188,7 +188,7 @@ void drain_give_up(struct drain *drain)
         drop(drain, drain->waiting.items[i]);
     while (backlog->first < backlog->end) {
         if (drain_read_backlog(drain, backlog->first))
-            count_events(job->dropped, drain->buffer);
+            count_events(&job->dropped, drain->buffer);
         backlog_drop(backlog, 1);
     }
 }
@@ -236,6 +236,12 @@ enum drain_result drain_step(struct drain *drain)
     return from_backlog + from_spools ? DRAIN_BUSY : DRAIN_IDLE;
 }
 
+static bool is_settled(struct drain *drain, const struct spool_block *block)
+{
+    return store_has_block(&drain->store, block) ||
+           tally_has_written_off(drain->spools.folder->job, block->first_id);
+}
+
 void drain_resume(struct drain *drain)
 {
     struct backlog *backlog = &drain->backlog;
@@ -243,13 +249,13 @@ void drain_resume(struct drain *drain)
     if (backlog->end && drain_read_backlog(drain, backlog->end - 1))
         last_set_aside = drain->buffer->first_id;
     while (stored < backlog->end &&
-           (!drain_read_backlog(drain, stored) || store_has_block(&drain->store, drain->buffer)))
+           (!drain_read_backlog(drain, stored) || is_settled(drain, drain->buffer)))
         stored++;
     spools_refresh(&drain->spools, true);
     list_waiting(drain);
     for (size_t i = 0; i < drain->waiting.count; i++) {
         const struct block_place place = drain->waiting.items[i];
-        if (place.first_id == last_set_aside || store_has_block(&drain->store, block_at(place)))
+        if (place.first_id == last_set_aside || is_settled(drain, block_at(place)))
             free_block(drain, place);
     }
     backlog_drop(backlog, stored);

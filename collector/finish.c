@@ -3,6 +3,7 @@
 
 #include "base/draft.h"
 #include "collector/files.h"
+#include "collector/job/tally.h"
 #include "collector/restore.h"
 #include "spool/system.h"
 
@@ -108,8 +109,7 @@ static void note_gaps(struct collector *collector)
     if (!job)
         return;
     losses_write_job(job, drain->store.writer);
-    if (*drain->trouble.message &&
-        memcmp(job->dropped, (uint64_t[SPOOL_EVENT_COUNT]){0}, sizeof job->dropped) != 0) {
+    if (*drain->trouble.message && tally_sum(&job->dropped)->last_block) {
         snprintf(text, sizeof text, "the database could not grow (%s)", drain->trouble.message);
         store_note(&drain->store, text);
     }

@@ -38,6 +38,15 @@ struct spool_dump {
     char path[4096], failure[1024];
 };
 
+/* The events of some blocks. A sum is made in the spare copy, so that a kill cannot leave half. */
+struct spool_tally {
+    struct spool_sum {
+        uint64_t last_block; /* its first id: it may still be where it was */
+        uint64_t events[SPOOL_EVENT_COUNT];
+    } copies[2];
+    _Atomic uint32_t current;
+};
+
 /* The collector holds a POSIX write lock on this file for as long as it lives. */
 struct spool_job {
     uint64_t magic;
@@ -65,11 +74,11 @@ struct spool_job {
 
     int64_t keep_bytes, keep_ns; /* of a flight recorder, or 0 */
     int64_t horizon_ns;          /* the latest event that it has pushed out */
-    uint64_t pushed_out[SPOOL_EVENT_COUNT];
+    struct spool_tally pushed_out;
 
     /* Counted here, since the output's disk may be full and its files deleted. */
-    uint64_t taken[SPOOL_EVENT_COUNT];   /* out of the spools */
-    uint64_t dropped[SPOOL_EVENT_COUNT]; /* of those, for want of room */
+    struct spool_tally taken;   /* out of the spools */
+    struct spool_tally dropped; /* of those, for want of room */
 
     /* `rtl trace -p` has switched recording on, for as long as it holds a flock on this file. */
     _Atomic uint32_t is_attached;

@@ -82,6 +82,11 @@ EXPORT ssize_t pwrite64(int fd, const void *bytes, size_t size, off64_t offset)
     return syscall(SYS_pwrite64, fd, bytes, size, offset);
 }
 
+EXPORT ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset)
+{
+    return pwrite64(fd, bytes, size, offset);
+}
+
 EXPORT int rename(const char *from, const char *to)
 {
     count_write();

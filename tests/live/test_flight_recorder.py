@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from support.collecting import wait_for_group
 from support.database import query
 from support.process import wait_until
 from support.stages import go_on, kernels_in, stage
@@ -44,6 +45,21 @@ def test_ten_million_launches_stay_in_their_space_through_a_kill(runtime, rtl, b
     job.wait()
     wait_until(lambda: rtl("recover", job.database, status=None).status == 0)
     assert_latest(rtl, job.database, launches, 16 * MIB)
+
+
+@pytest.mark.parametrize("write", range(400, 406))
+def test_a_kill_between_any_two_writes_counts_each_kernel_once(newest_runtime, rtl, build, write):
+    if build.sanitize:
+        pytest.skip("a sanitizer has an allocator of its own")
+    faults = {"LD_PRELOAD": build.path / "tests/faults/libfaults.so", "SIGNAL_AT_WRITE": write,
+              "SIGNAL": int(signal.SIGKILL)}
+    job = newest_runtime.traced("env", "-u", "SIGNAL", *newest_runtime.script("gemm:150000"),
+                                options=["--keep-last", "2M"], env={**FAST, **faults}, wait=False)
+    wait_for_group(job)
+    assert not job.database.exists()
+    rtl("recover", job.database)
+    facts = json.loads(rtl("info", "--json", job.database).out)
+    assert facts["kernels"] + facts["lost"]["filter"] == 150000
 
 
 def test_a_dump_and_the_end(start, rtl):

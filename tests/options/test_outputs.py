@@ -114,7 +114,7 @@ def test_doctor(rtl, build):
 
 
 def test_preloads_come_first(runtime):
-    first, second = runtime.tool("libraries_tool"), runtime.tool("roctx_tool")
+    first, second = runtime.tool("decoders_tool"), runtime.tool("roctx_tool")
     run = runtime.traced("printenv", "LD_PRELOAD", options=["--preload", first, second])
     assert run.out.startswith(f"{first}:{second}:") and run.out.endswith("librtl.so\n")
 

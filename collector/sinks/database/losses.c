@@ -1,5 +1,7 @@
 #include "collector/sinks/database/losses.h"
 
+#include "collector/job/tally.h"
+
 static const char *const event_names[SPOOL_EVENT_COUNT] = {
     [SPOOL_KERNEL] = "kernel", [SPOOL_COPY] = "copy", [SPOOL_CALL] = "call",
     [SPOOL_MARKER] = "marker", [SPOOL_WAIT] = "wait",
@@ -63,8 +65,10 @@ static void write_count(struct rtl_rpd_writer *writer, uint64_t process_id, enum
 void losses_write_job(const struct spool_job *job, struct rtl_rpd_writer *writer)
 {
     for (int event = 0; event < SPOOL_EVENT_COUNT; event++) {
-        write_count(writer, 0, event, SPOOL_LOST_KEEP_LAST, (int64_t)job->pushed_out[event]);
-        write_count(writer, 0, event, SPOOL_LOST_DISK_FULL, (int64_t)job->dropped[event]);
+        write_count(writer, 0, event, SPOOL_LOST_KEEP_LAST,
+                    (int64_t)tally_sum(&job->pushed_out)->events[event]);
+        write_count(writer, 0, event, SPOOL_LOST_DISK_FULL,
+                    (int64_t)tally_sum(&job->dropped)->events[event]);
     }
 }
 

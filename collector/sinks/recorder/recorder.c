@@ -1,5 +1,6 @@
 #include "collector/sinks/recorder/recorder.h"
 
+#include "collector/job/tally.h"
 #include "options/options.h"
 #include "spool/system.h"
 
@@ -30,9 +31,14 @@ void recorder_start(struct recorder *recorder, struct spool_job *job, struct bac
     if (block && RTL_EXTEND(&recorder->slots, backlog->end)) {
         recorder->job = job;
         recorder->backlog = backlog;
-        for (uint64_t place = backlog->first; place < backlog->end; place++)
-            if (backlog_read(backlog, place, block))
+        for (uint64_t place = backlog->first; place < backlog->end; place++) {
+            if (!backlog_read(backlog, place, block))
+                continue;
+            if (tally_has_written_off(job, block->first_id))
+                backlog_clear(backlog, place);
+            else
                 keep(recorder, place, slot_for(block));
+        }
         backlog->first = backlog->end = 0;
     }
     free(block);
@@ -53,8 +59,7 @@ static bool push_out_oldest(struct recorder *recorder)
                                  recorder->latest_ns - oldest->census.latest_ns > job->keep_ns)))
         return false;
     job->horizon_ns = RTL_MAX(job->horizon_ns, oldest->census.latest_ns);
-    for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
-        job->pushed_out[event] += oldest->census.events[event];
+    tally_add(&job->pushed_out, oldest->first_id, oldest->census);
     backlog_clear(recorder->backlog, (uint64_t)(oldest - recorder->slots.items));
     recorder->cost -= oldest->cost;
     oldest->first_id = 0;
@@ -72,9 +77,13 @@ bool recorder_take(struct recorder *recorder, const struct spool_block *block)
     if (!RTL_EXTEND(&recorder->slots, place + 1) || !backlog_put(recorder->backlog, place, block))
         return false;
     keep(recorder, place, slot_for(block));
-    while (push_out_oldest(recorder))
-        continue;
     return true;
+}
+
+void recorder_trim(struct recorder *recorder)
+{
+    while (recorder->job && push_out_oldest(recorder))
+        continue;
 }
 
 int64_t recorder_horizon(const struct recorder *recorder, int64_t latest_ns)

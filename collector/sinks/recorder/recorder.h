@@ -29,6 +29,8 @@ void recorder_start(struct recorder *recorder, struct spool_job *job, struct bac
 
 /* False if the block could not be written. */
 bool recorder_take(struct recorder *recorder, const struct spool_block *block);
+/* Pushes out what is too much, which may be that block: so its spool must have freed it. */
+void recorder_trim(struct recorder *recorder);
 
 /* Every event that began after this is kept; 0 if it is off. `latest_ns` may be of other blocks. */
 int64_t recorder_horizon(const struct recorder *recorder, int64_t latest_ns);
