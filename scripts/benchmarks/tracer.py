@@ -41,7 +41,7 @@ class Workload:
                                                 "FLOOR_MODE": mode}))
 
     def ours_without_events(self, *options: str) -> Figures:
-        return self._figures(self._trace(*options))
+        return self._with_collector(self._trace(*options))
 
     def ours(self, *options: str, counter: str = COUNT_KERNELS) -> Figures:
         """A run that dropped events would look cheap, so it fails."""
@@ -50,14 +50,16 @@ class Workload:
         recorded = self._take_recorded_share("trace.db", counter)
         if recorded < 1:
             raise Failed(f"rtl recorded only {recorded:.1%} of {self.count} events\n{usage.err}")
-        return {**self._figures(usage), "recorded": recorded, "bytes": size / self.count,
-                "collector_ns": usage.own_cpu_s * 1e9 / self.count}
+        return {**self._with_collector(usage), "recorded": recorded, "bytes": size / self.count}
 
     def peer(self, library: Path) -> Figures:
         usage = self._measure([], {"HSA_TOOLS_LIB": library, "RTL_OUTPUT": "peer.db",
                                    "LD_PRELOAD": f"{library} {self._simgpu('libsimgpu.so')}"})
         return {**self._figures(usage),
                 "recorded": self._take_recorded_share("peer.db", COUNT_OPS)}
+
+    def _with_collector(self, usage: Usage) -> Figures:
+        return {**self._figures(usage), "collector_ns": usage.own_cpu_s * 1e9 / self.count}
 
     def _trace(self, *options: str) -> Usage:
         return self._measure([self.bench.rtl, "trace", "--no-timeline", *options, "--"], {})

@@ -51,6 +51,8 @@ static void forget_ids(struct store *store)
     rtl_map_free(&store->names);
     rtl_map_free(&store->constants);
     store->names = store->constants = (struct rtl_map){0};
+    free(store->known_calls);
+    store->known_calls = NULL;
     call_claims_clear(&store->kernel_calls);
     call_claims_clear(&store->copy_calls);
     store->names_loaded = store->claims_loaded = false;

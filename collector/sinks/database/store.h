@@ -22,6 +22,13 @@ static inline int64_t store_spare_bytes(int64_t max_bytes)
     return max_bytes ? RTL_MIN(max_bytes / 16, most) : most;
 }
 
+/* A program makes the same calls over and over, and their text costs more than their row. */
+struct known_call {
+    uint64_t words[12];
+    uint32_t function, bytes; /* of the record; 0 if this is empty */
+    int64_t name, domain, args;
+};
+
 struct store {
     struct rtl_rpd_writer *writer;
     struct losses losses;
@@ -32,6 +39,7 @@ struct store {
     struct {
         int64_t submission, hsa, dispatch, kernel;
     } ids; /* of the constants that every kernel needs; 0 until the first */
+    struct known_call *known_calls; /* by a hash */
     struct call_claims kernel_calls, copy_calls;
     bool names_loaded, claims_loaded, renames;
     enum spool_naming naming;

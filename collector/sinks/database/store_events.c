@@ -66,24 +66,53 @@ static void store_marker(struct store *store, const struct spool_block *block, i
     free(whole);
 }
 
+/* Where a call like this one is remembered; NULL if it cannot be. */
+static struct known_call *place_for(struct store *store, const struct spool_span *span,
+                                    size_t count)
+{
+    enum { BITS = 12 };
+    if (count > RTL_COUNT(store->known_calls->words) ||
+        (!store->known_calls &&
+         !(store->known_calls = calloc(1 << BITS, sizeof *store->known_calls))))
+        return NULL;
+    uint64_t hash = span->head.function;
+    for (size_t i = 0; i <= count; i++)
+        hash = (hash ^ (i < count ? span->words[i] : hash >> 32)) * UINT64_C(0x9e3779b97f4a7c15);
+    return &store->known_calls[hash >> (64 - BITS)];
+}
+
 static void store_call(struct store *store, const struct spool_block *block, int64_t id,
                        const struct spool_span *span)
 {
-    char text[CALL_ARGUMENTS_BYTES];
-    const struct call_signature *function = call_signature_at(span->head.function);
-    if (!function)
-        return;
-    const size_t length =
-        call_format_arguments(function, span->words, (span->head.bytes - sizeof *span) / 8, text);
-    if (!admit(store, block, SPOOL_CALL, STORE_API_BYTES + 2 * length))
-        return;
-    const char *domain = call_domain(function)->name;
+    const size_t count = (span->head.bytes - sizeof *span) / 8;
+    struct known_call unkept = {0}, *call = place_for(store, span, count);
+    if (call && call->function == span->head.function && call->bytes == span->head.bytes &&
+        memcmp(call->words, span->words, 8 * count) == 0) {
+        if (!admit(store, block, SPOOL_CALL, STORE_API_BYTES))
+            return;
+    } else {
+        char text[CALL_ARGUMENTS_BYTES];
+        const struct call_signature *function = call_signature_at(span->head.function);
+        const size_t length =
+            function ? call_format_arguments(function, span->words, count, text) : 0;
+        if (!function || !admit(store, block, SPOOL_CALL, STORE_API_BYTES + 2 * length))
+            return;
+        if (call)
+            memcpy(call->words, span->words, 8 * count);
+        else
+            call = &unkept;
+        call->function = span->head.function;
+        call->bytes = span->head.bytes;
+        call->name = store_constant(store, function->name);
+        call->domain = store_constant(store, call_domain(function)->name);
+        call->args = rtl_rpd_text(store->writer, text, length);
+    }
     add_span(store, block, span,
              (struct rtl_rpd_api){.id = id,
-                                  .name = store_constant(store, function->name),
-                                  .domain = store_constant(store, domain),
+                                  .name = call->name,
+                                  .domain = call->domain,
                                   .category = RTL_RPD_EMPTY_TEXT,
-                                  .args = rtl_rpd_text(store->writer, text, length),
+                                  .args = call->args,
                                   .correlation = id});
 }
 
