@@ -10,7 +10,7 @@ from support.build import REPOSITORY
 from support.installed import check_binaries, check_commands, succeed
 
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-cache-dir"]
-SOURCES = ["analyzer", "cli", "include", "tracer", "CMakeLists.txt", "MANIFEST.in",
+SOURCES = ["analyzer", "cli", "collector", "include", "tracer", "CMakeLists.txt", "MANIFEST.in",
            "docs", "packaging", "README.md", "pyproject.toml", "setup.py"]
 
 
