@@ -70,7 +70,8 @@ static bool open_database(struct collector *collector, struct rtl_error *err)
     struct drain *drain = &collector->drain;
     if (!store_open(&drain->store, collector->claim.partial, err))
         return rtl_error_prefix(err, "%s", collector->claim.partial);
-    drain->database_fd = open(collector->claim.partial, O_RDONLY | O_CLOEXEC);
+    drain->database_fd = open(collector->claim.partial, O_RDWR | O_CLOEXEC);
+    drain->database_path = collector->claim.partial;
     if (drain->database_fd < 0)
         return rtl_fail_errno(err, "%s", collector->claim.partial);
     const struct spool_job *job = collector->folder.job;
@@ -84,6 +85,22 @@ static bool open_database(struct collector *collector, struct rtl_error *err)
     }
     backlog_open(&drain->backlog, collector->claim.backlog);
     return true;
+}
+
+/* A recovery inserts the rest. */
+static bool graft_leftover(struct collector *collector, bool *is_whole, struct rtl_error *err)
+{
+    struct drain *drain = &collector->drain;
+    const int fd = open(collector->claim.leaves, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+    if (fd < 0 && errno != ENOENT)
+        return rtl_fail_errno(err, "%s", collector->claim.leaves);
+    const bool ok = store_graft(&drain->store, drain->database_fd, fd, is_whole, err) ||
+                    rtl_error_prefix(err, "%s", collector->claim.partial);
+    if (ok)
+        unlink(collector->claim.leaves);
+    if (fd >= 0)
+        close(fd);
+    return ok;
 }
 
 /* Of what has left the spools, only the backlog's part is still there. */
@@ -122,7 +139,8 @@ bool collector_resume(struct collector *collector, bool needs_spools, struct rtl
     if (state == FOLDER_OPEN)
         collector->folder.job->accepting = collector->folder.job->finished = false;
     const bool was_deleted = access(claim->partial, F_OK) != 0;
-    if (!open_database(collector, err))
+    bool is_whole;
+    if (!open_database(collector, err) || !graft_leftover(collector, &is_whole, err))
         return false;
     collector->has_lost_its_past =
         state == FOLDER_GONE || (was_deleted && collector->folder.job->members);
@@ -135,6 +153,7 @@ bool collector_resume(struct collector *collector, bool needs_spools, struct rtl
         store_cut_short(&collector->drain.store,
                         "the unfinished database was deleted, with all that had been stored");
     }
+    collector->has_lost_its_past |= !is_whole;
     if (!store_commit(&collector->drain.store, err))
         return rtl_error_prefix(err, "%s", claim->partial);
     drain_resume(&collector->drain);
@@ -245,7 +264,9 @@ bool collector_start(struct collector *collector, const struct job_options *opti
     if (access(claim->partial, F_OK) == 0)
         return rtl_fail(err, "%s is in the way, and is not rtl's; choose another name",
                         claim->partial);
-    unlink(claim->backlog); /* of no use without the rest of its job's files */
+    /* These are of no use without the rest of their job's files. */
+    unlink(claim->backlog);
+    unlink(claim->leaves);
     abandoned_tidy(collector->say);
     if (!folder_create(&collector->folder, claim->output, err))
         return false;
@@ -259,6 +280,8 @@ bool collector_start(struct collector *collector, const struct job_options *opti
         recorder_start(&collector->drain.recorder, collector->folder.job,
                        &collector->drain.backlog);
     rtl_copy_access(claim->output, claim->partial);
+    if (ok && !continued && !options->max_bytes && !collector->drain.recorder.job)
+        leaves_begin(&collector->drain.store.leaves, claim->leaves, collector->drain.database_fd);
     if (ok && continued)
         skip_used_ids(collector);
     else if (ok)

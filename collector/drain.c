@@ -1,5 +1,6 @@
 #include "collector/drain.h"
 
+#include "collector/files.h"
 #include "collector/job/tally.h"
 #include "spool/system.h"
 
@@ -193,6 +194,27 @@ void drain_give_up(struct drain *drain)
     }
 }
 
+bool drain_end_leaves(struct drain *drain, struct rtl_error *err)
+{
+    struct store *store = &drain->store;
+    if (!store->leaves.is_on)
+        return true;
+    if (!store_graft(store, drain->database_fd, store->leaves.fd, NULL, err))
+        return false;
+    files_remove(store->leaves.fd);
+    leaves_close(&store->leaves);
+    return true;
+}
+
+/* After a graft SQLite opens its journal anew, which it refuses for a file that has no name. */
+static void end_leaves_if_pressed(struct drain *drain)
+{
+    if (drain->store.leaves.is_on &&
+        (drain->cautious_commits || !leaves_reserve(&drain->store.leaves, drain->database_fd)) &&
+        files_is_named(drain->database_fd, drain->database_path))
+        drain_end_leaves(drain, &drain->trouble);
+}
+
 enum drain_result drain_step(struct drain *drain)
 {
     struct store *store = &drain->store;
@@ -201,6 +223,7 @@ enum drain_result drain_step(struct drain *drain)
                                                    : BLOCKS_PER_COMMIT;
     drain->taken.count = 0;
     drain->has_set_aside = false;
+    end_leaves_if_pressed(drain);
     relieve_spools(drain);
 
     /* Blocks are chosen before definitions are read, so all that they refer to is stored first. */

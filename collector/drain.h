@@ -27,6 +27,7 @@ struct drain {
     RTL_ARRAY(struct block_place) taken, waiting; /* `taken` are in the open transaction */
     bool has_set_aside;                           /* in the last step */
     int database_fd;                              /* which outlives the file's name */
+    const char *database_path;
     /* After a failed commit, each takes one block until some have succeeded. */
     unsigned cautious_commits;
     int64_t failing_since_ns; /* or 0 */
@@ -42,6 +43,9 @@ void drain_resume(struct drain *drain);
 
 /* One transaction, of a few blocks. It also commits whatever else was added to the store. */
 enum drain_result drain_step(struct drain *drain);
+
+/* Grafts the leaves, if there are any; rows are inserted from then on. */
+bool drain_end_leaves(struct drain *drain, struct rtl_error *err);
 
 /* For a disk that stays full: counts all that waits as lost, and stores only what must be. */
 void drain_give_up(struct drain *drain);

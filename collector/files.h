@@ -9,5 +9,7 @@ bool files_is_named(int fd, const char *path);
 
 /* From its start, whatever its offset. False with errno set. */
 bool files_copy(int from, int to);
+/* With its journal, and under its new name if it was moved away with its folder. */
+void files_remove(int fd);
 
 #endif

@@ -119,6 +119,8 @@ static bool close_database(struct collector *collector, struct rtl_error *err)
 {
     struct store *store = &collector->drain.store;
     claim_free_space(&collector->claim);
+    if (!drain_end_leaves(&collector->drain, err))
+        return false;
     if (collector->monitor)
         monitor_finish(collector->monitor, store);
     note_gaps(collector);
@@ -143,8 +145,8 @@ bool collector_finish(struct collector *collector, const char *path, struct rtl_
     close_job(collector);
     const enum ending ending = store_the_rest(collector);
     *err = collector->drain.trouble;
-    bool ok =
-        ending == STORED && close_database(collector, err) && restore_if_deleted(collector, err);
+    bool ok = ending == STORED && restore_if_deleted(collector, err) &&
+              close_database(collector, err) && restore_if_deleted(collector, err);
     drain_close(&collector->drain);
     watch_forget_job(&collector->watch);
     collector->has_cut_off = false;
@@ -182,6 +184,7 @@ void collector_abandon(struct collector *collector)
 {
     drain_close(&collector->drain);
     unlink(collector->claim.partial);
+    unlink(collector->claim.leaves);
     rtl_remove_journals(collector->claim.partial);
     folder_remove(&collector->folder);
 }

@@ -11,16 +11,9 @@ bool restore_is_needed(const struct collector *collector)
     const struct drain *drain = &collector->drain;
     return !files_is_named(drain->database_fd, collector->claim.partial) ||
            !files_is_named(collector->claim.fd, collector->claim.lock) ||
-           (drain->backlog.fd >= 0 && !files_is_named(drain->backlog.fd, drain->backlog.path));
-}
-
-/* Of a file that was moved away with its folder, and perhaps has a journal beside it. */
-static void remove_under_new_name(int fd)
-{
-    char link[32], path[CLAIM_NAME_BYTES] = "";
-    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-    if (readlink(link, path, sizeof path - 1) > 0 && files_is_named(fd, path) && unlink(path) == 0)
-        rtl_remove_journals(path);
+           (drain->backlog.fd >= 0 && !files_is_named(drain->backlog.fd, drain->backlog.path)) ||
+           (drain->store.leaves.is_on &&
+            !files_is_named(drain->store.leaves.fd, collector->claim.leaves));
 }
 
 /* The copy's descriptor, or -1. A kill must not leave half a copy under the name. */
@@ -41,7 +34,7 @@ static int copy_back(int fd, const char *path, mode_t mode, struct rtl_error *er
 
 static void replace(int *fd, int copy)
 {
-    remove_under_new_name(*fd);
+    files_remove(*fd);
     close(*fd);
     *fd = copy;
 }
@@ -76,7 +69,7 @@ bool restore_files(struct collector *collector, struct rtl_error *err)
         replace(&drain->backlog.fd, copy);
     }
     if (files_is_named(drain->database_fd, partial))
-        return true;
+        return drain_end_leaves(drain, err);
     const mode_t mode = fstat(drain->database_fd, &status) == 0 ? status.st_mode & ALLPERMS : 0600;
     const int copy = copy_back(drain->database_fd, partial, mode, err);
     if (copy < 0)
@@ -87,5 +80,5 @@ bool restore_files(struct collector *collector, struct rtl_error *err)
         return rtl_error_prefix(err, "%s", partial);
     }
     replace(&drain->database_fd, copy);
-    return true;
+    return drain_end_leaves(drain, err);
 }

@@ -38,7 +38,7 @@ static const struct cli_option options[] = {
 /* The user may name the database, any file that its job left, or the folder of its spools. */
 static void find_job(const char *operand, char output[PATH_MAX], char spools[PATH_MAX])
 {
-    static const char *const endings[] = {".partial", ".lock", ".rtl-backlog"};
+    static const char *const endings[] = {".partial", ".lock", ".rtl-backlog", ".rtl-leaves"};
     struct job_folder folder = {0};
     struct rtl_error unused;
     snprintf(output, PATH_MAX, "%s", operand);

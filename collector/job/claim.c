@@ -114,6 +114,7 @@ enum claim_result claim_take(struct claim *claim, const char *output, struct rtl
     snprintf(claim->lock, sizeof claim->lock, "%s.lock", claim->output);
     snprintf(claim->partial, sizeof claim->partial, "%s.partial", claim->output);
     snprintf(claim->backlog, sizeof claim->backlog, "%s.rtl-backlog", claim->output);
+    snprintf(claim->leaves, sizeof claim->leaves, "%s.rtl-leaves", claim->output);
     for (;;) {
         int fd = open(claim->lock, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         claim->made = fd >= 0;

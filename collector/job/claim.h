@@ -15,7 +15,8 @@ enum { CLAIM_NAME_BYTES = PATH_MAX + 32, CLAIM_HOST_BYTES = HOST_NAME_MAX + 1 };
 
 struct claim {
     char output[PATH_MAX]; /* absolute */
-    char lock[CLAIM_NAME_BYTES], partial[CLAIM_NAME_BYTES], backlog[CLAIM_NAME_BYTES];
+    char lock[CLAIM_NAME_BYTES], partial[CLAIM_NAME_BYTES], backlog[CLAIM_NAME_BYTES],
+        leaves[CLAIM_NAME_BYTES];
     int fd;                /* -1 unless the claim is ours */
     bool made;             /* the file is rtl's, and so may be removed */
     char folder[PATH_MAX]; /* of the job that has or had the claim, or empty */

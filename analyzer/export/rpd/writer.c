@@ -69,6 +69,19 @@ static bool execute(struct rtl_rpd_writer *writer, const char *sql)
     return !writer->failed && check(writer, sqlite3_exec(writer->db, sql, NULL, NULL, NULL));
 }
 
+void rtl_rpd_fail_disk(struct rtl_rpd_writer *writer)
+{
+    check(writer, SQLITE_FULL);
+}
+
+/* SQLite looks for changes only when it takes its lock anew. */
+void rtl_rpd_reread(struct rtl_rpd_writer *writer)
+{
+    execute(writer,
+            "PRAGMA locking_mode = NORMAL; PRAGMA schema_version; PRAGMA locking_mode = EXCLUSIVE");
+    writer->knows_ids = false;
+}
+
 static bool is_ready(struct rtl_rpd_writer *writer)
 {
     if (!writer->in_transaction)
@@ -345,9 +358,8 @@ static bool open_writer(const char *path, enum rtl_rpd_layout layout, const char
     check(writer, sqlite3_open_v2(path, &writer->db,
                                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
                                   "unix-none"));
-    execute(
-        writer,
-        "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA cache_size = -8192;");
+    execute(writer, "PRAGMA page_size = 4096; PRAGMA auto_vacuum = NONE; PRAGMA locking_mode = "
+                    "EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA cache_size = -8192;");
     execute(writer, journal);
     if (!rtl_rpd_number(writer, "SELECT count(*) FROM sqlite_master", ""))
         create_tables(writer, layout);

@@ -41,6 +41,11 @@ struct rtl_rpd_launched_op {
 /* Each is also the file's format version. */
 enum rtl_rpd_layout { RTL_RPD_PLAIN = 1, RTL_RPD_COMPACT = 2 };
 
+/* Gives a row if the file is a collector's, and its ops and calls are still beside it. */
+#define RTL_RPD_LACKS_ITS_LEAVES                                    \
+    "SELECT 1 FROM pragma_user_version WHERE user_version = 0 AND " \
+    "(EXISTS (SELECT 1 FROM rtl_work_leaves) OR EXISTS (SELECT 1 FROM rtl_work_stray))"
+
 struct rtl_rpd_writer;
 
 /* Creates the compact layout if the file is new or empty. It is journalled, and survives a kill. */
@@ -55,6 +60,9 @@ void rtl_rpd_close(struct rtl_rpd_writer *writer);
 bool rtl_rpd_commit(struct rtl_rpd_writer *writer, struct rtl_error *err);
 /* For a failure of the caller's own, such as a lack of memory. */
 void rtl_rpd_fail_memory(struct rtl_rpd_writer *writer);
+void rtl_rpd_fail_disk(struct rtl_rpd_writer *writer);
+/* After the caller has written to the file itself, between two transactions. */
+void rtl_rpd_reread(struct rtl_rpd_writer *writer);
 
 /* The id of a text. Memory is bounded, so one that was last seen very long ago gets a new id. */
 int64_t rtl_rpd_text(struct rtl_rpd_writer *writer, const char *text, size_t size);

@@ -1,6 +1,7 @@
 #include "collector/sinks/database/store.h"
 
 #include "base/array.h"
+#include "collector/sinks/database/graft.h"
 #include "model/recording.h"
 #include "spool/settings.h"
 
@@ -39,6 +40,9 @@ bool store_open(struct store *store, const char *path, struct rtl_error *err)
         "CREATE TABLE IF NOT EXISTS rtl_work_wait (waiter INTEGER, awaited INTEGER, call INTEGER)",
         "CREATE TABLE IF NOT EXISTS rtl_work_text (id INTEGER PRIMARY KEY, earlier INTEGER, "
         "text TEXT)",
+        "CREATE TABLE IF NOT EXISTS rtl_work_leaves (first_id INTEGER PRIMARY KEY, owner INTEGER, "
+        "page INTEGER, pages INTEGER, last_id INTEGER)",
+        "CREATE TABLE IF NOT EXISTS rtl_work_stray (id INTEGER PRIMARY KEY, op BLOB)",
     };
     for (size_t i = 0; i < RTL_COUNT(tables); i++)
         rtl_rpd_run(store->writer, tables[i], "");
@@ -79,6 +83,7 @@ void store_close(struct store *store)
     forget_ids(store);
     losses_clear(&store->losses);
     totals_free(&store->totals);
+    leaves_close(&store->leaves);
     *store = (struct store){0};
 }
 
@@ -91,6 +96,32 @@ bool store_commit(struct store *store, struct rtl_error *err)
     if (!committed)
         forget_ids(store);
     return committed;
+}
+
+bool store_graft(struct store *store, int database_fd, int leaves_fd, bool *is_whole,
+                 struct rtl_error *err)
+{
+    bool has_gaps = false;
+    const bool is_due = graft_is_due(store->writer);
+    if (!store_commit(store, err) ||
+        (is_due && !graft_leaves(store->writer, database_fd, leaves_fd, &has_gaps, err)))
+        return false;
+    if (has_gaps) {
+        store_cut_short(store, "its working files were deleted or damaged, so events are missing");
+        rtl_rpd_run(store->writer, "DELETE FROM rtl_total", "");
+        store->totals.is_off = true;
+    }
+    if (is_whole)
+        *is_whole = !has_gaps;
+    return true;
+}
+
+void store_api_row(struct store *store, const struct rtl_rpd_api *row)
+{
+    if (store->leaves.is_on)
+        leaves_add_call(&store->leaves, store->writer, row);
+    else
+        rtl_rpd_add_api(store->writer, row);
 }
 
 bool store_admits(struct store *store, size_t bytes)
@@ -164,6 +195,7 @@ void store_block(struct store *store, const struct spool_block *block)
         store_kernels(store, block);
     else
         store_events(store, block);
+    leaves_end_run(&store->leaves, store->writer);
     rtl_rpd_run(store->writer, "UPDATE rtl_process SET end = ?1 WHERE id = ?2 AND end < ?1", "ll",
                 store->latest_ns, block->process_id);
     rtl_rpd_run(store->writer, "INSERT OR IGNORE INTO rtl_work_block VALUES (?)", "l",
@@ -222,6 +254,9 @@ void store_finish(struct store *store)
         "DROP TABLE rtl_work_wait",
         "DROP TABLE rtl_work_text",
         "DROP TABLE rtl_work_block",
+        "DROP TABLE rtl_work_leaves",
+        "DROP TABLE rtl_work_stray",
+        "PRAGMA user_version = 0",
     };
     store_memory_in_use(store);
     totals_finish(&store->totals, store->writer);

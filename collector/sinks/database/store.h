@@ -6,6 +6,7 @@
 
 #include "collector/decoder/decoder.h"
 #include "collector/sinks/database/call_claims.h"
+#include "collector/sinks/database/leaves.h"
 #include "collector/sinks/database/losses.h"
 #include "collector/sinks/database/totals.h"
 
@@ -33,6 +34,7 @@ struct store {
     struct rtl_rpd_writer *writer;
     struct losses losses;
     struct totals totals;
+    struct leaves leaves;
     struct rtl_map names;       /* a symbol's id to its name's */
     struct rtl_map constants;   /* the address of a constant text to its id */
     struct rtl_map driver_gpus; /* the driver's id of a GPU to its index + 1 */
@@ -61,6 +63,11 @@ bool store_reopen(struct store *store, const char *path, struct rtl_error *err);
 void store_close(struct store *store);
 bool store_commit(struct store *store, struct rtl_error *err);
 
+/* Puts what is listed of `leaves_fd`, which may be -1, into the database. `is_whole` may be NULL.
+ */
+bool store_graft(struct store *store, int database_fd, int leaves_fd, bool *is_whole,
+                 struct rtl_error *err);
+
 void store_process(struct store *store, const struct spool_header *spool);
 /* Stores the records from byte `from` on, and returns where they end. Doing so twice is safe. */
 uint32_t store_definitions(struct store *store, const struct spool_block *block, uint32_t from);
@@ -88,6 +95,7 @@ void store_finish(struct store *store);
 
 /* Whether `bytes` more fit under the database's limit. */
 bool store_admits(struct store *store, size_t bytes);
+void store_api_row(struct store *store, const struct rtl_rpd_api *row);
 int64_t store_constant(struct store *store, const char *text);
 int64_t store_kernel_name(struct store *store, uint64_t symbol_id);
 /* A text with its earlier parts before it. The caller frees it; NULL fails the transaction. */

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PAGE_BYTES = 4096, MOST_FIELDS = 8, TEXT_BYTES = 256 };
+enum { MEMORY_PAGE_BYTES = 4096, MOST_FIELDS = 8, TEXT_BYTES = 256 };
 
 struct event {
     const char *name;
@@ -49,7 +49,7 @@ static struct event describe(const struct store *store, uint64_t id, const char 
     uint64_t fields[MOST_FIELDS];
     char from[32], to[32];
     read_fields(text, fields);
-    const uint64_t address = fields[0] * PAGE_BYTES, bytes = fields[1] * PAGE_BYTES;
+    const uint64_t address = fields[0] * MEMORY_PAGE_BYTES, bytes = fields[1] * MEMORY_PAGE_BYTES;
     if (id == SPOOL_MIGRATE_START || id == SPOOL_MIGRATE_END) {
         event = (struct event){
             .name = "KFD_PAGE_MIGRATE", id == SPOOL_MIGRATE_START, id == SPOOL_MIGRATE_END};
@@ -125,7 +125,7 @@ void store_driver_event(struct store *store, const struct spool_block *block, in
         .args = rtl_rpd_text(store->writer, text, (size_t)size),
         .correlation = id,
     };
-    rtl_rpd_add_api(store->writer, &row);
+    store_api_row(store, &row);
     if (event.opens)
         rtl_rpd_run(store->writer, "INSERT OR IGNORE INTO rtl_work_driver VALUES (?, ?)", "tl", key,
                     id);

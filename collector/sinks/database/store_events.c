@@ -36,7 +36,7 @@ static void add_span(struct store *store, const struct spool_block *block,
     row.tid = block->tid;
     row.start = span->start_ns;
     row.end = RTL_MAX(end_ns, row.start);
-    rtl_rpd_add_api(store->writer, &row);
+    store_api_row(store, &row);
     store->latest_ns = RTL_MAX(store->latest_ns, row.end);
     if (!end_ns)
         rtl_rpd_run(store->writer, "INSERT OR IGNORE INTO rtl_unclosed VALUES (?)", "l", row.id);

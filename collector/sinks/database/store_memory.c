@@ -33,7 +33,7 @@ void store_memory(struct store *store, const struct spool_block *block, int64_t 
         .args = rtl_rpd_text(store->writer, text, (size_t)size),
         .correlation = id,
     };
-    rtl_rpd_add_api(store->writer, &row);
+    store_api_row(store, &row);
     store->latest_ns = RTL_MAX(store->latest_ns, row.end);
     if (!is_scratch && memory->gpu != SPOOL_HOST)
         rtl_rpd_run(store->writer, "INSERT INTO rtl_work_memory VALUES (?, ?, ?, ?)", "lill",

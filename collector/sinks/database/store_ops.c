@@ -17,8 +17,12 @@ static bool takes_call_row(struct store *store, struct call_claims *claims,
     if (!origin->call_id || origin->in_graph)
         return false;
     if (!store->claims_loaded) {
-        const int64_t floor = rtl_rpd_number(
-            store->writer, "SELECT max(rtl_api_id) FROM rocpd_op WHERE rtl_submitted IS NULL", "");
+        const int64_t floor =
+            rtl_rpd_number(store->writer,
+                           store->leaves.is_on
+                               ? "SELECT max(last_id) FROM rtl_work_leaves"
+                               : "SELECT max(rtl_api_id) FROM rocpd_op WHERE rtl_submitted IS NULL",
+                           "");
         store->kernel_calls.floor = store->copy_calls.floor = (uint64_t)floor;
         store->claims_loaded = true;
     }
@@ -40,7 +44,12 @@ static void add_op(struct store *store, const struct spool_block *block,
     row->op.correlation = origin->call_id ? (int64_t)origin->call_id : row->op.id;
     row->api = on_call_row ? row->op.correlation : row->op.id;
     row->submitted = on_call_row ? RTL_RPD_NONE : origin->time_ns;
-    rtl_rpd_add_launched_op(store->writer, row);
+    if (!store->leaves.is_on)
+        rtl_rpd_add_launched_op(store->writer, row);
+    else if (block->kind == SPOOL_BLOCK_KERNELS)
+        leaves_add_op(&store->leaves, store->writer, row);
+    else
+        leaves_add_stray(store->writer, row); /* a copy's id is not one of its block's */
     totals_add(&store->totals, store->writer, &row->op);
     store->latest_ns = RTL_MAX(store->latest_ns, row->op.end);
 }

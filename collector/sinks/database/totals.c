@@ -18,8 +18,9 @@ void totals_open(struct totals *totals, struct rtl_rpd_writer *writer)
     };
     for (size_t i = 0; i < RTL_COUNT(steps); i++)
         rtl_rpd_run(writer, steps[i], "");
-    totals->is_off = rtl_rpd_number(writer, "SELECT 1 FROM rocpd_op", "") &&
-                     !rtl_rpd_number(writer, "SELECT 1 FROM rtl_total", "");
+    /* In this order, since a kill may have left the ops half grafted. */
+    totals->is_off = !rtl_rpd_number(writer, "SELECT 1 FROM rtl_total", "") &&
+                     rtl_rpd_number(writer, "SELECT 1 FROM rocpd_op", "");
 }
 
 static struct total *total_of(struct totals *totals, const struct rtl_rpd_op *op)

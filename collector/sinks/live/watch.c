@@ -34,10 +34,13 @@ static char *find_range(void *context, uint64_t id)
     struct drain *drain = context;
     const uint64_t end = RTL_MAX(drain->backlog.end, drain->recorder.slots.count);
     char *text = NULL;
-    rtl_rpd_each(
-        drain->store.writer,
-        "SELECT 0, string FROM rtl_api a JOIN rocpd_string s ON s.id = args_id WHERE a.id = ?",
-        (int64_t)id, copy_text, &text);
+    struct rtl_rpd_writer *writer = drain->store.writer;
+    const int64_t text_id =
+        drain->store.leaves.is_on
+            ? leaves_args_of(&drain->store.leaves, writer, (int64_t)id)
+            : rtl_rpd_number(writer, "SELECT args_id FROM rtl_api WHERE id = ?", "l", id);
+    rtl_rpd_each(writer, "SELECT 0, string FROM rocpd_string WHERE id = ?", text_id, copy_text,
+                 &text);
     for (uint64_t place = end; !text && place-- > drain->backlog.first;)
         if (drain_read_backlog(drain, place))
             text = view_range_in(drain->buffer, id);

@@ -62,7 +62,8 @@ bool snapshot_write(struct collector *collector, const char *path, const char *s
     /* All is committed, and nobody else writes the file, so its bytes are a database. */
     if (ok && !((files_copy(collector->drain.database_fd, draft.fd) ||
                  rtl_fail_errno(err, "cannot write")) &&
-                rtl_rpd_open_draft(draft.temporary, RTL_RPD_COMPACT, &store.writer, err)))
+                rtl_rpd_open_draft(draft.temporary, RTL_RPD_COMPACT, &store.writer, err) &&
+                (!own->leaves.is_on || store_graft(&store, draft.fd, own->leaves.fd, NULL, err))))
         ok = rtl_error_prefix(err, "%s", path);
     if (ok) {
         store_what_waits(collector, &store);
