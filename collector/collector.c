@@ -13,7 +13,8 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#define ACTIVE_POLL_NS (5 * SPOOL_MS)
+#define QUICK_POLL_NS (5 * SPOOL_MS)   /* for small spools */
+#define ACTIVE_POLL_NS (20 * SPOOL_MS) /* a commit costs as much as some hundreds of kernels */
 #define IDLE_POLL_NS (50 * SPOOL_MS)
 
 struct collector *collector_create(collector_voice *say)
@@ -331,10 +332,13 @@ void collector_work(struct collector *collector)
         look_after_files(collector);
     if (result == DRAIN_BUSY || collector->drain.has_set_aside)
         collector->last_work_ns = spool_now();
-    if (result == DRAIN_BUSY)
+    if (result == DRAIN_BUSY && !collector->drain.has_caught_up)
         return;
     const bool active = spool_now() - collector->last_work_ns < SPOOL_SECOND;
-    spool_sleep_on(&job->doorbell, collector->rings_seen, active ? ACTIVE_POLL_NS : IDLE_POLL_NS);
+    spool_sleep_on(&job->doorbell, collector->rings_seen,
+                   !active                     ? IDLE_POLL_NS
+                   : collector->drain.is_roomy ? ACTIVE_POLL_NS
+                                               : QUICK_POLL_NS);
     collector->rings_seen = job->doorbell;
 }
 

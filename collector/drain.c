@@ -4,8 +4,8 @@
 #include "collector/job/tally.h"
 #include "spool/system.h"
 
-/* Tens of milliseconds of work, and 1.5 MB of spool held until it is committed. */
-enum { BLOCKS_PER_COMMIT = 24 };
+/* Milliseconds of work, and 1.5 MB of spool held until it is committed. */
+enum { BLOCKS_PER_COMMIT = 24, BLOCKS_HELD = 4 * BLOCKS_PER_COMMIT };
 
 static const struct spool_block *block_at(struct block_place place)
 {
@@ -43,7 +43,8 @@ static void list_waiting(struct drain *drain)
 
 static bool is_behind(const struct drain *drain)
 {
-    return drain->backlog.end > drain->backlog.first || drain->waiting.count > BLOCKS_PER_COMMIT;
+    return drain->backlog.end > drain->backlog.first ||
+           drain->waiting.count > (drain->is_roomy ? BLOCKS_HELD : BLOCKS_PER_COMMIT);
 }
 
 static void count_events(struct spool_tally *tally, const struct spool_block *block)
@@ -163,6 +164,7 @@ static enum drain_result after_failure(struct drain *drain)
         spool->definitions_used = 0;
     }
     drain->cautious_commits = BLOCKS_PER_COMMIT;
+    drain->has_caught_up = false;
     if (!was_cautious)
         return DRAIN_BUSY;
     if (!drain->failing_since_ns)
@@ -223,6 +225,8 @@ enum drain_result drain_step(struct drain *drain)
                                                    : BLOCKS_PER_COMMIT;
     drain->taken.count = 0;
     drain->has_set_aside = false;
+    drain->is_roomy =
+        drain->spools.first && !spools_are_pressed(&drain->spools, 4 * (size_t)BLOCKS_HELD);
     end_leaves_if_pressed(drain);
     relieve_spools(drain);
 
@@ -231,6 +235,7 @@ enum drain_result drain_step(struct drain *drain)
     for (size_t i = 0; i < drain->waiting.count && from_backlog + i < limit; i++)
         take(drain, drain->waiting.items[i]);
     const size_t from_spools = drain->taken.count;
+    drain->has_caught_up = from_backlog + from_spools < limit && !drain->cautious_commits;
     spools_refresh(&drain->spools, false); /* a spool may have grown for those definitions */
     for (struct spool *spool = drain->spools.first; spool; spool = spool->next)
         store_new_definitions(drain, spool);

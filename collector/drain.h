@@ -26,6 +26,8 @@ struct drain {
     void *context;
     RTL_ARRAY(struct block_place) taken, waiting; /* `taken` are in the open transaction */
     bool has_set_aside;                           /* in the last step */
+    bool is_roomy;                                /* the spools can hold several commits */
+    bool has_caught_up;                           /* it took all that waited */
     int database_fd;                              /* which outlives the file's name */
     const char *database_path;
     /* After a failed commit, each takes one block until some have succeeded. */
