@@ -70,6 +70,9 @@ def storm(bench: Bench, release: str, kernels: int) -> Figures:
     wall_s = time.perf_counter() - started
     with contextlib.closing(sqlite3.connect(bench.scratch / "trace.db")) as database:
         (recorded,) = database.execute("SELECT count(*) FROM rocpd_op").fetchone()
+        (verdict,) = database.execute("PRAGMA quick_check").fetchone()
+    if verdict != "ok":
+        raise Failed(f"the database is damaged: {verdict}")
     launched = each * PROCESSES * THREADS
     return {"launched": launched, "missing": launched - recorded, **peaks,
             "database": size_mb(bench.scratch, "trace.db"), "seconds": wall_s}

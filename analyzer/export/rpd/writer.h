@@ -41,11 +41,6 @@ struct rtl_rpd_launched_op {
 /* Each is also the file's format version. */
 enum rtl_rpd_layout { RTL_RPD_PLAIN = 1, RTL_RPD_COMPACT = 2 };
 
-/* Gives a row if the file is a collector's, and its ops and calls are still beside it. */
-#define RTL_RPD_LACKS_ITS_LEAVES                                    \
-    "SELECT 1 FROM pragma_user_version WHERE user_version = 0 AND " \
-    "(EXISTS (SELECT 1 FROM rtl_work_leaves) OR EXISTS (SELECT 1 FROM rtl_work_stray))"
-
 struct rtl_rpd_writer;
 
 /* Creates the compact layout if the file is new or empty. It is journalled, and survives a kill. */

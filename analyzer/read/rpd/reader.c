@@ -3,7 +3,6 @@
 
 #include "base/digits.h"
 #include "base/number.h"
-#include "export/rpd/writer.h"
 #include "model/recording.h"
 #include "read/rpd/rpd.h"
 
@@ -361,10 +360,9 @@ static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
         (struct rtl_event_source){scan, list_tables, rpd_load_waits, rpd_read_sums, destroy, false};
     rpd->database = database;
     rpd->trace = trace;
-    if (rtl_database_has_table(database, "rtl_work_leaves") &&
-        rpd_find_number(rpd, sqlite3_mprintf(RTL_RPD_LACKS_ITS_LEAVES), NULL) == SQLITE_ROW)
-        return rtl_fail(err, "is unfinished; `rtl ctl PID dump` copies a running job's trace, and "
-                             "`rtl recover` finishes a killed one's");
+    if (rtl_database_has_table(database, "rtl_work_leaves"))
+        return rtl_fail(err, "is a copy of an unfinished trace, whose events are in other files; "
+                             "run `rtl recover` where the job ran");
     find_tables(rpd);
     rpd->dialect = rtl_database_has_column(database, rpd->tables->kernels, "api_id") ||
                            rtl_database_has_column(database, "rocpd_op", "roctxId")

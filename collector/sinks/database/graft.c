@@ -29,7 +29,11 @@ struct graft {
 
 bool graft_is_due(struct rtl_rpd_writer *writer)
 {
-    return rtl_rpd_number(writer, RTL_RPD_LACKS_ITS_LEAVES, "");
+    return rtl_rpd_number(
+        writer,
+        "SELECT 1 FROM pragma_user_version WHERE user_version = 0 AND "
+        "(EXISTS (SELECT 1 FROM rtl_work_leaves) OR EXISTS (SELECT 1 FROM rtl_work_stray))",
+        "");
 }
 
 static void write_at(struct graft *graft, const void *bytes, size_t size, uint32_t page)

@@ -91,9 +91,8 @@ void leaves_end_run(struct leaves *leaves, struct rtl_rpd_writer *writer)
         rtl_rpd_fail_disk(writer);
         return;
     }
-    rtl_rpd_run(writer, "INSERT OR IGNORE INTO rtl_work_leaves VALUES (?, ?, ?, ?, ?)", "lilll",
-                leaves->first_id, leaves->table, leaves->pages, count,
-                leaf_last_id(&leaves->run.items[count - 1]));
+    rtl_rpd_run(writer, "INSERT OR IGNORE INTO rtl_work_leaves VALUES (?, ?, ?, ?)", "lill",
+                leaves->first_id, leaves->table, leaves->pages, count);
     leaves->pages += count;
     leaves->runs++;
 }

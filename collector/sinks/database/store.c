@@ -41,7 +41,7 @@ bool store_open(struct store *store, const char *path, struct rtl_error *err)
         "CREATE TABLE IF NOT EXISTS rtl_work_text (id INTEGER PRIMARY KEY, earlier INTEGER, "
         "text TEXT)",
         "CREATE TABLE IF NOT EXISTS rtl_work_leaves (first_id INTEGER PRIMARY KEY, owner INTEGER, "
-        "page INTEGER, pages INTEGER, last_id INTEGER)",
+        "page INTEGER, pages INTEGER)",
         "CREATE TABLE IF NOT EXISTS rtl_work_stray (id INTEGER PRIMARY KEY, op BLOB)",
     };
     for (size_t i = 0; i < RTL_COUNT(tables); i++)
@@ -106,6 +106,7 @@ bool store_graft(struct store *store, int database_fd, int leaves_fd, bool *is_w
     if (!store_commit(store, err) ||
         (is_due && !graft_leaves(store->writer, database_fd, leaves_fd, &has_gaps, err)))
         return false;
+    store->claims_loaded &= store->kernel_calls.floor != INT64_MAX;
     if (has_gaps) {
         store_cut_short(store, "its working files were deleted or damaged, so events are missing");
         rtl_rpd_run(store->writer, "DELETE FROM rtl_total", "");

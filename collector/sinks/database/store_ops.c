@@ -10,6 +10,15 @@ static int64_t stream_of(const struct spool_origin *origin)
     return origin->stream == SPOOL_NO_STREAM ? RTL_RPD_NONE : origin->stream;
 }
 
+/* Leaves cannot be asked, so any call may be taken if they have an op. */
+static int64_t highest_taken_call(struct store *store)
+{
+    if (store->leaves.is_on)
+        return rtl_rpd_number(store->writer, "SELECT 1 FROM rtl_total", "") ? INT64_MAX : 0;
+    return rtl_rpd_number(store->writer,
+                          "SELECT max(rtl_api_id) FROM rocpd_op WHERE rtl_submitted IS NULL", "");
+}
+
 /* RPD has room for one kernel's details on a call's row, and for one copy's. */
 static bool takes_call_row(struct store *store, struct call_claims *claims,
                            const struct spool_origin *origin)
@@ -17,12 +26,7 @@ static bool takes_call_row(struct store *store, struct call_claims *claims,
     if (!origin->call_id || origin->in_graph)
         return false;
     if (!store->claims_loaded) {
-        const int64_t floor =
-            rtl_rpd_number(store->writer,
-                           store->leaves.is_on
-                               ? "SELECT max(last_id) FROM rtl_work_leaves"
-                               : "SELECT max(rtl_api_id) FROM rocpd_op WHERE rtl_submitted IS NULL",
-                           "");
+        const int64_t floor = highest_taken_call(store);
         store->kernel_calls.floor = store->copy_calls.floor = (uint64_t)floor;
         store->claims_loaded = true;
     }
