@@ -53,7 +53,8 @@ def test_tables_of_every_depth(newest_runtime, kernels):
 def test_copies_calls_and_kernels_are_as_when_they_are_inserted(newest_runtime):
     rows = """SELECT op.description, op.opType, op.gpuId, apiName, domain, category, o.roctxId > 0,
         o.completionSignal, typeof(rtl_submitted) FROM op JOIN rocpd_op o USING (id)
-        JOIN rocpd_api_ops ON op_id = op.id JOIN api ON api.id = api_id ORDER BY 1, 2, 3, 4, 5, 6, 7"""
+        JOIN rocpd_api_ops ON op_id = op.id JOIN api ON api.id = api_id
+        ORDER BY 1, 2, 3, 4, 5, 6, 7"""
     grafted, inserted = (newest_runtime.traced(newest_runtime.program("hip_workload"),
                                                options=options)
                          for options in ([], ["--max-size", "1G"]))

@@ -249,15 +249,11 @@ void store_finish(struct store *store)
         "UPDATE rtl_api SET end = max(start, ifnull((SELECT p.end FROM rtl_process p "
         "WHERE p.pid = rtl_api.pid AND p.start <= rtl_api.start ORDER BY p.start DESC), 0)) "
         "WHERE id IN (SELECT api_id FROM rtl_unclosed)",
-        "DROP TABLE rtl_work_memory",
-        "DROP TABLE rtl_work_driver",
-        "DROP TABLE rtl_work_end",
-        "DROP TABLE rtl_work_wait",
-        "DROP TABLE rtl_work_text",
-        "DROP TABLE rtl_work_block",
-        "DROP TABLE rtl_work_leaves",
-        "DROP TABLE rtl_work_stray",
-        "PRAGMA user_version = 0",
+    };
+    static const char *const removals[] = {
+        "DROP TABLE rtl_work_memory", "DROP TABLE rtl_work_driver", "DROP TABLE rtl_work_end",
+        "DROP TABLE rtl_work_wait",   "DROP TABLE rtl_work_text",   "DROP TABLE rtl_work_block",
+        "DROP TABLE rtl_work_leaves", "DROP TABLE rtl_work_stray",  "PRAGMA user_version = 0",
     };
     store_memory_in_use(store);
     totals_finish(&store->totals, store->writer);
@@ -270,6 +266,8 @@ void store_finish(struct store *store)
                     "");
     for (size_t i = 0; i < RTL_COUNT(steps); i++)
         rtl_rpd_run(store->writer, steps[i], "");
+    for (size_t i = 0; i < RTL_COUNT(removals); i++)
+        rtl_rpd_run(store->writer, removals[i], "");
     rtl_rpd_run(store->writer, "UPDATE rtl_process SET start = min(?1, end) WHERE start < ?1", "l",
                 store->from_ns);
 }
