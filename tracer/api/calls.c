@@ -74,8 +74,10 @@ static struct span record_call(const struct call_plan *plan, const uint64_t *wor
     if (!record)
         return (struct span){0};
     record->head.function = (uint16_t)plan->row;
+    /* Or the compiler makes it a string instruction, which is slow to start. */
+    volatile uint64_t *to = record->words;
     for (unsigned i = 0; i < plan->word_count; i++)
-        record->words[i] = words[i];
+        to[i] = words[i];
     return span_open(record);
 }
 
