@@ -130,6 +130,9 @@ bool collector_resume(struct collector *collector, bool needs_spools, struct rtl
     enum folder_state state = folder_open(&collector->folder, claim->folder, err);
     if (state == FOLDER_UNUSABLE)
         return false;
+    if (store_file_has(claim->partial, "rtl::format_version", "1"))
+        return rtl_fail(err, "%s is from an older release; use that one's `rtl recover`",
+                        claim->partial);
     if (state == FOLDER_OPEN && !folder_own(&collector->folder))
         return rtl_fail(err, "%s: a running job is writing it", claim->output);
     if (state == FOLDER_GONE && needs_spools && *claim->host && !claim_is_from_this_host(claim))

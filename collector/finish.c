@@ -125,7 +125,8 @@ static bool close_database(struct collector *collector, struct rtl_error *err)
         monitor_finish(collector->monitor, store);
     note_gaps(collector);
     store_finish(store);
-    return store_commit(store, err);
+    return store_commit(store, err) &&
+           (leaves_release(collector->drain.database_fd) || rtl_fail(err, "%s", strerror(errno)));
 }
 
 static bool restore_if_deleted(struct collector *collector, struct rtl_error *err)

@@ -1,4 +1,5 @@
 """For tests of the collector: jobs that stop halfway, and checks of what they leave."""
+import glob
 from pathlib import Path
 
 from .process import wait_until
@@ -30,9 +31,10 @@ def killed_at_half(runtime, scenario, first, second=0, **settings):
 
 def wait_for_group(job):
     def members():
-        for status in Path("/proc").glob("[0-9]*/stat"):
+        # A killed process's first thread may be gone while another still holds its files.
+        for status in glob.glob("/proc/[0-9]*/task/*/stat"):
             try:
-                state, _, group = status.read_text().rpartition(")")[2].split()[:3]
+                state, _, group = Path(status).read_text().rpartition(")")[2].split()[:3]
             except OSError:
                 continue
             if int(group) == job.pid and state != "Z":

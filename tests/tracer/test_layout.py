@@ -77,3 +77,11 @@ def test_a_kernel_takes_under_80_bytes(newest_runtime):
     run = newest_runtime.traced(*newest_runtime.script("gemm:50000"), options=["--no-timeline"],
                                 env={"SIMGPU_KERNEL_NS": 0})
     assert run.database.stat().st_size < 80 * 50000
+
+
+def test_an_unfinished_file_of_format_1_is_left_to_its_release(trace, rtl, tmp_path):
+    rtl("convert", trace, "-o", "old.db")
+    partial = (tmp_path / "old.db").rename(tmp_path / "old.db.partial")
+    before = partial.read_bytes()
+    assert "older release" in rtl("recover", "old.db", status=1).err
+    assert partial.read_bytes() == before

@@ -87,6 +87,12 @@ def test_they_may_be_deleted_while_the_job_runs(newest_runtime):
     assert_sound(job.wait(), 40000)
 
 
+@pytest.mark.parametrize("kernels", [0, 5])
+def test_the_finished_file_holds_no_reserved_space(newest_runtime, kernels):
+    status = newest_runtime.traced(*newest_runtime.script(f"gemm:{kernels}")).database.stat()
+    assert status.st_blocks * 512 < 2 * status.st_size
+
+
 def killed(runtime):
     job = stopped_at_half(runtime)
     job.signal_group(signal.SIGKILL)

@@ -44,6 +44,12 @@ bool leaves_reserve(struct leaves *leaves, int database_fd)
     return true;
 }
 
+bool leaves_release(int database_fd)
+{
+    struct stat file;
+    return fstat(database_fd, &file) == 0 && ftruncate(database_fd, file.st_size) == 0;
+}
+
 struct page_row leaves_row_of_op(const struct rtl_rpd_launched_op *op)
 {
     return (struct page_row){(const int64_t *)op, COLUMNS(rtl_rpd_launched_op),

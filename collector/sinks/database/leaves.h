@@ -27,6 +27,8 @@ struct leaves {
 void leaves_begin(struct leaves *leaves, const char *path, int database_fd);
 /* Sets aside the room for a graft after one more commit. False if the disk is too full for that. */
 bool leaves_reserve(struct leaves *leaves, int database_fd);
+/* Gives back what no graft has used. False leaves the cause in errno. */
+bool leaves_release(int database_fd);
 
 struct page_row leaves_row_of_op(const struct rtl_rpd_launched_op *op);
 /* The rows of a run are of one table. Their ids rise, and no other row's lies between them. */
