@@ -39,6 +39,16 @@ static void replace(int *fd, int copy)
     *fd = copy;
 }
 
+static bool restore_file(int *fd, const char *path, struct rtl_error *err)
+{
+    if (files_is_named(*fd, path))
+        return true;
+    const int copy = copy_back(*fd, path, 0600, err);
+    if (copy >= 0)
+        replace(fd, copy);
+    return copy >= 0;
+}
+
 static bool restore_claim(struct collector *collector, struct rtl_error *err)
 {
     struct claim *claim = &collector->claim, anew = {0};
@@ -60,14 +70,12 @@ bool restore_files(struct collector *collector, struct rtl_error *err)
     struct drain *drain = &collector->drain;
     const char *partial = collector->claim.partial;
     struct stat status;
-    if (!restore_claim(collector, err))
+    /* The database comes last, since a recovery takes it as a sign that the rest is there. */
+    if (!restore_claim(collector, err) ||
+        (drain->backlog.fd >= 0 && !restore_file(&drain->backlog.fd, drain->backlog.path, err)) ||
+        (drain->store.leaves.is_on &&
+         !restore_file(&drain->store.leaves.fd, collector->claim.leaves, err)))
         return false;
-    if (drain->backlog.fd >= 0 && !files_is_named(drain->backlog.fd, drain->backlog.path)) {
-        const int copy = copy_back(drain->backlog.fd, drain->backlog.path, 0600, err);
-        if (copy < 0)
-            return false;
-        replace(&drain->backlog.fd, copy);
-    }
     if (files_is_named(drain->database_fd, partial))
         return drain_end_leaves(drain, err);
     const mode_t mode = fstat(drain->database_fd, &status) == 0 ? status.st_mode & ALLPERMS : 0600;
