@@ -11,7 +11,7 @@ from support.installed import check_binaries, check_commands, succeed
 
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-cache-dir"]
 SOURCES = ["analyzer", "cli", "collector", "include", "tracer", "CMakeLists.txt", "MANIFEST.in",
-           "docs", "packaging", "README.md", "pyproject.toml", "setup.py"]
+           "CHANGELOG.md", "docs", "packaging", "README.md", "pyproject.toml", "setup.py"]
 
 
 def commit_sources(folder):
