@@ -10,11 +10,15 @@ from typing import Mapping, Optional, Sequence
 
 from .frame import REPOSITORY, Bench, Figures, Word, existing_path, positive_number, print_table
 
+BEGINNING = """
+INSERT INTO rocpd_metadata (tag, value) VALUES ('rtl::format_version', '2');
+INSERT INTO rocpd_string VALUES (2, 'KernelExecution'), (3, 'KernelDispatch'), (4, 'submission'),
+  (5, 'hsa'), (6, 'UserMarker'), (7, 'range');
+"""
+
 # Two GPUs of two queues each, 50 kernel names of about 80 characters, a range every 100 kernels.
 FILL = """
-INSERT INTO rocpd_metadata (tag, value) VALUES ('rtl::format_version', '1');
-INSERT INTO rocpd_string VALUES (2, 'KernelExecution'), (3, 'KernelDispatch'), (4, 'submission'),
-  (5, 'hsa'), (6, 'UserMarker'), (7, 'range'), (8, 'step');
+INSERT INTO rocpd_string VALUES (8, 'step');
 CREATE TEMP VIEW number AS
   WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT {kernels}) SELECT i FROM n;
 INSERT INTO rocpd_string SELECT 100 + i,
@@ -44,7 +48,7 @@ def fill_database(path: Path, sql: str) -> None:
                      for name in ("schema", "compact"))
     with contextlib.closing(sqlite3.connect(path)) as database:
         database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                               f"BEGIN; {schema} {sql} COMMIT;")
+                               f"BEGIN; {schema} {BEGINNING} {sql} COMMIT;")
 
 
 def make_database(path: Path, kernels: int) -> None:

@@ -12,9 +12,7 @@ COMMANDS = ["compare {} {}", "report {} -o page.html", "report {} -o sheets.xlsx
 
 # Each request is a range with one kernel. Its text is string 100 + i * distinct.
 FILL = """
-INSERT INTO rocpd_metadata (tag, value) VALUES ('rtl::format_version', '2');
-INSERT INTO rocpd_string VALUES (2, 'KernelExecution'), (3, 'KernelDispatch'), (4, 'submission'),
-  (5, 'hsa'), (6, 'UserMarker'), (7, 'range'), (8, 'gemm');
+INSERT INTO rocpd_string VALUES (8, 'gemm');
 CREATE TEMP VIEW request AS
   WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {count}) SELECT i FROM n;
 INSERT OR IGNORE INTO rocpd_string

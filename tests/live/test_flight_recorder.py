@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from support.collecting import wait_for_group
+from support.collecting import bytes_in, wait_for_group
 from support.database import query
 from support.process import wait_until
 from support.stages import go_on, kernels_in, stage
@@ -13,16 +13,6 @@ from support.stages import go_on, kernels_in, stage
 MIB, SPOOL_RECORD_BYTES = 1 << 20, 88
 FAST = {"SIMGPU_KERNEL_NS": 0, "SIMGPU_LOG": ""}
 PACKETS = "SELECT min(sequenceId), max(sequenceId), count(*) FROM rocpd_op"
-
-
-def bytes_in(folder):
-    total = 0
-    for entry in os.scandir(folder):
-        try:
-            total += entry.stat().st_size
-        except FileNotFoundError:
-            pass
-    return total
 
 
 def assert_latest(rtl, database, launches, limit):

@@ -1,5 +1,7 @@
 """For tests of the collector: jobs that stop halfway, and checks of what they leave."""
+import contextlib
 import glob
+import os
 from pathlib import Path
 
 from .process import wait_until
@@ -11,6 +13,14 @@ NO_TIMELINE = ["--no-timeline"]
 
 def names_in(folder):
     return sorted(path.name for path in folder.iterdir())
+
+
+def bytes_in(folder):
+    total = 0
+    for entry in os.scandir(folder):
+        with contextlib.suppress(FileNotFoundError):
+            total += entry.stat().st_size
+    return total
 
 
 def assert_counted(run, count, *causes):

@@ -1,5 +1,4 @@
 """Full disks and limits on size: what fits is kept, and the rest is counted."""
-import contextlib
 import os
 import resource
 import signal
@@ -7,7 +6,7 @@ import time
 
 import pytest
 
-from support.collecting import NO_TIMELINE, QUICK, assert_counted, killed_at_half
+from support.collecting import NO_TIMELINE, QUICK, assert_counted, bytes_in, killed_at_half
 from support.database import assert_totals_hold
 from support.process import wait_until
 from support.stages import go_on, stage
@@ -19,14 +18,6 @@ UNLOGGED = {**QUICK, "SIMGPU_LOG": None}
 def storm(runtime):
     """1,280,000 kernels, from 8 processes of 4 threads."""
     return runtime.program("hsa_scenarios"), runtime.code, "storm", 40000, 8
-
-
-def bytes_in(folder):
-    total = 0
-    for entry in os.scandir(folder):
-        with contextlib.suppress(FileNotFoundError):
-            total += entry.stat().st_size
-    return total
 
 
 def test_recording_goes_on_when_a_full_disk_has_room_again(runtime, small_disk):

@@ -1,5 +1,7 @@
 #include "collector/sinks/database/pages.h"
 
+#include "base/btree.h"
+
 #include <endian.h>
 #include <string.h>
 
@@ -44,19 +46,6 @@ static uint8_t *put_id(uint8_t *to, uint64_t id)
         *to++ = (uint8_t)(id >> shift | 0x80);
     *to++ = (uint8_t)(is_long ? id : id & 0x7f);
     return to;
-}
-
-static const uint8_t *get_id(const uint8_t *from, int64_t *id)
-{
-    uint64_t value = 0;
-    for (int size = 1;; size++) {
-        const uint8_t byte = *from++;
-        value = size == MOST_ID_BYTES ? value << 8 | byte : value << 7 | (byte & 0x7f);
-        if (size == MOST_ID_BYTES || byte < 0x80)
-            break;
-    }
-    *id = (int64_t)value;
-    return from;
 }
 
 static void begin(struct page *page, uint8_t kind)
@@ -125,7 +114,7 @@ static const uint8_t *read_cell(const struct page *leaf, unsigned index, struct 
     const size_t at = get_short(leaf->bytes + LEAF_HEADER + 2 * (size_t)index) % PAGE_BYTES;
     *cell = (struct cell){0};
     memcpy(cell, leaf->bytes + at, at + sizeof *cell > PAGE_BYTES ? PAGE_BYTES - at : sizeof *cell);
-    return get_id(cell->bytes + 1, id);
+    return rtl_btree_varint(cell->bytes + 1, (uint64_t *)id);
 }
 
 int64_t leaf_last_id(const struct page *leaf)
