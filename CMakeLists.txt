@@ -29,6 +29,8 @@ if(RTL_SANITIZE)
   add_link_options(-fsanitize=${RTL_SANITIZE})
 endif()
 
+include(CheckIPOSupported)
+check_ipo_supported(RESULT whole_program LANGUAGES C)
 find_package(Threads REQUIRED)
 find_path(HSA_INCLUDE_DIR hsa/hsa.h HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include)
 

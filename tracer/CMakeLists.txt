@@ -7,8 +7,6 @@ enable_language(ASM)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
 add_library(rtl_tracer SHARED ${sources})
 # The launch path crosses several files, and is worth compiling as one.
-include(CheckIPOSupported)
-check_ipo_supported(RESULT whole_program LANGUAGES C)
 set_target_properties(rtl_tracer PROPERTIES OUTPUT_NAME rtl INSTALL_RPATH ""
                       INTERPROCEDURAL_OPTIMIZATION ${whole_program})
 target_compile_options(rtl_tracer PRIVATE -mprfchw)

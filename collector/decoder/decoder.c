@@ -7,6 +7,14 @@ static enum spool_loss loss_for(uint8_t state)
                                                                 : SPOOL_LOST_BAD_STAMPS;
 }
 
+/* Another core wrote the block, and the CPU's own prefetching stops at each page. */
+static void prefetch(const void *record)
+{
+    enum { AHEAD = 1024, LINE = 64 };
+    __builtin_prefetch((const char *)record + AHEAD);
+    __builtin_prefetch((const char *)record + AHEAD + LINE);
+}
+
 bool decoder_next_piece(struct decoder *decoder, struct piece *piece)
 {
     const struct spool_kernel *records = (const struct spool_kernel *)decoder->block->data;
@@ -14,6 +22,7 @@ bool decoder_next_piece(struct decoder *decoder, struct piece *piece)
     if (first >= count)
         return false;
     decoder->id = decoder->block->first_id + first;
+    prefetch(&records[first]);
     *piece = (struct piece){.first = &records[first], .end_ns = INT64_MIN};
     uint8_t state = SPOOL_TIMED;
     do {
@@ -41,6 +50,7 @@ const struct spool_record *decoder_next_record(struct decoder *decoder)
     if (record->bytes < SPOOL_MIN_RECORD_BYTES || record->bytes % 8 ||
         record->bytes > decoder->used - decoder->at)
         return NULL;
+    prefetch(record);
     decoder->at += record->bytes;
     decoder->id++;
     return record;

@@ -216,16 +216,21 @@ struct grouping {
 static void try_grouping(const float *gaps, size_t count, size_t size, double mean, double variance,
                          struct grouping *best)
 {
+    double sums[MOST_ROUNDS_IN_STEP] = {0};
+    for (size_t step = 0; step < count; step += size)
+        for (size_t first = 0, end = RTL_MIN(size, count - step); first < end; first++)
+            sums[first] += gaps[step + first];
     for (size_t first = 0; first < size; first++) {
-        double sum = 0, steps = 0;
-        for (size_t i = first ? first : size; i < count; i += size, steps++)
-            sum += gaps[i];
+        const size_t whole_steps = count / size + (first < count % size) - !first;
+        const double sum = sums[first], steps = (double)whole_steps;
         double others = (double)count - 1 - steps;
         double lead = (sum / steps - mean) * (steps + others) / others;
+        if (lead <= NOTABLY_WIDER)
+            continue;
         double rest =
             variance - lead * lead * steps * others / ((steps + others) * (steps + others));
         double score = lead / sqrt(fmax(rest, 1e-4) * (1 / steps + 1 / others));
-        if (lead > NOTABLY_WIDER && score > best->score)
+        if (score > best->score)
             *best = (struct grouping){size, first, score};
     }
 }

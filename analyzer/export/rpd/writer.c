@@ -43,7 +43,8 @@ struct rtl_rpd_writer {
     RTL_ARRAY(int64_t) text_ids; /* by the id in `texts` */
     size_t text_bytes;
     struct rtl_strtab launches;
-    int64_t launch_before; /* the id before that of the first in `launches` */
+    rtl_str likely_launches[1024]; /* by a few of their fields, which is cheaper than interning */
+    int64_t launch_before;         /* the id before that of the first in `launches` */
     bool texts_loaded, knows_ids;
 };
 
@@ -232,7 +233,7 @@ int64_t rtl_rpd_text(struct rtl_rpd_writer *writer, const char *text, size_t siz
 static void forget_launches(struct rtl_rpd_writer *writer)
 {
     rtl_strtab_free(&writer->launches);
-    writer->launches = (struct rtl_strtab){0};
+    memset(writer->likely_launches, 0, sizeof writer->likely_launches);
     writer->launch_before = writer->inserters[LAUNCH].next_id - 1;
 }
 
@@ -291,16 +292,33 @@ void rtl_rpd_add_copy(struct rtl_rpd_writer *writer, const struct rtl_rpd_copy *
     add(writer, COPY, row);
 }
 
+/* Not memcmp, whose wide loads wait for the stores that have just filled `row`. */
+static bool is_launch(const char *known, const struct rtl_rpd_launch *row)
+{
+    const int64_t *fields = (const int64_t *)row;
+    for (size_t i = 0; i < sizeof *row / sizeof *fields; i++)
+        if (memcmp(known + i * sizeof *fields, &fields[i], sizeof *fields) != 0)
+            return false;
+    return true;
+}
+
 int64_t rtl_rpd_launch(struct rtl_rpd_writer *writer, const struct rtl_rpd_launch *row)
 {
     if (!writer->knows_ids)
         learn_ids(writer);
+    const uint64_t hash =
+        ((uint64_t)row->symbol + ((uint64_t)row->grid[0] << 16) + ((uint64_t)row->tid << 32)) *
+        UINT64_C(0x9e3779b97f4a7c15);
+    rtl_str *likely = &writer->likely_launches[(hash >> 54) % RTL_COUNT(writer->likely_launches)];
+    if (*likely && is_launch(rtl_strtab_text(&writer->launches, *likely), row))
+        return writer->launch_before + *likely;
     if (rtl_strtab_limit(&writer->launches) > MOST_CACHED_LAUNCHES)
         forget_launches(writer);
     const size_t limit = rtl_strtab_limit(&writer->launches);
     rtl_str number;
     if (!rtl_strtab_intern(&writer->launches, row, sizeof *row, &number))
         rtl_rpd_fail_memory(writer);
+    *likely = number;
     if (number == limit) {
         const struct {
             int64_t id;

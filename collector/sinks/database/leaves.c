@@ -73,14 +73,15 @@ static void add(struct leaves *leaves, struct rtl_rpd_writer *writer, enum leave
     leaf_add(&leaves->run.items[leaves->run.count++], row);
 }
 
-void leaves_add_op(struct leaves *leaves, struct rtl_rpd_writer *writer,
-                   const struct rtl_rpd_launched_op *op)
+/* Flattened, so that each table's rows are encoded by code for just its columns. */
+__attribute__((flatten)) void leaves_add_op(struct leaves *leaves, struct rtl_rpd_writer *writer,
+                                            const struct rtl_rpd_launched_op *op)
 {
     add(leaves, writer, LEAVES_OF_OPS, leaves_row_of_op(op));
 }
 
-void leaves_add_call(struct leaves *leaves, struct rtl_rpd_writer *writer,
-                     const struct rtl_rpd_api *call)
+__attribute__((flatten)) void leaves_add_call(struct leaves *leaves, struct rtl_rpd_writer *writer,
+                                              const struct rtl_rpd_api *call)
 {
     add(leaves, writer, LEAVES_OF_CALLS,
         (struct page_row){(const int64_t *)call, COLUMNS(rtl_rpd_api), 0});

@@ -12,8 +12,7 @@ enum { TYPE_NULL = 0, TYPE_ZERO = 8, TYPE_ONE = 9, TYPE_EMPTY_TEXT = 13 };
 enum { MOST_RECORD_BYTES = 1 + PAGE_MOST_COLUMNS + 8 * (PAGE_MOST_COLUMNS - 1), MOST_ID_BYTES = 9 };
 _Static_assert(MOST_RECORD_BYTES < 128, "a varint of one byte");
 
-static const uint8_t size_of_type[16] = {0, 1, 2, 3, 4, 6, 8},
-                     type_of_size[] = {0, 1, 2, 3, 4, 5, 5, 6, 6};
+static const uint8_t size_of_type[16] = {0, 1, 2, 3, 4, 6, 8};
 
 static unsigned get_short(const uint8_t *from)
 {
@@ -38,14 +37,22 @@ void page_put_number(uint8_t *to, uint32_t number)
 }
 
 /* Seven bits to a byte, highest first; a ninth byte has eight. */
+static size_t id_bytes(uint64_t id)
+{
+    size_t size = 1;
+    while (size < MOST_ID_BYTES && id >> 7 * size)
+        size++;
+    return size;
+}
+
 static uint8_t *put_id(uint8_t *to, uint64_t id)
 {
-    const bool is_long = id >> 56;
-    for (int shift = is_long ? 57 : (63 - __builtin_clzll(id | 1)) / 7 * 7; shift > is_long;
-         shift -= 7)
-        *to++ = (uint8_t)(id >> shift | 0x80);
-    *to++ = (uint8_t)(is_long ? id : id & 0x7f);
-    return to;
+    const size_t size = id_bytes(id);
+    to[size - 1] = (uint8_t)(size == MOST_ID_BYTES ? id : id & 0x7f);
+    id >>= size == MOST_ID_BYTES ? 8 : 7;
+    for (size_t i = size - 1; i--; id >>= 7)
+        to[i] = (uint8_t)(id | 0x80);
+    return to + size;
 }
 
 static void begin(struct page *page, uint8_t kind)
@@ -55,18 +62,17 @@ static void begin(struct page *page, uint8_t kind)
     put_short(page->bytes + CONTENT_AT, PAGE_BYTES);
 }
 
-/* Cells fill a page from its end, and their offsets from its header. */
-static bool add_cell(struct page *page, size_t header, const uint8_t *cell, size_t size)
+/* Cells fill a page from its end, and offsets from its header. NULL unless `spare` bytes stay. */
+static uint8_t *make_room(struct page *page, size_t header, size_t size, size_t spare)
 {
     const size_t count = get_short(page->bytes + CELLS_AT);
     const size_t content = get_short(page->bytes + CONTENT_AT);
-    if (header + 2 * (count + 1) + size > content)
-        return false;
-    memcpy(page->bytes + content - size, cell, size);
+    if (header + 2 * (count + 1) + spare + size > content)
+        return NULL;
     put_short(page->bytes + header + 2 * count, content - size);
     put_short(page->bytes + CONTENT_AT, content - size);
     put_short(page->bytes + CELLS_AT, count + 1);
-    return true;
+    return page->bytes + content - size;
 }
 
 void leaf_begin(struct page *leaf)
@@ -74,27 +80,51 @@ void leaf_begin(struct page *leaf)
     begin(leaf, LEAF);
 }
 
+static uint8_t type_of(int64_t value)
+{
+    const uint64_t magnitude = (uint64_t)(value < 0 ? ~value : value);
+    if (magnitude < 1 << 15)
+        return (uint64_t)value <= 1 ? (uint8_t)(TYPE_ZERO + value) : magnitude < 1 << 7 ? 1 : 2;
+    if (magnitude < UINT64_C(1) << 31)
+        return magnitude < 1 << 23 ? 3 : 4;
+    return magnitude < UINT64_C(1) << 47 ? 5 : value == INT64_MIN ? TYPE_NULL : 6;
+}
+
+/*
+ * The cell is written in its place, since a copy would wait for each of its bytes to be stored.
+ * That goes from its end, each value as eight bytes, of which the next overwrites the spare ones.
+ */
 bool leaf_add(struct page *leaf, struct page_row row)
 {
-    uint8_t cell[1 + MOST_ID_BYTES + MOST_RECORD_BYTES + sizeof(uint64_t)];
-    uint8_t *const record = put_id(cell + 1, (uint64_t)row.values[0]), *type = record;
-    uint8_t *to = record + (*type++ = (uint8_t)(1 + row.count + !!row.empty_text));
-    *type++ = TYPE_NULL; /* the id is not stored twice */
-    for (int column = 1; column < row.count; column++) {
-        const int64_t value = row.values[column];
-        if (column == row.empty_text)
-            *type++ = TYPE_EMPTY_TEXT;
-        if ((uint64_t)value <= 1 || value == INT64_MIN) {
-            *type++ = value == INT64_MIN ? TYPE_NULL : (uint8_t)(TYPE_ZERO + value);
-            continue;
-        }
-        const int size = size_of_type[ *type++ = type_of_size[8 - __builtin_clrsbll(value) / 8]];
-        const uint64_t bytes = htobe64((uint64_t)value << (64 - 8 * size));
-        memcpy(to, &bytes, sizeof bytes);
-        to += size;
+    uint8_t types[PAGE_MOST_COLUMNS];
+    const uint64_t id = (uint64_t)row.values[0];
+    const size_t header = 1 + (size_t)row.count + !!row.empty_text;
+    size_t record = header;
+#pragma GCC unroll 16
+    for (int column = 1; column < row.count; column++)
+        record += size_of_type[types[column] = type_of(row.values[column])];
+    const size_t size = 1 + id_bytes(id) + record;
+    uint8_t *const cell = make_room(leaf, LEAF_HEADER, size, sizeof(uint64_t));
+    if (!cell)
+        return false;
+    uint8_t *to = cell + size;
+#pragma GCC unroll 16
+    for (int column = row.count - 1; column > 0; column--) {
+        const uint64_t bytes = htobe64((uint64_t)row.values[column]);
+        memcpy(to - sizeof bytes, &bytes, sizeof bytes);
+        to -= size_of_type[types[column]];
     }
-    cell[0] = (uint8_t)(to - record);
-    return add_cell(leaf, LEAF_HEADER, cell, (size_t)(to - cell));
+    cell[0] = (uint8_t)record;
+    to = put_id(cell + 1, id);
+    *to++ = (uint8_t)header;
+    *to++ = TYPE_NULL; /* the id is not stored twice */
+#pragma GCC unroll 16
+    for (int column = 1; column < row.count; column++) {
+        if (column == row.empty_text)
+            *to++ = TYPE_EMPTY_TEXT;
+        *to++ = types[column];
+    }
+    return true;
 }
 
 static unsigned rows_in(const struct page *leaf)
@@ -151,10 +181,10 @@ void interior_make(struct page *page, const struct page_child *children, size_t 
                    "all fit");
     begin(page, INTERIOR);
     for (size_t i = 0; i + 1 < count; i++) {
-        uint8_t cell[4 + MOST_ID_BYTES];
+        const uint64_t id = (uint64_t)children[i].last_id;
+        uint8_t *cell = make_room(page, INTERIOR_HEADER, 4 + id_bytes(id), 0);
         page_put_number(cell, children[i].number);
-        add_cell(page, INTERIOR_HEADER, cell,
-                 (size_t)(put_id(cell + 4, (uint64_t)children[i].last_id) - cell));
+        put_id(cell + 4, id);
     }
     page_put_number(page->bytes + LAST_CHILD_AT, children[count - 1].number);
 }
