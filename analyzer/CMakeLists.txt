@@ -35,9 +35,10 @@ if(OTF2_LIBRARY AND OTF2_INCLUDE_DIR)
   target_link_libraries(rtl_analyzer PUBLIC ${OTF2_LIBRARY})
 endif()
 
-embed_text(rtl_analyzer tables/page/page.css rtl_page_style)
-embed_text(rtl_analyzer tables/page/page.js rtl_page_script)
-embed_text(rtl_analyzer tables/page/charts.js rtl_page_charts)
+embed_text(rtl_analyzer ${PROJECT_SOURCE_DIR}/viewer/page.css rtl_page_style)
+embed_text(rtl_analyzer ${PROJECT_SOURCE_DIR}/viewer/page.js rtl_page_script)
+embed_text(rtl_analyzer ${PROJECT_SOURCE_DIR}/viewer/charts.js rtl_page_charts)
+embed_text(rtl_analyzer reports/replay/script.py rtl_replay_script)
 
 embed_text(rtl_analyzer export/rpd/schema.sql rtl_rpd_schema)
 embed_text(rtl_analyzer export/rpd/plain.sql rtl_rpd_plain_schema)

@@ -6,7 +6,6 @@ find_library(YAML_LIBRARY yaml REQUIRED)
 find_library(NCURSESW_LIBRARY ncursesw REQUIRED)
 find_library(TINFO_LIBRARY NAMES tinfow tinfo ncursesw REQUIRED)
 target_link_libraries(rtl_cli PUBLIC rtl_collector ${YAML_LIBRARY} ${NCURSESW_LIBRARY} ${TINFO_LIBRARY})
-embed_text(rtl_cli replay/script.py cli_replay_script)
 
 add_executable(rtl main.c)
 target_link_libraries(rtl PRIVATE rtl_cli)

@@ -1,8 +1,8 @@
 #include "endings.h"
 
-#include "base/draft.h"
-#include "base/progress.h"
 #include "command.h"
+#include "io/draft.h"
+#include "io/progress.h"
 
 #include <signal.h>
 #include <sqlite3.h>

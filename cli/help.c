@@ -17,13 +17,15 @@ static int print_wrapped(FILE *file, const char *text, int column)
     return column;
 }
 
-static int print_value_name(FILE *file, const struct cli_option *option)
+static int print_value_name(FILE *file, const struct rtl_option *option)
 {
     static const char *const by_type[] = {
-        [CLI_FLAG] = NULL,       [CLI_BOOLEAN] = "[BOOL]", [CLI_TEXT] = "TEXT",
-        [CLI_COUNT] = "N",       [CLI_SIZE] = "SIZE",      [CLI_TIME] = "TIME",
-        [CLI_MICROS] = "US",     [CLI_NUMBERS] = "LIST",   [CLI_TEXTS] = "TEXT...",
-        [CLI_WORDS] = "TEXT...", [CLI_REAL] = "NUMBER",
+        [RTL_OPTION_FLAG] = NULL,       [RTL_OPTION_BOOLEAN] = "[BOOL]",
+        [RTL_OPTION_TEXT] = "TEXT",     [RTL_OPTION_COUNT] = "N",
+        [RTL_OPTION_SIZE] = "SIZE",     [RTL_OPTION_TIME] = "TIME",
+        [RTL_OPTION_MICROS] = "US",     [RTL_OPTION_NUMBERS] = "LIST",
+        [RTL_OPTION_TEXTS] = "TEXT...", [RTL_OPTION_WORDS] = "TEXT...",
+        [RTL_OPTION_REAL] = "NUMBER",
     };
     const char *name = option->value ? option->value : by_type[option->type];
     if (name)
@@ -34,7 +36,7 @@ static int print_value_name(FILE *file, const struct cli_option *option)
     return size;
 }
 
-int cli_print_spelling(FILE *file, const struct cli_option *option)
+int cli_print_spelling(FILE *file, const struct rtl_option *option)
 {
     int size = option->letter ? fprintf(file, "-%c, ", option->letter) : 0;
     size += fprintf(file, "--%s", option->name);
@@ -43,7 +45,7 @@ int cli_print_spelling(FILE *file, const struct cli_option *option)
     return size + print_value_name(file, option);
 }
 
-static void print_option(FILE *file, const struct cli_option *option)
+static void print_option(FILE *file, const struct rtl_option *option)
 {
     int column = fprintf(file, option->letter ? "  " : "      ");
     column += cli_print_spelling(file, option);
@@ -61,7 +63,7 @@ static void print_option(FILE *file, const struct cli_option *option)
 
 void cli_print_help(FILE *file, const struct cli_call *call)
 {
-    static const struct cli_option help = {.name = "help", .letter = 'h', .help = "show this text"};
+    static const struct rtl_option help = {.name = "help", .letter = 'h', .help = "show this text"};
     const struct cli_command *command = call->command;
     fprintf(file, "usage: %s [options] %s\n\n%s\n", call->program,
             command->operands ? command->operands : "", command->help);
@@ -70,20 +72,21 @@ void cli_print_help(FILE *file, const struct cli_call *call)
     if (command->print_details)
         command->print_details(file);
     fprintf(file, "\noptions:\n");
-    const struct cli_options options = cli_options_of(call);
-    for (size_t i = 0; cli_option_at(&options, i, NULL); i++)
-        print_option(file, cli_option_at(&options, i, NULL));
+    const struct rtl_options options = cli_options_of(call);
+    for (size_t i = 0; rtl_option_at(&options, i, NULL); i++)
+        print_option(file, rtl_option_at(&options, i, NULL));
     print_option(file, &help);
 }
 
 void cli_print_overview(FILE *file)
 {
+    struct cli_command each;
     fprintf(file, "usage: rtl COMMAND [options] ...\n\n"
                   "Trace a ROCm program's GPU work, and analyse traces from any GPU profiler.\n\n"
                   "commands:\n");
-    for (const struct cli_command *const *each = cli_commands; *each; each++)
-        if (!(*each)->internal)
-            fprintf(file, "  %-18s %s\n", (*each)->name, (*each)->help);
+    for (size_t i = 0; cli_command_at(i, &each); i++)
+        if (!each.internal)
+            fprintf(file, "  %-18s %s\n", each.name, each.help);
     fprintf(file, "\n'rtl COMMAND --help' lists a command's options; 'rtl --version' prints the "
                   "release.\n");
 }

@@ -1,8 +1,7 @@
 #include "command.h"
 
-#include "base/progress.h"
-#include "base/text.h"
 #include "endings.h"
+#include "io/progress.h"
 
 #include <sqlite3.h>
 #include <string.h>
@@ -18,20 +17,20 @@ static int words_matching(const char *name, char **words)
     return words[1] && strcmp(words[1], name + first + 1) == 0 ? 2 : 0;
 }
 
-/* Takes the command's name off `words`. NULL if there is no such command. */
-static const struct cli_command *take_command(char ***words)
+/* Takes the command's name off `words`. False if there is no such command. */
+static bool take_command(char ***words, struct cli_command *best)
 {
-    const struct cli_command *best = NULL;
+    struct cli_command each;
     int longest = 0;
-    for (const struct cli_command *const *each = cli_commands; *each; each++) {
-        int count = words_matching((*each)->name, *words);
+    for (size_t i = 0; cli_command_at(i, &each); i++) {
+        int count = words_matching(each.name, *words);
         if (count > longest) {
-            best = *each;
+            *best = each;
             longest = count;
         }
     }
     *words += longest;
-    return best;
+    return longest;
 }
 
 static int print_version(void)
@@ -64,8 +63,7 @@ static int run_command(struct cli_call *call, char **words, bool wants_help, str
         break;
     }
     cli_release(call);
-    return status == CLI_USAGE && rtl_has_suffix(err->message, RTL_OUT_OF_MEMORY) ? CLI_FAILED
-                                                                                  : status;
+    return status == CLI_USAGE && err->kind == RTL_ERROR_MEMORY ? CLI_FAILED : status;
 }
 
 static int run_rtl(char **words, struct rtl_error *err)
@@ -83,24 +81,24 @@ static int run_rtl(char **words, struct rtl_error *err)
         cli_print_overview(stdout);
         return CLI_DONE;
     }
-    const struct cli_command *command = take_command(&words);
-    if (!command) {
+    struct cli_command command;
+    if (!take_command(&words, &command)) {
         rtl_error_set(err, "unknown command '%s'; see 'rtl --help'", *words);
         return CLI_USAGE;
     }
     char program[64];
-    snprintf(program, sizeof program, "rtl %s", command->name);
-    struct cli_call call = {.command = command, .program = program};
+    snprintf(program, sizeof program, "rtl %s", command.name);
+    struct cli_call call = {.command = &command, .program = program};
     return run_command(&call, words, wants_help, err);
 }
 
-/* The command that stands in for the tool of this name, or NULL. */
-static const struct cli_command *command_called(const char *program)
+/* Finds the command that stands in for the tool of this name. */
+static bool find_compat(const char *program, struct cli_command *command)
 {
-    for (const struct cli_command *const *each = cli_commands; *each; each++)
-        if ((*each)->compat_name && strcmp((*each)->compat_name, program) == 0)
-            return *each;
-    return NULL;
+    for (size_t i = 0; cli_command_at(i, command); i++)
+        if (command->compat_name && strcmp(command->compat_name, program) == 0)
+            return true;
+    return false;
 }
 
 int main(int argc, char **argv)
@@ -109,10 +107,12 @@ int main(int argc, char **argv)
         return CLI_USAGE;
     /* Counting its memory costs SQLite a lock for each row that it stores. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    struct rtl_error err = {""};
+    struct rtl_error err = {0};
     const char *program = basename(argv[0]);
-    struct cli_call call = {.command = command_called(program), .program = program, .compat = true};
-    int status = call.command ? run_command(&call, argv + 1, false, &err) : run_rtl(argv + 1, &err);
+    struct cli_command command;
+    struct cli_call call = {.command = &command, .program = program, .compat = true};
+    int status = find_compat(program, &command) ? run_command(&call, argv + 1, false, &err)
+                                                : run_rtl(argv + 1, &err);
     if (status == CLI_DONE && (fflush(stdout) != 0 || ferror(stdout))) {
         rtl_error_set_errno(&err, "cannot write to standard output");
         status = CLI_FAILED;

@@ -1,10 +1,10 @@
 #include "collector/collector.h"
 
-#include "base/draft.h"
 #include "collector/job/abandoned.h"
 #include "collector/job/control.h"
 #include "collector/job/tally.h"
 #include "collector/restore.h"
+#include "io/draft.h"
 #include "spool/rank.h"
 #include "spool/system.h"
 
@@ -55,7 +55,7 @@ bool collector_has_leftover(const struct collector *collector)
     if (access(claim->partial, F_OK) == 0)
         return true;
     struct job_folder folder = {0};
-    const enum folder_state state = folder_open(&folder, claim->folder, &(struct rtl_error){""});
+    const enum folder_state state = folder_open(&folder, claim->folder, &(struct rtl_error){0});
     const bool has_events = state == FOLDER_UNUSABLE || (folder.job && !folder.job->is_stored);
     folder_close(&folder);
     return has_events;
@@ -315,7 +315,7 @@ static void look_after_files(struct collector *collector)
     } else if (now_ns - collector->deleted_ns > SPOOL_SECOND) {
         collector->deleted_ns = 0;
         if (store_commit(&collector->drain.store, &collector->drain.trouble))
-            restore_files(collector, &(struct rtl_error){""});
+            restore_files(collector, &(struct rtl_error){0});
     }
 }
 

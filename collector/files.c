@@ -1,6 +1,6 @@
 #include "collector/files.h"
 
-#include "base/draft.h"
+#include "io/draft.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* The end of a job: all that is left is stored, and the database gets its name. */
 #include "collector/collector.h"
 
-#include "base/draft.h"
 #include "collector/files.h"
 #include "collector/job/tally.h"
 #include "collector/restore.h"
+#include "io/draft.h"
 #include "spool/system.h"
 
 #include <errno.h>
@@ -171,7 +171,7 @@ bool collector_finish(struct collector *collector, const char *path, struct rtl_
         rtl_error_set(err, "%s: cannot finish it: %s; when that is mended, run `rtl recover %s`",
                       claim->output, cause.message, claim->output);
     else
-        *err = (struct rtl_error){""};
+        *err = (struct rtl_error){0};
     if (job) {
         snprintf(job->failure, sizeof job->failure, "%s", err->message);
         spool_ring(&job->finished);

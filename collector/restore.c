@@ -1,7 +1,7 @@
 #include "collector/restore.h"
 
-#include "base/draft.h"
 #include "collector/files.h"
+#include "io/draft.h"
 
 #include <fcntl.h>
 #include <unistd.h>

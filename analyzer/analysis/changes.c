@@ -1,7 +1,7 @@
 #include "analysis/changes.h"
 
 #include "analysis/spread.h"
-#include "base/keyed.h"
+#include "base/sort.h"
 
 #include <math.h>
 #include <stdlib.h>

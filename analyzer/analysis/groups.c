@@ -1,6 +1,6 @@
 #include "analysis/groups.h"
 
-#include "base/radix.h"
+#include "base/sort.h"
 #include "model/event.h"
 
 #include <math.h>

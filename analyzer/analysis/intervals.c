@@ -1,6 +1,6 @@
 #include "analysis/intervals.h"
 
-#include "base/proto.h"
+#include "syntax/proto.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 struct summing {
     struct rtl_trace *trace;
     struct rtl_summary *summary;
-    enum rtl_split split;
+    enum rtl_breakdown split;
     struct rtl_map share_numbers;
     struct rtl_beats beats;
 };
@@ -50,9 +50,9 @@ static struct rtl_tally once(int64_t duration_ns)
 static struct rtl_share new_share(struct summing *summing, const struct rtl_op *op)
 {
     struct rtl_trace *trace = summing->trace;
-    if (summing->split == RTL_SPLIT_RANGE)
+    if (summing->split == RTL_BY_RANGE)
         return (struct rtl_share){.number = RTL_UNKNOWN, .name = rtl_trace_text(trace, op->range)};
-    if (summing->split == RTL_SPLIT_GPU) {
+    if (summing->split == RTL_BY_GPU) {
         const struct rtl_gpu *gpu = &trace->gpus.items[rtl_op_gpu(trace, op)];
         return (struct rtl_share){.number = gpu->id,
                                   .name = rtl_trace_text(trace, gpu->architecture)};
@@ -65,9 +65,9 @@ static struct rtl_share new_share(struct summing *summing, const struct rtl_op *
 static bool add_to_share(struct summing *summing, const struct rtl_op *op, struct rtl_tally more)
 {
     struct rtl_summary *summary = summing->summary;
-    uint64_t key = summing->split == RTL_SPLIT_GPU     ? rtl_op_gpu(summing->trace, op)
-                   : summing->split == RTL_SPLIT_RANGE ? op->range
-                                                       : (uint64_t)rtl_op_pid(summing->trace, op);
+    uint64_t key = summing->split == RTL_BY_GPU     ? rtl_op_gpu(summing->trace, op)
+                   : summing->split == RTL_BY_RANGE ? op->range
+                                                    : (uint64_t)rtl_op_pid(summing->trace, op);
     uint64_t *number = rtl_map_at(&summing->share_numbers, key);
     if (!number || (!*number && !RTL_PUSH(&summary->shares, new_share(summing, op))))
         return false;
@@ -89,7 +89,7 @@ static inline struct rtl_gpu_use *add_ops(struct summing *summing, const struct 
     const uint32_t gpu = rtl_op_gpu(summing->trace, op);
     const bool is_kernel = op->kind == RTL_OP_KERNEL;
     if (!tally(is_kernel ? &summary->kernels : &summary->copies, summing->trace, op->name, more) ||
-        (summing->split != RTL_SPLIT_NONE && !add_to_share(summing, op, more)) ||
+        (summing->split != RTL_BY_NOTHING && !add_to_share(summing, op, more)) ||
         !RTL_EXTEND(&summary->gpus, (size_t)gpu + 1))
         return NULL;
     struct rtl_gpu_use *use = &summary->gpus.items[gpu];
@@ -142,9 +142,9 @@ static bool add_all_ops(struct summing *summing, struct rtl_error *err)
 {
     struct rtl_trace *trace = summing->trace;
     struct rtl_op_sums sums = {0};
-    const unsigned details = summing->split == RTL_SPLIT_PROCESS ? RTL_DETAIL_PROCESS
-                             : summing->split == RTL_SPLIT_RANGE ? RTL_DETAIL_RANGE
-                                                                 : 0;
+    const unsigned details = summing->split == RTL_BY_PROCESS ? RTL_DETAIL_PROCESS
+                             : summing->split == RTL_BY_RANGE ? RTL_DETAIL_RANGE
+                                                              : 0;
     const bool ok =
         (details || !trace->source || trace->selection ||
          trace->source->read_sums(trace->source, &sums, err)) &&
@@ -228,20 +228,20 @@ static bool finish(struct rtl_trace *trace, struct rtl_summary *summary)
 }
 
 /* Most formats tie an op to its process and range only through its call. */
-static bool link_for_split(struct rtl_trace *trace, enum rtl_split split, struct rtl_error *err)
+static bool link_for_split(struct rtl_trace *trace, enum rtl_breakdown split, struct rtl_error *err)
 {
-    if (split == RTL_SPLIT_NONE)
+    if (split == RTL_BY_NOTHING)
         return true;
     if (trace->totals.count)
         return rtl_fail(err, "%s: holds totals, which cannot be split", trace->path);
-    if (split == RTL_SPLIT_GPU ||
-        (trace->source && (split == RTL_SPLIT_PROCESS || trace->source->gives_ranges)))
+    if (split == RTL_BY_GPU ||
+        (trace->source && (split == RTL_BY_PROCESS || trace->source->gives_ranges)))
         return true;
     return rtl_trace_load(trace, err) && rtl_link_launches(trace, err) &&
-           (split != RTL_SPLIT_RANGE || rtl_link_ranges(trace, err));
+           (split != RTL_BY_RANGE || rtl_link_ranges(trace, err));
 }
 
-bool rtl_summarise(struct rtl_trace *trace, enum rtl_split split, struct rtl_summary *summary,
+bool rtl_summarise(struct rtl_trace *trace, enum rtl_breakdown split, struct rtl_summary *summary,
                    struct rtl_error *err)
 {
     *summary = (struct rtl_summary){0};

@@ -6,7 +6,7 @@
 #include "analysis/steps/steps.h"
 #include "model/memory.h"
 
-enum rtl_split { RTL_SPLIT_NONE = -1, RTL_SPLIT_GPU, RTL_SPLIT_PROCESS, RTL_SPLIT_RANGE };
+enum rtl_breakdown { RTL_BY_NOTHING = -1, RTL_BY_GPU, RTL_BY_PROCESS, RTL_BY_RANGE };
 
 struct rtl_tally {
     const char *name;
@@ -47,7 +47,7 @@ struct rtl_summary {
 };
 
 /* Names point into the trace. Free the summary whatever the outcome. */
-bool rtl_summarise(struct rtl_trace *trace, enum rtl_split split, struct rtl_summary *summary,
+bool rtl_summarise(struct rtl_trace *trace, enum rtl_breakdown split, struct rtl_summary *summary,
                    struct rtl_error *err);
 void rtl_summary_free(struct rtl_summary *summary);
 

@@ -4,7 +4,6 @@
 
 #include "analysis/operators/peaks.h"
 #include "model/trace.h"
-#include "options/selection.h"
 #include "rtl/models.h"
 
 #include <locale.h>
@@ -28,10 +27,6 @@ bool rtl_api_take(void *ours, size_t our_size, const void *theirs);
 
 /* Zeroed. NULL when out of memory, with the error set. */
 void *rtl_api_allocate(size_t size);
-
-/* Leaves `*trace` NULL on failure. */
-bool rtl_api_open(const char *path, const struct cli_selection *selection,
-                  struct rtl_trace **trace);
 
 /* The public fields that tell where an event ran. RTL_UNKNOWN is RTL_NOT_RECORDED. */
 struct rtl_api_place {

@@ -1,7 +1,7 @@
 #include "rtl/events.h"
 
 #include "api/api.h"
-#include "base/keyed.h"
+#include "base/sort.h"
 #include "model/links.h"
 #include "model/scan.h"
 

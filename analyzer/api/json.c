@@ -1,7 +1,7 @@
 /* Values and args as the JSON texts that the public interface passes. */
 #include "api/api.h"
-#include "base/digits.h"
-#include "settings/document.h"
+#include "inputs/json_file.h"
+#include "text/digits.h"
 
 /* cJSON's own numbers are doubles, which round large integers. */
 static cJSON *create_integer(int64_t integer)

@@ -2,7 +2,7 @@
 
 #include "analysis/operators/types.h"
 #include "api/api.h"
-#include "settings/settings.h"
+#include "inputs/settings.h"
 
 #include <math.h>
 

@@ -2,21 +2,9 @@
 
 #include "api/api.h"
 #include "model/cell.h"
-#include "sheets/report.h"
+#include "reports/report.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-
-struct rtl_result {
-    struct rtl_book book; /* whose remarks are the notes */
-};
-
-struct request {
-    struct rtl_report_options sheets; /* first, as a report's own options count from it */
-    struct cli_selection selection;
-    const char *path;
-};
 
 const char *rtl_report_name(size_t index)
 {
@@ -39,76 +27,41 @@ static bool find_report(const char *name, const struct rtl_report **report, stru
     return rtl_fail(err, "there is no report '%.60s'; choose from %s", name, names);
 }
 
-static bool read_arguments(const struct cli_options *options, const char *const *words,
-                           struct rtl_error *err)
+static bool read_arguments(struct rtl_request *request, const char *program,
+                           const char *const *words, struct rtl_error *err)
 {
-    struct request *request = options->values;
-    bool ok = cli_options_set_defaults(options, err), only_operands = false;
+    const struct rtl_options options = {program, {{request->report->options, request}}};
+    bool ok = true, only_operands = false;
     while (ok && words && *words) {
         if (!only_operands && strcmp(*words, "--") == 0) {
             only_operands = true;
             words++;
-        } else if (!only_operands && cli_is_option(*words)) {
-            ok = cli_options_take(options, &words, err);
+        } else if (!only_operands && rtl_is_option(*words)) {
+            ok = rtl_options_take(&options, &words, NULL, err);
         } else {
-            ok = !request->path || rtl_fail(err, "unexpected operand '%s'", *words);
-            request->path = *words++;
+            ok = RTL_PUSH(&request->paths, *words++) || rtl_fail_memory(err);
         }
     }
     return ok;
 }
 
-static bool check_input(const struct request *request, const struct rtl_trace *open,
-                        struct rtl_error *err)
-{
-    if (!request->path == !open)
-        return rtl_fail(err, "name one trace, by its path or as an open trace");
-    if (open && cli_selection_given(&request->selection))
-        return rtl_fail(
-            err, "--start, --end, --steps, --gpu and --kernel cut a trace down as it is read; "
-                 "give them when you open it, or give the report its path");
-    return true;
-}
-
-static bool add_note(struct rtl_book *book, const char *note)
-{
-    return note && RTL_PUSH(&book->remarks, note);
-}
-
-static bool note_flaws(struct rtl_book *book, const struct rtl_trace *trace)
-{
-    bool ok = true;
-    for (size_t i = 0; ok && i < trace->warnings.count; i++)
-        ok = add_note(book, rtl_arena_format(&book->arena, "warning: %s", rtl_warning(trace, i)));
-    for (size_t i = 0; ok && i < trace->flaws.count; i++) {
-        const struct rtl_flaw_count *each = &trace->flaws.items[i];
-        ok = add_note(book, rtl_arena_format(&book->arena, "warning: %s %" PRId64 " %s",
-                                             each->flaw->dropped ? "dropped" : "repaired",
-                                             each->count, each->flaw->description));
-    }
-    return ok;
-}
-
 static bool run(const struct rtl_report *report, const char *const *words,
-                const struct rtl_report_inputs *inputs, struct rtl_book *book,
+                const struct rtl_report_inputs *inputs, struct rtl_result *result,
                 struct rtl_error *err)
 {
-    static const struct cli_group groups[CLI_MOST_GROUPS] = {
-        CLI_GROUP(cli_selection_options, offsetof(struct request, selection))};
-    struct request request = {.sheets.operators = inputs->models ? inputs->models->set : NULL};
-    request.sheets.pytorch.selection = &request.selection;
     char program[64];
-    snprintf(program, sizeof program, report == &rtl_report_all ? "rtl report" : "rtl report %s",
-             report->name);
-    const struct cli_options options = {groups, report->options, &request, program};
-    struct rtl_trace *trace = inputs->trace;
-    bool ok = read_arguments(&options, words, err) && check_input(&request, trace, err) &&
-              (trace || rtl_api_open(request.path, &request.selection, &trace)) &&
-              rtl_report_run(report, trace, &request.sheets, book, err) &&
-              (note_flaws(book, trace) || rtl_fail_memory(err));
-    if (!inputs->trace)
-        rtl_trace_destroy(trace);
-    cli_options_release(&options);
+    snprintf(program, sizeof program, "rtl %s", report->command ? report->command : report->name);
+    struct rtl_request *request;
+    bool ok = rtl_request_create(report, &request, err);
+    if (ok) {
+        request->open[0] = inputs->trace;
+        request->open[1] = inputs->against;
+        request->operators = inputs->models ? inputs->models->set : NULL;
+        ok = read_arguments(request, program, words, err) &&
+             rtl_request_check(request, program, err) && rtl_report_run(request, result, err);
+        rtl_result_close_inputs(request, result);
+    }
+    rtl_request_destroy(request);
     return ok;
 }
 
@@ -122,7 +75,7 @@ struct rtl_result *rtl_run_report(const char *name, const char *const *arguments
         return NULL;
     struct rtl_result *result = rtl_api_allocate(sizeof *result);
     locale_t previous = rtl_api_enter();
-    bool ok = result && run(report, arguments, &inputs, &result->book, rtl_api_error());
+    bool ok = result && run(report, arguments, &inputs, result, rtl_api_error());
     rtl_api_leave(previous);
     if (ok)
         return result;
@@ -139,7 +92,25 @@ void rtl_close_result(struct rtl_result *result)
 
 const char *rtl_result_note(const struct rtl_result *result, size_t index)
 {
-    return result && index < result->book.remarks.count ? result->book.remarks.items[index] : NULL;
+    if (!result)
+        return NULL;
+    const struct rtl_lines *const lists[] = {&result->book.remarks, &result->book.warnings,
+                                             &result->book.asides};
+    for (size_t i = 0; i < RTL_COUNT(lists); index -= lists[i++]->count)
+        if (index < lists[i]->count)
+            return lists[i]->items[index];
+    return NULL;
+}
+
+const char *rtl_result_headline(const struct rtl_result *result, size_t index)
+{
+    return result && index < result->book.headlines.count ? result->book.headlines.items[index]
+                                                          : NULL;
+}
+
+bool rtl_result_passed(const struct rtl_result *result)
+{
+    return result && !result->is_over_limit;
 }
 
 size_t rtl_table_count(const struct rtl_result *result)

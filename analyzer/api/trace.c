@@ -1,38 +1,29 @@
 #include "rtl/trace.h"
 
 #include "analysis/census.h"
-#include "analysis/coverage.h"
 #include "api/api.h"
-#include "read/read.h"
-
-bool rtl_api_open(const char *path, const struct cli_selection *selection, struct rtl_trace **trace)
-{
-    struct rtl_error *err = rtl_api_error();
-    *trace = NULL;
-    if (cli_selection_check(selection, err) && rtl_trace_read(path, trace, err) &&
-        cli_selection_apply(*trace, selection, err))
-        return true;
-    rtl_trace_destroy(*trace);
-    *trace = NULL;
-    return false;
-}
+#include "inputs/trace.h"
+#include "model/coverage.h"
 
 struct rtl_trace *rtl_open_part(const char *path, const char *const *words)
 {
-    static const struct cli_group groups[CLI_MOST_GROUPS] = {CLI_GROUP(cli_selection_options, 0)};
-    struct cli_selection selection = {0};
-    const struct cli_options options = {groups, NULL, &selection, "rtl info"};
+    struct rtl_selection_options selection = {0};
+    const struct rtl_options options = {"rtl summary",
+                                        {{RTL_GROUPS({rtl_selection_option_rows, 0}), &selection}}};
     struct rtl_error *err = rtl_api_error();
     struct rtl_trace *trace = NULL;
     locale_t previous = rtl_api_enter();
     bool ok = (path || rtl_fail(err, "rtl_open: the path is NULL")) &&
-              cli_options_set_defaults(&options, err);
+              rtl_options_set_defaults(&options, err);
     while (ok && words && *words)
-        ok = cli_is_option(*words) ? cli_options_take(&options, &words, err)
+        ok = rtl_is_option(*words) ? rtl_options_take(&options, &words, NULL, err)
                                    : rtl_fail(err, "'%s' is not an option", *words);
-    if (ok)
-        rtl_api_open(path, &selection, &trace);
-    cli_options_release(&options);
+    if (!ok || !rtl_selection_options_check(&selection, err) ||
+        !rtl_open_selected(path, 0, &selection, &trace, err)) {
+        rtl_trace_destroy(trace);
+        trace = NULL;
+    }
+    rtl_options_release(&options);
     rtl_api_leave(previous);
     return trace;
 }

@@ -3,8 +3,8 @@
 #include "analysis/charges/ledger.h"
 #include "analysis/operators/types.h"
 #include "api/api.h"
-#include "settings/settings.h"
-#include "sheets/pytorch/captures.h"
+#include "inputs/captures.h"
+#include "inputs/settings.h"
 
 #include <math.h>
 

@@ -17,6 +17,7 @@ void rtl_error_set(struct rtl_error *err, const char *format, ...)
     va_start(args, format);
     vsnprintf(err->message, sizeof err->message, format, args);
     va_end(args);
+    err->kind = RTL_ERROR_FAILURE;
 }
 
 void rtl_error_set_errno(struct rtl_error *err, const char *format, ...)
@@ -26,6 +27,7 @@ void rtl_error_set_errno(struct rtl_error *err, const char *format, ...)
     va_start(args, format);
     vsnprintf(err->message, sizeof err->message, format, args);
     va_end(args);
+    err->kind = RTL_ERROR_FAILURE;
     append_cause(err, strerror(cause));
 }
 

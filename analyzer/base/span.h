@@ -87,4 +87,13 @@ static inline struct rtl_span rtl_span_trim(struct rtl_span span)
     return span;
 }
 
+/* Takes what precedes the next `separator` off `*rest`, and returns it trimmed. */
+static inline struct rtl_span rtl_span_take_until(struct rtl_span *rest, char separator)
+{
+    const char *end = rest->data + rest->size, *stop = memchr(rest->data, separator, rest->size);
+    const struct rtl_span part = rtl_span_between(rest->data, stop ? stop : end);
+    *rest = rtl_span_between(stop ? stop + 1 : end, end);
+    return rtl_span_trim(part);
+}
+
 #endif

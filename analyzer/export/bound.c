@@ -3,12 +3,12 @@
  * writing it, so the file is written aside, with fewer or more events, until one fits well.
  */
 #include "export/bound.h"
-#include "base/draft.h"
-#include "base/radix.h"
-#include "base/text.h"
+#include "base/sort.h"
 #include "export/cut.h"
 #include "export/export.h"
+#include "io/draft.h"
 #include "model/scan.h"
+#include "text/escape.h"
 
 #include <errno.h>
 #include <fcntl.h>

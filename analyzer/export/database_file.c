@@ -1,6 +1,6 @@
 #include "export/database_file.h"
 
-#include "base/text.h"
+#include "text/escape.h"
 
 #include <limits.h>
 #include <stdlib.h>

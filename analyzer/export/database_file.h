@@ -5,14 +5,14 @@
 #ifndef RTL_EXPORT_DATABASE_FILE_H
 #define RTL_EXPORT_DATABASE_FILE_H
 
-#include "base/output.h"
+#include "io/output.h"
 
 struct rtl_database_file {
     struct rtl_draft draft; /* open its `temporary` */
     struct rtl_output copy;
 };
 
-/* These behave as those of base/draft.h. Close the database before the commit. */
+/* These behave as those of io/draft.h. Close the database before the commit. */
 bool rtl_database_file_begin(struct rtl_database_file *file, const char *path, const char *input,
                              struct rtl_error *err);
 bool rtl_database_file_commit(struct rtl_database_file *file, struct rtl_error *err);

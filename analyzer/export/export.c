@@ -1,21 +1,18 @@
 #include "export/export.h"
 
-#include "analysis/coverage.h"
-#include "base/output.h"
-#include "base/progress.h"
-#include "base/text.h"
+#include "base/list.h"
 #include "export/bound.h"
+#include "io/output.h"
+#include "io/progress.h"
+#include "model/coverage.h"
 #include "model/scan.h"
+#include "text/escape.h"
 
 #include <strings.h>
 
-extern const struct rtl_exporter rtl_exporter_chrome, rtl_exporter_pftrace, rtl_exporter_rpd,
-    rtl_exporter_rocprofv3, rtl_exporter_csv, rtl_exporter_rocpd, rtl_exporter_otf2;
-
-const struct rtl_exporter *const rtl_exporters[] = {
-    &rtl_exporter_chrome, &rtl_exporter_pftrace, &rtl_exporter_rocprofv3, &rtl_exporter_csv,
-    &rtl_exporter_rocpd,  &rtl_exporter_otf2,    &rtl_exporter_rpd,       NULL,
-};
+RTL_LIST(struct rtl_exporter, rtl_exporters, rtl_exporter_chrome, rtl_exporter_pftrace,
+         rtl_exporter_rocprofv3, rtl_exporter_csv, rtl_exporter_rocpd, rtl_exporter_otf2,
+         rtl_exporter_rpd);
 
 const struct rtl_exporter *rtl_exporter_named(const char *name)
 {

@@ -3,6 +3,7 @@
 #define RTL_EXPORT_EXPORT_H
 
 #include "model/trace.h"
+#include "targets/kinds.h"
 
 /* The caller frees the paths and the list. */
 struct rtl_paths {
@@ -48,7 +49,8 @@ struct rtl_exporter {
     const char *extensions[4]; /* that select it; the first is the default output's */
     bool has_no_arrows;        /* so that `no_launches` means nothing to it: it is not Perfetto's */
     bool has_tracks, is_binary;
-    /* Writes whole or not at all (base/output.h, base/draft.h), and never over trace->path. */
+    struct rtl_file_kind kind; /* tells the files that it may replace */
+    /* Writes whole or not at all (io/output.h, io/draft.h), and never over trace->path. */
     bool (*write)(struct rtl_trace *trace, const struct rtl_export_options *options,
                   struct rtl_error *err);
 };
@@ -65,6 +67,9 @@ bool rtl_csv_export_files(const char *path, struct rtl_paths *files);
 
 /* The default first; ends with NULL. */
 extern const struct rtl_exporter *const rtl_exporters[];
+
+/* What `rtl trace` writes. */
+extern const struct rtl_exporter rtl_exporter_rpd;
 
 /* NULL if there is none. The longest matching extension wins, and a last ".gz" is ignored. */
 const struct rtl_exporter *rtl_exporter_named(const char *name);

@@ -1,7 +1,7 @@
 /* An archive is NAME.otf2, NAME.def and the folder NAME. It is made aside, and then moved in. */
-#include "base/draft.h"
-#include "base/text.h"
 #include "export/export.h"
+#include "io/draft.h"
+#include "text/escape.h"
 
 #ifdef RTL_HAVE_OTF2
 #include "export/otf2/archive.h"
@@ -136,11 +136,39 @@ static bool write_otf2(struct rtl_trace *trace, const struct rtl_export_options 
 }
 #endif
 
+static enum rtl_existing classify_anchor(const struct rtl_found_file *found,
+                                         const struct rtl_file_kind *kind)
+{
+    (void)kind;
+    return !rtl_span_starts(found->head, "\003BOTF2") ? RTL_OTHER_FILE
+           : rtl_span_has(found->head, "rtl ")        ? RTL_OUR_FILE
+                                                      : RTL_SAME_KIND;
+}
+
+/* An archive's other parts go with its anchor. */
+static enum rtl_existing classify_otf2(const char *path, char deciding_path[PATH_MAX])
+{
+    static const char *const others[] = {".def", ""};
+    const int stem = (int)(strlen(path) - (rtl_has_suffix(path, ".otf2") ? strlen(".otf2") : 0));
+    char anchor[PATH_MAX];
+    snprintf(anchor, sizeof anchor, "%.*s.otf2", stem, path);
+    if (access(anchor, F_OK) == 0)
+        return rtl_classify_existing(anchor, &(struct rtl_file_kind){.classify = classify_anchor},
+                                     deciding_path);
+    for (size_t i = 0; stem && path[stem - 1] != '/' && i < RTL_COUNT(others); i++) {
+        snprintf(deciding_path, PATH_MAX, "%.*s%s", stem, path, others[i]);
+        if (access(deciding_path, F_OK) == 0)
+            return RTL_OTHER_FILE;
+    }
+    return RTL_NO_FILE;
+}
+
 const struct rtl_exporter rtl_exporter_otf2 = {
     .name = "otf2",
     .description = "an OTF2 archive, for Vampir",
     .extensions = {"_results.otf2", ".otf2"},
     .has_no_arrows = true,
     .has_tracks = true,
+    .kind = {"part of an OTF2 archive", "_results.otf2", .classify_set = classify_otf2},
     .write = write_otf2,
 };

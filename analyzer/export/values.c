@@ -1,7 +1,7 @@
 #include "export/values.h"
 
-#include "base/output.h"
-#include "base/text.h"
+#include "io/output.h"
+#include "text/escape.h"
 
 #include <math.h>
 

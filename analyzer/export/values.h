@@ -2,8 +2,8 @@
 #ifndef RTL_EXPORT_VALUES_H
 #define RTL_EXPORT_VALUES_H
 
-#include "base/digits.h"
 #include "model/trace.h"
+#include "text/digits.h"
 
 /* What a format has no place for is counted as one of these, so that the user is told. */
 extern const struct rtl_flaw rtl_unexported_slice, rtl_unexported_op, rtl_unexported_sample,

@@ -18,9 +18,13 @@ struct rtl_table *rtl_book_add(struct rtl_book *book, const char *name,
     return NULL;
 }
 
-bool rtl_book_keep(struct rtl_book *book, void *object, void (*destroy)(void *object))
+void *rtl_book_allocate(struct rtl_book *book, size_t size, void (*destroy)(void *object))
 {
-    return RTL_PUSH(&book->kept, (struct rtl_kept){object, destroy});
+    void *object = calloc(1, size);
+    if (object && RTL_PUSH(&book->kept, (struct rtl_kept){object, destroy}))
+        return object;
+    free(object);
+    return NULL;
 }
 
 void rtl_book_chart(struct rtl_book *book, struct rtl_chart chart)
@@ -45,31 +49,28 @@ struct rtl_table *rtl_book_table(const struct rtl_book *book, const char *name)
     return NULL;
 }
 
-__attribute__((format(printf, 2, 0))) static const char *keep_line(struct rtl_book *book,
-                                                                   const char *format, va_list args)
+__attribute__((format(printf, 3, 0))) static void
+add_line(struct rtl_book *book, struct rtl_lines *lines, const char *format, va_list args)
 {
     char line[2048];
     vsnprintf(line, sizeof line, format, args);
-    return rtl_arena_copy(&book->arena, line, strlen(line));
+    const char *kept = rtl_arena_copy(&book->arena, line, strlen(line));
+    book->out_of_memory |= !kept || !RTL_PUSH(lines, kept);
 }
 
-void rtl_book_remark(struct rtl_book *book, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const char *line = keep_line(book, format, args);
-    va_end(args);
-    book->out_of_memory |= !line || !RTL_PUSH(&book->remarks, line);
-}
+#define DEFINE_ADDER(function, lines)                             \
+    void function(struct rtl_book *book, const char *format, ...) \
+    {                                                             \
+        va_list args;                                             \
+        va_start(args, format);                                   \
+        add_line(book, &book->lines, format, args);               \
+        va_end(args);                                             \
+    }
 
-void rtl_book_headline(struct rtl_book *book, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const char *line = keep_line(book, format, args);
-    va_end(args);
-    book->out_of_memory |= !line || !RTL_PUSH(&book->headlines, line);
-}
+DEFINE_ADDER(rtl_book_warn, warnings)
+DEFINE_ADDER(rtl_book_remark, remarks)
+DEFINE_ADDER(rtl_book_aside, asides)
+DEFINE_ADDER(rtl_book_headline, headlines)
 
 bool rtl_book_check(const struct rtl_book *book, struct rtl_error *err)
 {
@@ -88,7 +89,9 @@ void rtl_book_free(struct rtl_book *book)
     free(book->kept.items);
     free(book->charts.items);
     free(book->tables.items);
+    free(book->warnings.items);
     free(book->remarks.items);
+    free(book->asides.items);
     free(book->headlines.items);
     rtl_arena_free(&book->arena);
     *book = (struct rtl_book){0};

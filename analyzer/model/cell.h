@@ -2,8 +2,8 @@
 #ifndef RTL_MODEL_CELL_H
 #define RTL_MODEL_CELL_H
 
-#include "base/digits.h"
 #include "model/table.h"
+#include "text/digits.h"
 
 typedef char rtl_cell_buffer[RTL_NUMBER_ROOM];
 

@@ -7,9 +7,7 @@
 #define RTL_MODEL_EVENT_H
 
 #include "base/strtab.h"
-
-/* For a number, such as a pid or a stream, of which 0 is a real value. */
-#define RTL_UNKNOWN INT64_MIN
+#include "base/unknown.h"
 
 /* Times lie within this of 0, so that the difference of any two is an int64. */
 #define RTL_TIME_LIMIT (INT64_MAX / 2)

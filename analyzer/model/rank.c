@@ -1,7 +1,7 @@
 #include "model/rank.h"
 
-#include "base/json.h"
-#include "base/number.h"
+#include "syntax/json.h"
+#include "text/number.h"
 
 static int64_t number_within(struct rtl_span text, int64_t least, int64_t most)
 {

@@ -1,6 +1,6 @@
 #include "model/scan.h"
 
-#include "base/progress.h"
+#include "io/progress.h"
 #include "model/selection.h"
 
 static bool scan_arrays(const struct rtl_trace *trace, const struct rtl_visitor *visitor,

@@ -1,6 +1,6 @@
 #include "model/selection.h"
 
-#include "base/pattern.h"
+#include "text/pattern.h"
 
 enum verdict { UNTESTED, MATCHES, DIFFERS };
 

@@ -12,7 +12,7 @@ struct rtl_filter {
     int64_t start_ns, end_ns;
     const int64_t *gpus; /* ids; none means all */
     size_t gpu_count;
-    const char *kernel; /* a pattern (base/pattern.h) that leaves only the kernels it matches */
+    const char *kernel; /* a pattern (text/pattern.h) that leaves only the kernels it matches */
     bool on_own_clock;  /* the times are the trace's, not counted from its first event */
 };
 

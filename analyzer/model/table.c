@@ -1,6 +1,6 @@
 #include "model/table.h"
 
-#include "base/letters.h"
+#include "text/letters.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -153,4 +153,15 @@ void rtl_table_text_or_empty(struct rtl_table *table, const char *text)
         rtl_table_text(table, text);
     else
         rtl_table_empty(table);
+}
+
+void rtl_table_boolean(struct rtl_table *table, bool value)
+{
+    rtl_table_text(table, value ? "True" : "False");
+}
+
+const char *rtl_table_text_at(const struct rtl_table *table, size_t row, const char *column)
+{
+    const struct rtl_cell *cell = &rtl_table_row(table, row)[rtl_table_column(table, column)];
+    return cell->type == RTL_CELL_TEXT ? rtl_cell_text(table, cell) : "";
 }

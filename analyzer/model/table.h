@@ -11,6 +11,7 @@
 /* Cells of NS, US and MS hold nanoseconds; the type is the unit that writers show. */
 enum rtl_column_type {
     RTL_COL_TEXT,
+    RTL_COL_BOOLEAN, /* the text True or False */
     RTL_COL_INTEGER,
     RTL_COL_REAL,
     RTL_COL_PERCENT,  /* 0 to 100 */
@@ -63,11 +64,16 @@ struct rtl_table {
     bool out_of_memory;
 };
 
-/* A picture of a table. tables/page/charts.js has the kinds, and the columns that each takes. */
+/* A picture of a table. viewer/charts.js has the kinds, and the columns that each takes. */
 struct rtl_chart {
     const char *kind, *title; /* static, as are the columns */
     const struct rtl_table *table;
     const char *columns[8];
+};
+
+struct rtl_lines {
+    const char **items;
+    size_t count, capacity;
 };
 
 struct rtl_kept {
@@ -75,18 +81,20 @@ struct rtl_kept {
     void (*destroy)(void *object);
 };
 
-/* Tables in order. A zeroed one is empty. */
 /* The sheet, of one column, that says what a trace lacks. */
 #define RTL_NOTES_SHEET "notes"
 #define RTL_NOTES_COLUMN "note"
 
+/* A report's tables in order, with its words. A zeroed one is empty. */
 struct rtl_book {
     RTL_ARRAY(struct rtl_table *) tables;
-    RTL_ARRAY(const char *) remarks;   /* for whoever asked: a sheet that is left out, say */
-    RTL_ARRAY(const char *) headlines; /* the answer in words, which comes before the tables */
+    struct rtl_lines warnings;  /* from reading the inputs; shown even after a failure */
+    struct rtl_lines remarks;   /* for whoever asked: a sheet that is left out, say */
+    struct rtl_lines asides;    /* likewise, but in no file: a count of dropped records, say */
+    struct rtl_lines headlines; /* the answer in words, which comes before the tables */
     RTL_ARRAY(struct rtl_chart) charts;
     RTL_ARRAY(struct rtl_kept) kept; /* what row makers need */
-    struct rtl_arena arena;          /* for both */
+    struct rtl_arena arena;          /* for the words */
     bool out_of_memory;
 };
 
@@ -107,6 +115,7 @@ void rtl_table_remove_column(struct rtl_table *table, const char *name);
 void rtl_table_empty(struct rtl_table *table);
 void rtl_table_integer(struct rtl_table *table, int64_t value); /* INT64_MIN is empty */
 void rtl_table_real(struct rtl_table *table, double value);     /* NaN and infinity are empty */
+void rtl_table_boolean(struct rtl_table *table, bool value);
 void rtl_table_text(struct rtl_table *table, const char *text);
 void rtl_table_text_or_empty(struct rtl_table *table, const char *text); /* empty for NULL or "" */
 RTL_PRINTF(2) void rtl_table_format(struct rtl_table *table, const char *format, ...);
@@ -143,18 +152,25 @@ static inline const char *rtl_cell_text(const struct rtl_table *table, const str
     return rtl_strtab_text(&table->strings, cell->text);
 }
 
+/* A text cell of the named column, which must exist; "" for any other cell. */
+const char *rtl_table_text_at(const struct rtl_table *table, size_t row, const char *column);
+
 /* The book owns the table. NULL when out of memory. */
 struct rtl_table *rtl_book_add(struct rtl_book *book, const char *name,
                                const struct rtl_column *columns, size_t count);
-/* Has the object destroyed with the book. False when out of memory. */
-bool rtl_book_keep(struct rtl_book *book, void *object, void (*destroy)(void *object));
+/* A zeroed object that the book passes to `destroy`, which must free it. NULL when out of memory.
+ */
+void *rtl_book_allocate(struct rtl_book *book, size_t size, void (*destroy)(void *object));
 /* Does nothing if it has no table. */
 void rtl_book_chart(struct rtl_book *book, struct rtl_chart chart);
 
 void rtl_book_drop_last_if_empty(struct rtl_book *book);
 /* NULL if there is none. */
 struct rtl_table *rtl_book_table(const struct rtl_book *book, const char *name);
+/* Each adds a line to the list of its name. Lines over 2,047 bytes are cut. */
+RTL_PRINTF(2) void rtl_book_warn(struct rtl_book *book, const char *format, ...);
 RTL_PRINTF(2) void rtl_book_remark(struct rtl_book *book, const char *format, ...);
+RTL_PRINTF(2) void rtl_book_aside(struct rtl_book *book, const char *format, ...);
 RTL_PRINTF(2) void rtl_book_headline(struct rtl_book *book, const char *format, ...);
 /* Fails if the book, or any of its tables, ran out of memory. */
 bool rtl_book_check(const struct rtl_book *book, struct rtl_error *err);

@@ -1,8 +1,8 @@
 #include "model/trace.h"
 
-#include "base/demangle.h"
 #include "model/scan.h"
 #include "model/selection.h"
+#include "text/demangle.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -162,9 +162,6 @@ struct rtl_trace {
     bool has_origin;
     struct rtl_event_source *source;
     struct rtl_selection *selection;
-    /* What read this trace, for a report that needs a further one. */
-    bool (*read_another)(const char *path, unsigned unwanted, struct rtl_trace **trace,
-                         struct rtl_error *err);
     bool out_of_memory;
 
     struct rtl_strtab queue_keys, process_keys, thread_keys, shape_keys, counter_keys;

@@ -1,6 +1,6 @@
 #include "options/options.h"
 
-#include "base/number.h"
+#include "text/number.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -76,7 +76,7 @@ static bool take_integer(const char **text, int64_t *value)
     return errno == 0;
 }
 
-static bool set_count(const struct cli_option *option, int64_t *count, const char *text,
+static bool set_count(const struct rtl_option *option, int64_t *count, const char *text,
                       struct rtl_error *err)
 {
     const char *rest = text + (*text == '-');
@@ -93,7 +93,7 @@ static bool set_count(const struct cli_option *option, int64_t *count, const cha
     return rtl_fail(err, "'%s' is not a whole number of %" PRId64 " or more", text, option->least);
 }
 
-static bool add_numbers(struct cli_numbers *numbers, const char *text, struct rtl_error *err)
+static bool add_numbers(struct rtl_numbers *numbers, const char *text, struct rtl_error *err)
 {
     const char *rest = text;
     for (int64_t first, last; take_integer(&rest, &first); rest++) {
@@ -140,7 +140,7 @@ static bool set_boolean(bool *value, const char *text, struct rtl_error *err)
     return true;
 }
 
-static bool set_choice(const struct cli_option *option, int *choice, const char *text,
+static bool set_choice(const struct rtl_option *option, int *choice, const char *text,
                        struct rtl_error *err)
 {
     *choice = index_of(option->choices, text);
@@ -158,35 +158,35 @@ static bool set_choice(const struct cli_option *option, int *choice, const char 
     return rtl_fail(err, "'%s' is unknown; choose %s", text, list);
 }
 
-bool cli_set_value(const struct cli_option *option, void *field, const char *text,
-                   struct rtl_error *err)
+bool rtl_option_set(const struct rtl_option *option, void *field, const char *text,
+                    struct rtl_error *err)
 {
     switch (option->type) {
-    case CLI_FLAG:
-    case CLI_BOOLEAN:
+    case RTL_OPTION_FLAG:
+    case RTL_OPTION_BOOLEAN:
         return set_boolean(field, text, err);
-    case CLI_TEXT:
+    case RTL_OPTION_TEXT:
         *(const char **)field = text;
         return true;
-    case CLI_CHOICE:
+    case RTL_OPTION_CHOICE:
         return set_choice(option, field, text, err);
-    case CLI_COUNT:
+    case RTL_OPTION_COUNT:
         return set_count(option, field, text, err);
-    case CLI_SIZE:
+    case RTL_OPTION_SIZE:
         return parse_quantity(text, size_units, 1, field) ||
                rtl_fail(err, "'%s' is not a size such as 512M or 2G", text);
-    case CLI_TIME:
-    case CLI_MICROS:
-        return parse_quantity(text, time_units, option->type == CLI_TIME ? 1000000000 : 1000,
+    case RTL_OPTION_TIME:
+    case RTL_OPTION_MICROS:
+        return parse_quantity(text, time_units, option->type == RTL_OPTION_TIME ? 1000000000 : 1000,
                               field) ||
                rtl_fail(err, "'%s' is not a time such as 1.5s, 250ms or 10us", text);
-    case CLI_NUMBERS:
+    case RTL_OPTION_NUMBERS:
         return add_numbers(field, text, err);
-    case CLI_REAL:
+    case RTL_OPTION_REAL:
         return set_real(field, text, err);
-    case CLI_TEXTS:
-    case CLI_WORDS:
-        return RTL_PUSH((struct cli_texts *)field, text) || rtl_fail_memory(err);
+    case RTL_OPTION_TEXTS:
+    case RTL_OPTION_WORDS:
+        return RTL_PUSH((struct rtl_texts *)field, text) || rtl_fail_memory(err);
     }
     return false;
 }

@@ -2,8 +2,8 @@
 #ifndef RTL_READ_FILE_H
 #define RTL_READ_FILE_H
 
-#include "base/database.h"
 #include "read/reader.h"
+#include "sqlite/database.h"
 
 struct rtl_file {
     struct rtl_input *input;

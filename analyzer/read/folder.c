@@ -3,14 +3,14 @@
  * deeper than the nearest trace, such as pieces split off it, is not the run. */
 #include "read/folder.h"
 
-#include "base/number.h"
-#include "base/text.h"
 #include "model/join.h"
 #include "model/rank.h"
 #include "model/scan.h"
 #include "read/file.h"
 #include "read/read.h"
 #include "read/runs.h"
+#include "text/escape.h"
+#include "text/number.h"
 
 #include <fts.h>
 #include <limits.h>

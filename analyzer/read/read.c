@@ -1,10 +1,10 @@
 #include "read/read.h"
 
-#include "base/progress.h"
-#include "base/text.h"
+#include "io/progress.h"
 #include "model/memory.h"
 #include "read/file.h"
 #include "read/folder.h"
+#include "text/escape.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -38,10 +38,8 @@ bool rtl_trace_read_without(const char *path, unsigned unwanted, struct rtl_trac
     bool is_stdin = strcmp(path, "-") == 0, ok;
     struct stat status;
     *trace = rtl_trace_create(path);
-    if (*trace) {
+    if (*trace)
         (*trace)->unwanted = unwanted;
-        (*trace)->read_another = rtl_trace_read_without;
-    }
     rtl_progress_enter("reading");
     if (!*trace)
         ok = rtl_fail_memory(err);

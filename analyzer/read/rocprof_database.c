@@ -2,7 +2,7 @@
 #include "read/common/late_args.h"
 #include "read/common/launches.h"
 #include "read/common/rows.h"
-#include "read/formats.h"
+#include "read/reader.h"
 
 enum { NAME, TEXT, INDEX };
 

@@ -1,12 +1,12 @@
 /* XPlane, the profile of JAX and TensorFlow 2: planes of lines of events. The field numbers are
  * those of XLA's xplane.proto. */
-#include "base/digits.h"
-#include "base/proto.h"
 #include "read/common/ending.h"
 #include "read/common/flaws.h"
 #include "read/common/late_args.h"
-#include "read/formats.h"
+#include "read/reader.h"
 #include "read/timeline/timeline.h"
+#include "syntax/proto.h"
+#include "text/digits.h"
 
 #include <math.h>
 
@@ -50,7 +50,7 @@ static rtl_str text_of(struct xplane_reader *reader, struct rtl_span message, ui
                                  text.size ? text : rtl_proto_find(message, fallback).bytes);
 }
 
-static bool index_type(struct xplane_reader *reader, const struct rtl_field *entry)
+static bool index_type(struct xplane_reader *reader, const struct rtl_proto_field *entry)
 {
     uint64_t key = rtl_proto_find(entry->bytes, ENTRY_KEY).value;
     struct rtl_span bytes = rtl_proto_find(entry->bytes, ENTRY_VALUE).bytes;
@@ -68,11 +68,11 @@ static bool read_stat(struct xplane_reader *reader, struct rtl_span stat, struct
     struct rtl_proto message = rtl_proto_of(stat);
     uint64_t type = 0;
     *arg = rtl_integer_arg(0, 0);
-    for (struct rtl_field field; rtl_proto_next(&message, &field);) {
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);) {
         if (field.number == STAT_TYPE)
             type = field.value;
-        else if (field.number == STAT_DOUBLE && isfinite(rtl_field_real(&field)))
-            *arg = rtl_real_arg(0, rtl_field_real(&field));
+        else if (field.number == STAT_DOUBLE && isfinite(rtl_proto_real(&field)))
+            *arg = rtl_real_arg(0, rtl_proto_real(&field));
         else if (field.number == STAT_UINT || field.number == STAT_INT)
             *arg = rtl_integer_arg(0, (int64_t)field.value);
         else if (field.number == STAT_STRING)
@@ -93,7 +93,7 @@ static void read_stats(struct xplane_reader *reader, struct rtl_span owner, uint
 {
     struct rtl_proto message = rtl_proto_of(owner);
     struct rtl_arg arg;
-    for (struct rtl_field field; rtl_proto_next(&message, &field);)
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);)
         if (field.number == number && reader->args.count < UINT16_MAX &&
             read_stat(reader, field.bytes, &arg))
             reader->trace->out_of_memory |= !RTL_PUSH(&reader->args, arg);
@@ -104,7 +104,7 @@ static bool read_event(struct xplane_reader *reader, struct rtl_span bytes, uint
 {
     struct rtl_proto message = rtl_proto_of(bytes);
     uint64_t values[EVENT_OCCURRENCES + 1] = {0};
-    for (struct rtl_field field; rtl_proto_next(&message, &field);)
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);)
         if (field.number < RTL_COUNT(values))
             values[field.number] = field.value;
     if (message.malformed || values[EVENT_OCCURRENCES]) {
@@ -143,7 +143,7 @@ static bool read_line(struct xplane_reader *reader, struct rtl_span line, struct
     if (track)
         timeline->tracks.items[track].name = text_of(reader, line, LINE_NAME, LINE_DISPLAY_NAME);
     struct rtl_proto message = rtl_proto_of(line);
-    for (struct rtl_field field; rtl_proto_next(&message, &field);)
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);)
         if (field.number == LINE_EVENT && !read_event(reader, field.bytes, track, start_ns, err))
             return false;
     rtl_trace_count_flaw(reader->trace, &rtl_flaw_malformed_record, message.malformed);
@@ -180,7 +180,7 @@ static void keep_programs(struct xplane_reader *reader)
     for (size_t i = 0; i < reader->event_types.count; i++) {
         const struct event_type *type = &reader->event_types.items[i];
         struct rtl_proto message = rtl_proto_of(type->bytes);
-        for (struct rtl_field stat; rtl_proto_next(&message, &stat);) {
+        for (struct rtl_proto_field stat; rtl_proto_next(&message, &stat);) {
             struct rtl_span hlo = rtl_proto_find(stat.bytes, STAT_BYTES).bytes;
             if (stat.number == TYPE_STAT && hlo.size)
                 rtl_trace_add_program(reader->trace, type->name, hlo.data, hlo.size);
@@ -202,7 +202,7 @@ static bool read_plane(struct xplane_reader *reader, struct rtl_span plane, stru
     rtl_map_free(&reader->event_type_places);
     rtl_map_free(&reader->stat_names);
     struct rtl_proto message = rtl_proto_of(plane);
-    for (struct rtl_field field; rtl_proto_next(&message, &field);)
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);)
         if ((field.number == PLANE_EVENT_TYPE || field.number == PLANE_STAT_TYPE) &&
             !index_type(reader, &field))
             return rtl_fail_memory(err);
@@ -213,7 +213,7 @@ static bool read_plane(struct xplane_reader *reader, struct rtl_span plane, stru
     if (rtl_span_is(name, "/host:metadata"))
         keep_programs(reader);
     message = rtl_proto_of(plane);
-    for (struct rtl_field field; rtl_proto_next(&message, &field);)
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);)
         if (field.number == PLANE_LINE && !read_line(reader, field.bytes, err))
             return false;
     return true;
@@ -222,7 +222,7 @@ static bool read_plane(struct xplane_reader *reader, struct rtl_span plane, stru
 static bool read_space(struct xplane_reader *reader, struct rtl_input *input, struct rtl_error *err)
 {
     struct rtl_trace *trace = reader->trace;
-    struct rtl_field field;
+    struct rtl_proto_field field;
     enum rtl_proto_read read;
     while ((read = rtl_proto_read(input, PLANE_LIMIT, &field, err)) == RTL_PROTO_FIELD) {
         if (field.number == SPACE_PLANE && !read_plane(reader, field.bytes, err))
@@ -259,7 +259,7 @@ static bool read_xplane(struct rtl_input *input, struct rtl_trace *trace, struct
 static bool recognise(const struct rtl_input *input)
 {
     struct rtl_proto file = rtl_proto_of(rtl_input_window(input));
-    struct rtl_field field;
+    struct rtl_proto_field field;
     if (!rtl_proto_head(&file, &field) || field.number != SPACE_PLANE ||
         field.wire != RTL_WIRE_BYTES || !rtl_proto_next(&file, &field))
         return false;

@@ -1,7 +1,7 @@
 /* The pictures of a report's page, and the tables that only they need. */
+#include "sheets/charts.h"
 #include "analysis/categories.h"
 #include "model/selection.h"
-#include "sheets/sheet.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Copies by size and direction. */
-#include "base/digits.h"
 #include "sheets/sheet.h"
+#include "text/digits.h"
 
 #include <stdio.h>
 

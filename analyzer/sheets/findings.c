@@ -124,7 +124,7 @@ static void add_words(const struct rtl_sheet_input *input, const struct rtl_find
 {
     char steps[48] = "";
     rtl_cell_buffer length;
-    if (input->everything && !input->options->charts)
+    if (input->list->is_exhaustive && !input->options->charts)
         return;
     if (findings->steps)
         snprintf(steps, sizeof steps, "%zu steps, ", findings->steps);

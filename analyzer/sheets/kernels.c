@@ -247,8 +247,8 @@ static bool fill_details(struct rtl_sheet_input *input, struct rtl_table *table,
 
 static bool wants_details(const struct rtl_sheet_input *input)
 {
-    const struct rtl_report_options *options = input->options;
-    return input->everything || options->kernels.details ||
+    const struct rtl_sheet_options *options = input->options;
+    return input->list->is_exhaustive || options->kernels.details ||
            (options->kernels.most_details != RTL_UNKNOWN && !options->compat);
 }
 
@@ -262,7 +262,7 @@ const struct rtl_sheet rtl_sheet_kernel_details = {
 
 static bool wants_short_study(const struct rtl_sheet_input *input)
 {
-    return input->everything || input->options->kernels.short_study;
+    return input->list->is_exhaustive || input->options->kernels.short_study;
 }
 
 static const struct rtl_column short_columns[] = {

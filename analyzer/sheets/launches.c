@@ -1,7 +1,7 @@
 /* From a launch to the end of its work: T = A (the call) + Q (waiting) + K (on the GPU). */
-#include "base/pattern.h"
 #include "model/links.h"
 #include "sheets/sheet.h"
+#include "text/pattern.h"
 
 enum measure { TOTAL, CALL, QUEUE, WORK, MEASURES };
 enum verdict { UNTESTED, NO, YES };

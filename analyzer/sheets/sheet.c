@@ -86,3 +86,20 @@ bool rtl_sheet_end_groups(struct rtl_table *table, struct rtl_groups *groups)
     rtl_groups_free(groups);
     return true;
 }
+
+bool rtl_sheet_add(struct rtl_sheet_input *input, const struct rtl_sheet *sheet,
+                   struct rtl_error *err)
+{
+    if (sheet->add)
+        return sheet->add(input, err) && (!input->trace->out_of_memory || rtl_fail_memory(err));
+    const char *name =
+        input->list->is_exhaustive && sheet->name_among_all ? sheet->name_among_all : sheet->name;
+    struct rtl_table *table = rtl_book_add(input->book, name, sheet->columns, sheet->column_count);
+    if (table && !sheet->fill(input, table, err))
+        return false;
+    if (!table || table->out_of_memory || input->trace->out_of_memory)
+        return rtl_fail_memory(err);
+    if (sheet->omitted_if_empty)
+        rtl_book_drop_last_if_empty(input->book);
+    return true;
+}

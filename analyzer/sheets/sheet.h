@@ -1,11 +1,15 @@
-/* sheet: columns as data, and one function that fills typed rows. It knows no output format. */
+/*
+ * A sheet is its columns, and one function that fills typed rows from a loaded trace. It opens no
+ * file, and knows no output format and no report.
+ */
 #ifndef RTL_SHEETS_SHEET_H
 #define RTL_SHEETS_SHEET_H
 
-#include "analysis/coverage.h"
 #include "analysis/groups.h"
+#include "model/coverage.h"
 #include "model/recording.h"
-#include "sheets/report.h"
+#include "model/table.h"
+#include "sheets/options.h"
 
 #include <math.h>
 
@@ -22,14 +26,39 @@ enum rtl_need {
     RTL_NEEDS,
 };
 
-/* What the sheets of one report share. The trace is loaded. */
-struct rtl_sheet_input {
+/* The sheets of a report, and what sets that report apart. */
+struct rtl_sheet_list {
+    const struct rtl_sheet *const *sheets; /* ends with NULL */
+    bool is_exhaustive;      /* has all that the trace allows, unasked, and misses nothing aloud */
+    bool may_be_empty;       /* under TraceLens's name, a sheet with no rows is still written */
+    bool is_of_call_tree;    /* its sheets use nothing else, so allocations need not be read */
+    bool needs_frames;       /* Python's, in that tree, whatever the options */
+    bool counts_unlinked;    /* GPU work with no launch on record is in the timeline */
+    bool skips_tree_remarks; /* which say what the operator sheets lack */
+    bool is_for_inference;   /* TraceLens's inference report has other columns */
+};
+
+/* A trace, and its call tree once that is built. Whoever gives the trace destroys both. */
+struct rtl_subject {
     struct rtl_trace *trace;
-    const struct rtl_report *report;
-    const struct rtl_report_options *options;
+    struct rtl_tree *tree;
+};
+
+/* All that sheets are filled from. They borrow it. */
+struct rtl_sheet_sources {
+    struct rtl_subject subjects[2];  /* the second, to compare with, may be zeroed */
+    struct rtl_operators *operators; /* NULL for the built-in models */
+    const struct rtl_peaks *peaks;   /* NULL for those of the trace's GPU */
+};
+
+/* What the sheets of one report share. */
+struct rtl_sheet_input {
+    struct rtl_trace *trace; /* the first subject's */
+    struct rtl_sheet_sources *sources;
+    const struct rtl_sheet_list *list;
+    const struct rtl_sheet_options *options;
     struct rtl_coverage coverage;
     struct rtl_book *book;
-    bool everything;            /* the report is rtl_report_all */
     struct rtl_map full_names;  /* for rtl_sheet_kernel_name */
     struct rtl_map gpu_numbers; /* for rtl_sheet_gpu_number */
     struct rtl_map activities;  /* name to enum rtl_activity + 1 */
@@ -55,27 +84,18 @@ struct rtl_sheet {
 
 #define RTL_COLUMNS(array) .columns = (array), .column_count = RTL_COUNT(array)
 
-extern const struct rtl_sheet rtl_sheet_gpu_timeline, rtl_sheet_gpu_timeline_by_gpu;
-extern const struct rtl_sheet rtl_sheet_kernel_summary, rtl_sheet_kernel_categories,
-    rtl_sheet_kernel_details, rtl_sheet_short_kernels, rtl_sheet_short_histogram;
-extern const struct rtl_sheet rtl_sheet_activity_categories, rtl_sheet_xla_top,
-    rtl_sheet_kernel_configs, rtl_sheet_calls;
-extern const struct rtl_sheet rtl_sheet_launches, rtl_sheet_copies;
-extern const struct rtl_sheet rtl_sheet_findings;
-extern const struct rtl_sheet rtl_sheet_counters, rtl_sheet_instructions, rtl_sheet_memory;
-extern const struct rtl_sheet rtl_sheet_class_timeline, rtl_sheet_class_timeline_by_gpu,
-    rtl_sheet_launchers, rtl_sheet_unified, rtl_sheet_families, rtl_sheet_kernels_by_operator,
-    rtl_sheet_short_kernels_by_operator, rtl_sheet_collectives, rtl_sheet_ranks,
-    rtl_sheet_diff_stats;
-extern const struct rtl_sheet rtl_sheet_steps, rtl_sheet_xla_timeline, rtl_sheet_xla,
-    rtl_sheet_replay;
+/* Those that other sheets and charts build on. */
+extern const struct rtl_sheet rtl_sheet_steps, rtl_sheet_unified, rtl_sheet_class_timeline_by_gpu;
 
+/* Adds a sheet to the input's book, whatever it needs and whether or not it is wanted. */
 bool rtl_sheet_add(struct rtl_sheet_input *input, const struct rtl_sheet *sheet,
                    struct rtl_error *err);
-bool rtl_sheet_add_charts(struct rtl_sheet_input *input,
-                          struct rtl_error *err); /* after the sheets */
 
-void rtl_pytorch_view_destroy(struct rtl_pytorch_view *view); /* accepts NULL */
+static inline bool rtl_sheets_need_frames(const struct rtl_sheet_list *list,
+                                          const struct rtl_sheet_options *options)
+{
+    return list->needs_frames || rtl_pytorch_needs_frames(&options->pytorch);
+}
 
 /* A kernel's demangled name, with its ".kd" if the file has one. */
 rtl_str rtl_sheet_kernel_name(struct rtl_sheet_input *input, const struct rtl_op *op);

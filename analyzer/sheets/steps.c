@@ -53,7 +53,7 @@ static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct 
     bool ok = rtl_find_steps(input->trace, &steps, err);
     for (size_t i = 0; ok && i < steps.list.count; i++)
         add_row(input, &steps, i, table);
-    if (ok && !steps.list.count && !input->everything)
+    if (ok && !steps.list.count && !input->list->is_exhaustive)
         rtl_book_remark(input->book, "steps is left out: the trace " RTL_NO_STEPS);
     free(steps.list.items);
     return ok;

@@ -1,8 +1,8 @@
 #include "tables/tables.h"
 
-#include "base/output.h"
-#include "base/text.h"
+#include "io/output.h"
 #include "model/cell.h"
+#include "text/escape.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -100,8 +100,8 @@ static void remove_old_notes(const char *folder)
         fclose(file);
 }
 
-bool rtl_write_csv_folder(const struct rtl_book *book, const struct rtl_destination *to,
-                          struct rtl_error *err)
+static bool write_csv_folder(const struct rtl_book *book, const struct rtl_destination *to,
+                             struct rtl_error *err)
 {
     bool ok = rtl_make_folder(to->path, err);
     for (size_t i = 0; ok && i < book->tables.count; i++) {
@@ -120,3 +120,49 @@ bool rtl_write_csv_folder(const struct rtl_book *book, const struct rtl_destinat
         remove_old_notes(to->path);
     return ok;
 }
+
+/* `compare` makes RUN::column and column__RUN_diff of a column. */
+static struct rtl_span without_run(struct rtl_span name)
+{
+    if (rtl_span_has(name, "::"))
+        return rtl_span_after(name, "::");
+    const char *mark = memmem(name.data, name.size, "__", 2);
+    return mark ? rtl_span_between(name.data, mark) : name;
+}
+
+static bool has_column(const struct rtl_table *table, struct rtl_span name)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (rtl_span_equal(without_run(rtl_span_of(table->columns.items[i].name)),
+                           without_run(name)))
+            return true;
+    return false;
+}
+
+/* Options add columns, so most of the shorter header must be in the other. */
+static enum rtl_existing classify_sheet(const struct rtl_found_file *found,
+                                        const struct rtl_file_kind *kind)
+{
+    const struct rtl_table *table = kind->detail;
+    struct rtl_span rest = found->head;
+    size_t columns = 0, shared = 0;
+    for (struct rtl_span header = rtl_span_take_until(&rest, '\n'); header.size; columns++)
+        shared += has_column(table, rtl_span_take_until(&header, ','));
+    const bool is_alike = table->columns.count == 1
+                              ? shared == columns
+                              : 2 * shared > RTL_MIN(columns, table->columns.count);
+    /* pandas writes a table with no columns as one blank line. */
+    return (columns && is_alike) || !rtl_span_trim(found->head).size ? RTL_SAME_KIND
+                                                                     : RTL_OTHER_FILE;
+}
+
+struct rtl_file_kind rtl_kind_of_sheet(const struct rtl_table *table)
+{
+    return (struct rtl_file_kind){"that sheet of a report", .classify = classify_sheet,
+                                  .detail = table};
+}
+
+const struct rtl_table_format rtl_format_csv_folder = {
+
+    .write = write_csv_folder,
+};

@@ -1,7 +1,7 @@
 #include "tables/grid.h"
 
-#include "base/letters.h"
-#include "base/text.h"
+#include "text/escape.h"
+#include "text/letters.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,11 +2,16 @@
  * text. */
 #include "tables/tables.h"
 
-#include "base/output.h"
-#include "base/text.h"
+#include "io/output.h"
 #include "model/cell.h"
+#include "text/escape.h"
 
 #include <stdlib.h>
+
+/* rtl knows its own files by this, so it never changes. */
+#define OPENING                                                           \
+    "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n<meta " \
+    "http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
 
 extern const char rtl_page_style[], rtl_page_script[], rtl_page_charts[];
 
@@ -125,17 +130,17 @@ static void put_contents(struct rtl_output *out, const struct rtl_book *book, co
     rtl_output_text(out, "]}</script>\n");
 }
 
-bool rtl_write_html(const struct rtl_book *book, const struct rtl_destination *to,
-                    struct rtl_error *err)
+static bool write_html(const struct rtl_book *book, const struct rtl_destination *to,
+                       struct rtl_error *err)
 {
     struct rtl_output out;
     bool ok = true;
     if (!rtl_output_open(&out, to->path, to->input, err))
         return false;
     rtl_output_text(
-        &out, RTL_PAGE_OPENING
-        "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<meta name=\"viewport\" "
-        "content=\"width=device-width\">\n<title>rtl</title>\n<style>\n");
+        &out,
+        OPENING "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<meta name=\"viewport\" "
+                "content=\"width=device-width\">\n<title>rtl</title>\n<style>\n");
     rtl_output_text(&out, rtl_page_style);
     rtl_output_text(&out, "</style>\n<body><noscript>This report needs JavaScript.</noscript>\n");
     put_contents(&out, book, to->title);
@@ -149,3 +154,10 @@ bool rtl_write_html(const struct rtl_book *book, const struct rtl_destination *t
     rtl_output_discard(&out);
     return ok;
 }
+
+const struct rtl_table_format rtl_format_html = {
+    .extensions = {".html", ".htm"},
+    .has_charts = true,
+    .kind = {"a report's page", .classify = rtl_classify_by_opening, .detail = OPENING},
+    .write = write_html,
+};

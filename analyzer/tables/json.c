@@ -1,7 +1,10 @@
 #include "tables/tables.h"
 
-#include "base/output.h"
+#include "io/output.h"
 #include "model/cell.h"
+
+/* rtl knows its own files by this, so it never changes. */
+#define OPENING "{\"sheets\":{"
 
 static void put_string(struct rtl_output *out, const char *text)
 {
@@ -36,13 +39,13 @@ static void put_lines(struct rtl_output *out, const char *const *lines, size_t c
     rtl_output_char(out, ']');
 }
 
-bool rtl_write_json(const struct rtl_book *book, const struct rtl_destination *to,
-                    struct rtl_error *err)
+static bool write_json(const struct rtl_book *book, const struct rtl_destination *to,
+                       struct rtl_error *err)
 {
     struct rtl_output out;
     if (!rtl_output_open(&out, to->path, to->input, err))
         return false;
-    rtl_output_text(&out, RTL_SHEETS_OPENING);
+    rtl_output_text(&out, OPENING);
     for (size_t i = 0; i < book->tables.count; i++) {
         const struct rtl_table *table = book->tables.items[i];
         rtl_output_text(&out, i ? ",\n" : "\n");
@@ -61,3 +64,9 @@ bool rtl_write_json(const struct rtl_book *book, const struct rtl_destination *t
     rtl_output_text(&out, "}\n");
     return rtl_output_commit(&out, err);
 }
+
+const struct rtl_table_format rtl_format_json = {
+    .extensions = {".json", ".json.gz"},
+    .kind = {"a report in JSON", .classify = rtl_classify_by_opening, .detail = OPENING},
+    .write = write_json,
+};

@@ -1,8 +1,8 @@
 #include "tables/tables.h"
 
-#include "base/output.h"
-#include "base/text.h"
+#include "io/output.h"
 #include "model/cell.h"
+#include "text/escape.h"
 
 #include <ctype.h>
 
@@ -57,8 +57,8 @@ static void put_table(struct page *page, const struct rtl_table *table)
         rtl_output_format(out, "\nThe first %zu of %zu rows.\n", shown, rtl_table_rows(table));
 }
 
-bool rtl_write_markdown(const struct rtl_book *book, const struct rtl_destination *to,
-                        struct rtl_error *err)
+static bool write_markdown(const struct rtl_book *book, const struct rtl_destination *to,
+                           struct rtl_error *err)
 {
     struct page page = {0};
     if (!rtl_output_open(&page.out, to->path, to->input, err))
@@ -79,3 +79,37 @@ bool rtl_write_markdown(const struct rtl_book *book, const struct rtl_destinatio
     rtl_arena_free(&page.arena);
     return ok;
 }
+
+/* Ours has prose only above its first table. Another tool's report is mostly tables. */
+static enum rtl_existing classify_markdown(const struct rtl_found_file *found,
+                                           const struct rtl_file_kind *kind)
+{
+    size_t rows = 0, prose = 0, sections = 0, tables = 0;
+    bool is_annotated = false;
+    (void)kind;
+    for (struct rtl_span rest = found->head; rest.size;) {
+        const struct rtl_span line = rtl_span_take_until(&rest, '\n');
+        if (rtl_span_starts(line, "|")) {
+            rows++;
+            tables += rtl_span_starts(line, "|--");
+        } else if (rtl_span_starts(line, "## ")) {
+            sections++;
+        } else if (line.size && !rtl_span_starts(line, "The first ") &&
+                   (rest.size || found->file.input->at_end)) {
+            prose++;
+            is_annotated |= sections > 0;
+        }
+    }
+    if (!rtl_span_starts(found->head, "# ") || !tables)
+        return RTL_OTHER_FILE;
+    return !is_annotated && sections && (sections == tables || !found->file.input->at_end)
+               ? RTL_OUR_FILE
+           : rows > prose ? RTL_SAME_KIND
+                          : RTL_OTHER_FILE;
+}
+
+const struct rtl_table_format rtl_format_markdown = {
+    .extensions = {".md"},
+    .kind = {"a report in Markdown", .classify = classify_markdown},
+    .write = write_markdown,
+};

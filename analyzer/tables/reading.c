@@ -1,9 +1,9 @@
 #include "tables/reading.h"
 
-#include "base/csv.h"
-#include "base/text.h"
+#include "syntax/csv.h"
 #include "tables/grid.h"
 #include "tables/tables.h"
+#include "text/escape.h"
 
 #include <dirent.h>
 #include <inttypes.h>

@@ -1,35 +1,49 @@
-/* tables: writers for tables. They know no sheet by name, and keep a user's text as text. */
+/* The formats in which tables are written. They know no sheet, and keep a user's text as text. */
 #ifndef RTL_TABLES_TABLES_H
 #define RTL_TABLES_TABLES_H
 
-#include "base/span.h"
 #include "model/table.h"
+#include "targets/kinds.h"
 
 #include <stdio.h>
 
-/* Aligned columns for a terminal, with control codes spelled out. False when out of memory. */
-bool rtl_table_print(const struct rtl_table *table, FILE *file);
-
 struct rtl_destination {
-    const char *path;  /* "-" is standard output, for the forms that are text */
+    const char *path;  /* "-" is standard output, for the formats that are text */
     const char *input; /* which must not be overwritten */
     const char *title;
     bool is_brief; /* text leaves out what Markdown does */
 };
 
-/* files/kinds.h knows rtl's own files by how they begin, so these stay. */
-#define RTL_SHEETS_OPENING "{\"sheets\":{"
-#define RTL_PAGE_OPENING                                                  \
-    "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n<meta " \
-    "http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+struct rtl_table_format {
+    const char *extensions[3]; /* with which -o chooses it */
+    bool has_charts;
+    struct rtl_file_kind
+        kind; /* tells the files that it may replace; zeroed if it is no one file */
+    /* Writes whole or not at all. */
+    bool (*write)(const struct rtl_book *book, const struct rtl_destination *to,
+                  struct rtl_error *err);
+};
 
-/* Each writes whole or not at all. */
-typedef bool rtl_book_writer(const struct rtl_book *book, const struct rtl_destination *to,
-                             struct rtl_error *err);
+/* Those that an extension chooses, and NULL. The list is in formats.c. */
+extern const struct rtl_table_format *const rtl_table_formats[];
+/* Those that have an option of their own. Text goes to standard output. */
+extern const struct rtl_table_format rtl_format_xlsx, rtl_format_markdown, rtl_format_json,
+    rtl_format_text, rtl_format_csv_folder;
 
-rtl_book_writer rtl_write_xlsx, rtl_write_markdown, rtl_write_json, rtl_write_html;
-rtl_book_writer rtl_write_text;       /* to standard output */
-rtl_book_writer rtl_write_csv_folder; /* one NAME.csv for each table */
+/* By its extension, and text for "-". NULL if there is none. */
+const struct rtl_table_format *rtl_table_format_for(const char *path);
+/* Writes the book, without the tables that are only for charts unless the format has those. */
+bool rtl_book_write(const struct rtl_book *book, const struct rtl_table_format *format,
+                    const struct rtl_destination *to, struct rtl_error *err);
+
+/* Aligned columns for a terminal, with control codes spelled out. False when out of memory. */
+bool rtl_table_print(const struct rtl_table *table, FILE *file);
+
+/* The kind of a table's file in a folder of CSV files. It borrows the table. */
+struct rtl_file_kind rtl_kind_of_sheet(const struct rtl_table *table);
+/* The `classify` of workbooks. */
+enum rtl_existing rtl_classify_workbook(const struct rtl_found_file *found,
+                                        const struct rtl_file_kind *kind);
 
 /* Whether a CSV field gets a leading apostrophe, so that no spreadsheet runs it as a formula. */
 bool rtl_csv_needs_guard(struct rtl_span text);

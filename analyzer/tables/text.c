@@ -1,7 +1,7 @@
 #include "tables/tables.h"
 
-#include "base/text.h"
 #include "model/cell.h"
+#include "text/escape.h"
 
 enum { GUTTER = 2 };
 
@@ -64,21 +64,19 @@ bool rtl_table_print(const struct rtl_table *table, FILE *file)
     return print_rows(table, rtl_table_rows(table), file);
 }
 
-bool rtl_write_text(const struct rtl_book *book, const struct rtl_destination *to,
-                    struct rtl_error *err)
+static bool write_text(const struct rtl_book *book, const struct rtl_destination *to,
+                       struct rtl_error *err)
 {
     bool any = book->headlines.count > 0;
     for (size_t i = 0; i < book->headlines.count; i++) {
-        rtl_print_text(stdout, book->headlines.items[i]);
-        putchar('\n');
+        rtl_print_line(stdout, book->headlines.items[i]);
     }
     for (size_t i = 0; i < book->tables.count; i++) {
         const struct rtl_table *table = book->tables.items[i];
         if (table->is_detail && to->is_brief)
             continue;
         printf("%s", any ? "\n" : "");
-        rtl_print_text(stdout, table->name);
-        putchar('\n');
+        rtl_print_line(stdout, table->name);
         any = true;
         if (!print_rows(table, to->is_brief ? rtl_table_rows_shown(table) : rtl_table_rows(table),
                         stdout))
@@ -86,3 +84,8 @@ bool rtl_write_text(const struct rtl_book *book, const struct rtl_destination *t
     }
     return true;
 }
+
+const struct rtl_table_format rtl_format_text = {
+
+    .write = write_text,
+};

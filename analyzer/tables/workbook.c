@@ -1,9 +1,9 @@
 /* The cells of an .xlsx file. */
-#include "base/csv.h"
-#include "base/number.h"
-#include "base/unicode.h"
+#include "syntax/csv.h"
 #include "tables/grid.h"
 #include "tables/package.h"
+#include "text/number.h"
+#include "text/unicode.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "tables/tables.h"
 
-#include "base/draft.h"
-#include "base/text.h"
+#include "io/draft.h"
 #include "model/cell.h"
+#include "text/escape.h"
 
 #include <errno.h>
 #include <string.h>
@@ -216,8 +216,8 @@ static void put_table(struct workbook *book, const struct rtl_table *table)
     }
 }
 
-bool rtl_write_xlsx(const struct rtl_book *tables, const struct rtl_destination *to,
-                    struct rtl_error *err)
+static bool write_xlsx(const struct rtl_book *tables, const struct rtl_destination *to,
+                       struct rtl_error *err)
 {
     struct rtl_draft draft;
     if (!rtl_draft_begin(&draft, to->path, to->input, err))
@@ -242,3 +242,9 @@ bool rtl_write_xlsx(const struct rtl_book *tables, const struct rtl_destination 
     rtl_arena_free(&book.arena);
     return ok;
 }
+
+const struct rtl_table_format rtl_format_xlsx = {
+    .extensions = {".xlsx"},
+    .kind = {"a workbook", .classify = rtl_classify_workbook},
+    .write = write_xlsx,
+};

@@ -95,10 +95,10 @@ static void serve(struct collector *collector, uint64_t members_at_start)
 static int run_collect(const struct cli_call *call, struct rtl_error *err)
 {
     /* Nobody is there to be refused, so even a name that was given steps aside. */
-    enum cli_naming naming = cli_naming_of(spool_variable("RTL_OUTPUT"), false);
+    enum rtl_naming naming = rtl_naming_of(spool_variable("RTL_OUTPUT"), false);
     char output[PATH_MAX];
     snprintf(output, sizeof output, "%s", call->operands[0]);
-    cli_step_aside(output, &rtl_kind_database, naming, NULL);
+    cli_step_aside(output, &rtl_exporter_rpd.kind, naming, NULL);
     detach();
     struct job_options options = {.run = call->operands[1]};
     struct collector *collector = collector_create(cli_say);

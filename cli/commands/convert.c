@@ -1,70 +1,70 @@
-#include "base/draft.h"
-#include "document.h"
 #include "export/export.h"
+#include "export/options.h"
 #include "formats.h"
 #include "input.h"
-#include "options/timeline.h"
-#include "outputs.h"
+#include "io/draft.h"
+#include "reports/document.h"
 #include "target.h"
 
 struct convert_args {
     const char *output, *format;
     bool no_launches, json, force;
     struct rtl_timeline_options timeline;
-    struct cli_selection selection;
+    struct rtl_selection_options selection;
 };
 
 #define FIELD(name) offsetof(struct convert_args, name)
 
-static const struct cli_option options[] = {
+static const struct rtl_option options[] = {
     {.name = "output",
      .letter = 'o',
-     .type = CLI_TEXT,
+     .type = RTL_OPTION_TEXT,
      .offset = FIELD(output),
      .value = "FILE",
      .help = "where to write, gzipped if it ends in .gz; - is standard output (default: beside the "
              "input)"},
     {.name = "format",
      .letter = 'f',
-     .type = CLI_TEXT,
+     .type = RTL_OPTION_TEXT,
      .offset = FIELD(format),
      .value = "FORMAT",
      .help = "one of the formats above (default: by the output's extension, else perfetto)"},
     {.name = "no-launches",
-     .type = CLI_FLAG,
+     .type = RTL_OPTION_FLAG,
      .offset = FIELD(no_launches),
      .help = "leave out arrows and launch ticks, for a smaller timeline"},
     {.name = "json",
-     .type = CLI_FLAG,
+     .type = RTL_OPTION_FLAG,
      .offset = FIELD(json),
      .help = "print what was written as JSON"},
     CLI_FORCE_OPTION(FIELD(force)),
+    {0},
 };
 
 /* A default name is never the input's, nor the one that the input would unpack to. */
 static char *default_output(const char *input, const struct rtl_exporter *exporter)
 {
-    char *path = cli_path_beside(input, exporter->extensions[0]);
+    char *path = rtl_path_beside(input, exporter->extensions[0]);
     if (!path || strncmp(path, input, strlen(path)) != 0)
         return path;
     free(path);
     char ending[64];
     snprintf(ending, sizeof ending, ".%s%s", exporter->name, exporter->extensions[0]);
-    return cli_path_beside(input, ending);
+    return rtl_path_beside(input, ending);
 }
 
 static bool announce(const struct rtl_trace *trace, const struct rtl_exporter *exporter,
                      const struct rtl_paths *files, bool as_json, struct rtl_error *err)
 {
     if (as_json) {
-        cJSON *document = cli_document_create();
-        cli_add_text(document, "output", files->items[0]);
-        cJSON *list = cli_add_array(document, "files");
+        cJSON *document = rtl_document_create();
+        rtl_document_add_text(document, "output", files->items[0]);
+        cJSON *list = rtl_document_add_array(document, "files");
         for (size_t i = 0; i < files->count; i++)
-            cli_add_text(list, NULL, files->items[i]);
-        cli_add_text(document, "format", exporter->name);
-        cli_add_shortfalls(document, trace);
-        return cli_document_print(document, err);
+            rtl_document_add_text(list, NULL, files->items[i]);
+        rtl_document_add_text(document, "format", exporter->name);
+        rtl_document_add_coverage(document, trace);
+        return rtl_document_print(document, stdout, err);
     }
     cli_warn_of_flaws(trace);
     for (size_t i = 0; i < files->count; i++)
@@ -99,7 +99,7 @@ static int run(const struct cli_call *call, struct rtl_error *err)
 {
     const struct convert_args *args = call->args;
     const struct rtl_exporter *exporter = cli_choose_exporter(args->format, args->output, err);
-    if (!exporter || !cli_timeline_check(&args->timeline, exporter, err))
+    if (!exporter || !rtl_timeline_options_check(&args->timeline, exporter, err))
         return CLI_USAGE;
     if (args->json && args->output && strcmp(args->output, "-") == 0) {
         rtl_error_set(err, "--json and -o - both need standard output; drop one");
@@ -113,15 +113,14 @@ static int run(const struct cli_call *call, struct rtl_error *err)
     const char *input = call->operands[0];
     char path[PATH_MAX];
     cli_say_if_force_is_idle(args->force, args->output);
-    if (!cli_choose_target(path, args->output, default_output(input, exporter),
-                           rtl_kind_of_export(exporter), args->force, input, err))
+    if (!cli_choose_target(path, args->output, default_output(input, exporter), &exporter->kind,
+                           args->force, input, err))
         return CLI_FAILED;
     struct rtl_trace *trace;
-    int status = cli_open_trace(input, &args->selection, &trace, err);
-    if (status == CLI_DONE && !convert(trace, exporter, args, path, err))
-        status = CLI_FAILED;
+    const bool ok = cli_open_trace(input, &args->selection, &trace, err) &&
+                    convert(trace, exporter, args, path, err);
     rtl_trace_destroy(trace);
-    return status;
+    return cli_status_of(ok, err);
 }
 
 const struct cli_command cli_convert = {
@@ -131,8 +130,8 @@ const struct cli_command cli_convert = {
     .most_operands = 1,
     .help = "write a trace in another format, by default a timeline for Perfetto",
     .print_details = cli_print_formats,
-    .groups = {CLI_GROUP(options, 0), CLI_GROUP(cli_timeline_options, FIELD(timeline)),
-               CLI_GROUP(cli_selection_options, FIELD(selection))},
+    .groups = RTL_GROUPS({options, 0}, {rtl_timeline_option_rows, FIELD(timeline)},
+                         {rtl_selection_option_rows, FIELD(selection)}),
     .args_size = sizeof(struct convert_args),
     .run = run,
 };

@@ -1,33 +1,34 @@
 /* rtl ctl: starts, stops, dumps and describes the recording of a running job. */
-#include "base/text.h"
 #include "collector/job/claim.h"
 #include "collector/job/control.h"
 #include "collector/job/find.h"
 #include "collector/sinks/live/incident.h"
 #include "command.h"
-#include "document.h"
 #include "input.h"
+#include "reports/document.h"
 #include "spool/settings.h"
 #include "spool/system.h"
 #include "target.h"
+#include "text/escape.h"
 
 struct ctl_args {
     const char *output;
     bool json, force;
 };
 
-static const struct cli_option options[] = {
+static const struct rtl_option options[] = {
     {.name = "output",
      .letter = 'o',
-     .type = CLI_TEXT,
+     .type = RTL_OPTION_TEXT,
      .offset = offsetof(struct ctl_args, output),
      .value = "FILE",
      .help = "where a dump goes (default: NAME.dump.db, beside the job's trace)"},
     {.name = "json",
-     .type = CLI_FLAG,
+     .type = RTL_OPTION_FLAG,
      .offset = offsetof(struct ctl_args, json),
      .help = "print the job's state as JSON"},
     CLI_FORCE_OPTION(offsetof(struct ctl_args, force)),
+    {0},
 };
 
 enum action { START, STOP, DUMP, STATUS };
@@ -45,13 +46,13 @@ static void add_flights(cJSON *rows, const struct view *view)
          queue && queue < queues.items + queues.count; queue++) {
         if (!queue->in_flight || !queue->process->lives)
             continue;
-        cJSON *row = cli_add_object(rows, NULL);
-        cli_add_integer(row, "pid", queue->process->header->pid);
-        cli_add_integer(row, "gpu", queue->gpu);
-        cli_add_integer(row, "queue", queue->queue);
-        cli_add_integer(row, "kernels", (int64_t)queue->in_flight);
-        cli_add_text(row, "oldest", view_kernel_name(view, queue->flights[0].symbol));
-        cli_add_integer(row, "oldest_ns", spool_now() - queue->since_ns);
+        cJSON *row = rtl_document_add_object(rows, NULL);
+        rtl_document_add_integer(row, "pid", queue->process->header->pid);
+        rtl_document_add_integer(row, "gpu", queue->gpu);
+        rtl_document_add_integer(row, "queue", queue->queue);
+        rtl_document_add_integer(row, "kernels", (int64_t)queue->in_flight);
+        rtl_document_add_text(row, "oldest", view_kernel_name(view, queue->flights[0].symbol));
+        rtl_document_add_integer(row, "oldest_ns", spool_now() - queue->since_ns);
     }
     free(queues.items);
 }
@@ -59,24 +60,25 @@ static void add_flights(cJSON *rows, const struct view *view)
 static bool print_json(const struct job_folder *folder, const struct view *view, const char *dump,
                        struct rtl_error *err)
 {
-    cJSON *document = cli_document_create();
-    cli_add_text(document, "state", state_of(folder));
-    cli_add_bool(document, "collector_runs", control_job_lives(folder));
-    cli_add_text(document, "output", view->output);
+    cJSON *document = rtl_document_create();
+    rtl_document_add_text(document, "state", state_of(folder));
+    rtl_document_add_bool(document, "collector_runs", control_job_lives(folder));
+    rtl_document_add_text(document, "output", view->output);
     if (dump)
-        cli_add_text(document, "dump", dump);
-    cJSON *processes = cli_add_array(document, "processes");
+        rtl_document_add_text(document, "dump", dump);
+    cJSON *processes = rtl_document_add_array(document, "processes");
     for (size_t i = 0; i < view->processes.count; i++) {
         const struct spool_header *header = view->processes.items[i].header;
-        cJSON *row = view->processes.items[i].lives ? cli_add_object(processes, NULL) : NULL;
+        cJSON *row =
+            view->processes.items[i].lives ? rtl_document_add_object(processes, NULL) : NULL;
         if (!row)
             continue;
-        cli_add_integer(row, "pid", header->pid);
-        cli_add_integer(row, "rank", header->rank >= 0 ? header->rank : RTL_UNKNOWN);
-        cli_add_text(row, "mode", spool_mode_name(header->mode));
+        rtl_document_add_integer(row, "pid", header->pid);
+        rtl_document_add_integer(row, "rank", header->rank >= 0 ? header->rank : RTL_UNKNOWN);
+        rtl_document_add_text(row, "mode", spool_mode_name(header->mode));
     }
-    add_flights(cli_add_array(document, "in_flight"), view);
-    return cli_document_print(document, err);
+    add_flights(rtl_document_add_array(document, "in_flight"), view);
+    return rtl_document_print(document, stdout, err);
 }
 
 static void print_status(const struct job_folder *folder, const struct view *view)
@@ -101,9 +103,9 @@ static bool act(enum action action, struct job_folder *folder, struct view *view
     const char *dump = action != DUMP ? NULL : args->output ? args->output : beside;
     if (action <= STOP)
         control_switch(folder, action == START);
-    if (dump &&
-        (!cli_check_target(dump, &rtl_kind_database, cli_naming_of(dump, args->force), NULL, err) ||
-         control_dump(folder, dump, cli_say, err) != CONTROL_DUMPED))
+    if (dump && (!rtl_check_target(dump, &rtl_exporter_rpd.kind, rtl_naming_of(dump, args->force),
+                                   NULL, err) ||
+                 control_dump(folder, dump, cli_say, err) != CONTROL_DUMPED))
         return false;
     view_refresh(view);
     if (args->json)
@@ -119,15 +121,15 @@ static bool act(enum action action, struct job_folder *folder, struct view *view
 
 static int run(const struct cli_call *call, struct rtl_error *err)
 {
-    const struct cli_option actions = {
-        .type = CLI_CHOICE,
+    const struct rtl_option actions = {
+        .type = RTL_OPTION_CHOICE,
         .choices = (const char *const[]){"start", "stop", "dump", "status", NULL}};
     const struct ctl_args *args = call->args;
     struct job_folder folder = {0};
     struct view view = {0};
     char path[PATH_MAX];
     int action;
-    if (!cli_set_value(&actions, &action, call->operands[1], err) ||
+    if (!rtl_option_set(&actions, &action, call->operands[1], err) ||
         !(action == DUMP || !args->output || rtl_fail(err, "--output goes with dump")))
         return CLI_USAGE;
     cli_say_if_force_is_idle(args->force, args->output);
@@ -148,7 +150,7 @@ const struct cli_command cli_ctl = {
     .most_operands = 2,
     .help = "start, stop or dump the recording of a running job, or show what it is stuck in",
     .details = "PID is that of rtl trace, or of any process of the job.",
-    .groups = {CLI_GROUP(options, 0)},
+    .groups = RTL_GROUPS({options, 0}),
     .args_size = sizeof(struct ctl_args),
     .run = run,
 };

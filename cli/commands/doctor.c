@@ -1,10 +1,10 @@
 /* rtl doctor: why tracing would fail here, and what it costs on this machine's GPU. */
 #include "command.h"
 
-#include "base/text.h"
 #include "doctor/checks.h"
 #include "doctor/probe.h"
-#include "document.h"
+#include "reports/document.h"
+#include "text/escape.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -19,24 +19,25 @@ struct doctor_args {
 
 #define FIELD(name) offsetof(struct doctor_args, name)
 
-static const struct cli_option options[] = {
+static const struct rtl_option options[] = {
     {.name = "hip",
-     .type = CLI_TEXT,
+     .type = RTL_OPTION_TEXT,
      .offset = FIELD(hip),
      .value = "FILE",
      .help = "the libamdhip64.so to test, such as the one in torch/lib (default: the system's)"},
     {.name = "overhead",
-     .type = CLI_FLAG,
+     .type = RTL_OPTION_FLAG,
      .offset = FIELD(overhead),
      .help = "also measure what each mode adds to a kernel on this GPU"},
     {.name = "kernels",
-     .type = CLI_COUNT,
+     .type = RTL_OPTION_COUNT,
      .offset = FIELD(kernels),
      .value = "N",
      .fallback = "20000",
      .least = 1,
      .help = "how many each run of --overhead launches"},
-    {.name = "json", .type = CLI_FLAG, .offset = FIELD(json), .help = "print JSON"},
+    {.name = "json", .type = RTL_OPTION_FLAG, .offset = FIELD(json), .help = "print JSON"},
+    {0},
 };
 
 static const char *const verdict_names[] = {"ok", "warning", "failure", "skipped"};
@@ -138,8 +139,7 @@ static void print_text(const struct checks *checks, const struct overhead *overh
     for (size_t i = 0; i < checks->list.count; i++) {
         const struct check *check = &checks->list.items[i];
         printf("%-8s %-12s", verdict_names[check->verdict], check->subject);
-        rtl_print_text(stdout, check->text);
-        putchar('\n');
+        rtl_print_line(stdout, check->text);
     }
     if (overhead->measured)
         print_overhead(overhead);
@@ -149,24 +149,24 @@ static void print_text(const struct checks *checks, const struct overhead *overh
 static bool print_json(const struct checks *checks, const struct overhead *overhead, bool healthy,
                        struct rtl_error *err)
 {
-    cJSON *document = cli_document_create();
-    cli_add_bool(document, "ok", healthy);
-    cJSON *list = cli_add_array(document, "checks");
+    cJSON *document = rtl_document_create();
+    rtl_document_add_bool(document, "ok", healthy);
+    cJSON *list = rtl_document_add_array(document, "checks");
     for (size_t i = 0; i < checks->list.count; i++) {
-        cJSON *check = cli_add_object(list, NULL);
-        cli_add_text(check, "subject", checks->list.items[i].subject);
-        cli_add_text(check, "status", verdict_names[checks->list.items[i].verdict]);
-        cli_add_text(check, "text", checks->list.items[i].text);
+        cJSON *check = rtl_document_add_object(list, NULL);
+        rtl_document_add_text(check, "subject", checks->list.items[i].subject);
+        rtl_document_add_text(check, "status", verdict_names[checks->list.items[i].verdict]);
+        rtl_document_add_text(check, "text", checks->list.items[i].text);
     }
-    cJSON *times = overhead->measured ? cli_add_object(document, "ns_per_kernel") : NULL;
+    cJSON *times = overhead->measured ? rtl_document_add_object(document, "ns_per_kernel") : NULL;
     for (size_t mode = 0; times && mode < RTL_COUNT(modes); mode++) {
-        cJSON *row = cli_add_object(times, mode ? modes[mode] : "untraced");
+        cJSON *row = rtl_document_add_object(times, mode ? modes[mode] : "untraced");
         for (int pattern = 0; pattern < PROBE_PATTERN_COUNT; pattern++) {
             const int64_t ns = llround(overhead->kernel_ns[mode][pattern]);
-            cli_add_integer(row, pattern_names[pattern], ns ? ns : RTL_UNKNOWN);
+            rtl_document_add_integer(row, pattern_names[pattern], ns ? ns : RTL_UNKNOWN);
         }
     }
-    return cli_document_print(document, err);
+    return rtl_document_print(document, stdout, err);
 }
 
 static int run_doctor(const struct cli_call *call, struct rtl_error *err)
@@ -203,7 +203,7 @@ const struct cli_command cli_doctor = {
     .operands = "",
     .help = "check that tracing works here, and print a block for a bug report",
     .details = "Exits with 1 if any check fails.",
-    .groups = {CLI_GROUP(options, 0)},
+    .groups = RTL_GROUPS({options, 0}),
     .args_size = sizeof(struct doctor_args),
     .run = run_doctor,
 };

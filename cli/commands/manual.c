@@ -1,7 +1,7 @@
 /* rtl manual: writes the man pages and the shells' completions. The build runs it. */
 #include "manual/manual.h"
 
-#include "base/draft.h"
+#include "io/draft.h"
 
 #include <limits.h>
 #include <string.h>
@@ -36,10 +36,11 @@ static bool write_page(const char *root, const struct cli_command *command, stru
 
 static int run(const struct cli_call *call, struct rtl_error *err)
 {
+    struct cli_command each;
     const char *root = call->operands[0];
     bool ok = write_page(root, NULL, err);
-    for (const struct cli_command *const *each = cli_commands; ok && *each; each++)
-        ok = (*each)->internal || write_page(root, *each, err);
+    for (size_t i = 0; ok && cli_command_at(i, &each); i++)
+        ok = each.internal || write_page(root, &each, err);
     FILE *file = ok ? begin(root, "bash-completion/completions", "rtl", err) : NULL;
     ok = file && (manual_print_bash(file), end(file, err));
     file = ok ? begin(root, "zsh/vendor-completions", "_rtl", err) : NULL;

@@ -1,10 +1,10 @@
 /* rtl recover: finishes the database of a job whose collector was killed. */
 #include "command.h"
 
-#include "base/output.h"
-#include "base/text.h"
 #include "collector/collector.h"
+#include "io/output.h"
 #include "launch/keeping.h"
+#include "text/escape.h"
 
 #include <glob.h>
 #include <unistd.h>
@@ -16,23 +16,27 @@ struct recover_args {
 
 #define FIELD(name) offsetof(struct recover_args, name)
 
-static const struct cli_option options[] = {
+static const struct rtl_option options[] = {
     {.name = "output",
      .letter = 'o',
-     .type = CLI_TEXT,
+     .type = RTL_OPTION_TEXT,
      .offset = FIELD(output),
      .value = "FILE",
      .help = "put the database here, on the same disk, and not where the job was to"},
     {.name = "wait-all",
-     .type = CLI_FLAG,
+     .type = RTL_OPTION_FLAG,
      .offset = FIELD(wait_all),
      .help = "if the job is still running, collect for it until it ends"},
     {.name = "without-spools",
-     .type = CLI_FLAG,
+     .type = RTL_OPTION_FLAG,
      .offset = FIELD(without_spools),
      .help = "go ahead although the job's last events are on another host"},
-    {.name = "json", .type = CLI_FLAG, .offset = FIELD(json), .help = "print the result as JSON"},
+    {.name = "json",
+     .type = RTL_OPTION_FLAG,
+     .offset = FIELD(json),
+     .help = "print the result as JSON"},
     CLI_FORCE_OPTION(FIELD(force)),
+    {0},
 };
 
 /* The user may name the database, any file that its job left, or the folder of its spools. */
@@ -95,11 +99,12 @@ static bool recover(const char *operand, const struct recover_args *args, char p
     char spools[PATH_MAX] = "";
     struct collector *collector = collector_create(cli_say);
     find_job(operand, path, spools);
-    enum cli_naming naming = args->output ? cli_naming_of(args->output, args->force) : CLI_GIVEN;
-    bool ok =
-        (collector || rtl_fail_memory(err)) &&
-        (!args->output || cli_check_target(args->output, &rtl_kind_database, naming, NULL, err)) &&
-        take_over(collector, path, spools, args, err);
+    enum rtl_naming naming =
+        args->output ? rtl_naming_of(args->output, args->force) : RTL_GIVEN_NAME;
+    bool ok = (collector || rtl_fail_memory(err)) &&
+              (!args->output ||
+               rtl_check_target(args->output, &rtl_exporter_rpd.kind, naming, NULL, err)) &&
+              take_over(collector, path, spools, args, err);
     if (ok) {
         collector->place = keeping_place;
         collector->place_context = &naming;
@@ -161,8 +166,7 @@ static int run_recover(const struct cli_call *call, struct rtl_error *err)
                 separator = ", ";
             } else {
                 fputs("recovered ", stdout);
-                rtl_print_text(stdout, path);
-                putchar('\n');
+                rtl_print_line(stdout, path);
             }
             err->message[0] = '\0';
         }
@@ -182,7 +186,7 @@ const struct cli_command cli_recover = {
     .help = "finish the database of a job whose collector was killed",
     .details = "TRACE is the database's name, its NAME.partial, or the folder of its spools.\n"
                "With none, every unfinished trace in the current folder is recovered.",
-    .groups = {CLI_GROUP(options, 0)},
+    .groups = RTL_GROUPS({options, 0}),
     .args_size = sizeof(struct recover_args),
     .run = run_recover,
 };

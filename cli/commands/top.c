@@ -1,9 +1,8 @@
 /* rtl top: what the GPUs of running jobs are doing. */
 #include "collector/job/find.h"
 #include "command.h"
-#include "document.h"
 #include "input.h"
-#include "outputs.h"
+#include "reports/document.h"
 #include "spool/system.h"
 #include "top/terminal.h"
 
@@ -20,36 +19,40 @@ struct top_args {
 
 #define FIELD(name) offsetof(struct top_args, name)
 
-static const struct cli_option options[] = {
+static const struct rtl_option options[] = {
     {.name = "interval",
      .letter = 'd',
-     .type = CLI_TIME,
+     .type = RTL_OPTION_TIME,
      .offset = FIELD(interval_ns),
      .fallback = "1s",
      .help = "of a frame; kernels are summed over the last five"},
     {.name = "sort",
-     .type = CLI_CHOICE,
+     .type = RTL_OPTION_CHOICE,
      .offset = FIELD(order),
      .choices = screen_orders,
      .fallback = "time",
      .help = "the order of the kernels"},
     {.name = "once",
-     .type = CLI_FLAG,
+     .type = RTL_OPTION_FLAG,
      .offset = FIELD(once),
      .help = "print one frame, as it does when not on a terminal"},
-    {.name = "json", .type = CLI_FLAG, .offset = FIELD(json), .help = "print one frame as JSON"},
+    {.name = "json",
+     .type = RTL_OPTION_FLAG,
+     .offset = FIELD(json),
+     .help = "print one frame as JSON"},
     {.name = "limit",
      .letter = 'n',
-     .type = CLI_COUNT,
+     .type = RTL_OPTION_COUNT,
      .offset = FIELD(limit),
      .least = 1,
      .fallback = "20",
      .help = "how many kernels such a frame lists"},
+    {0},
 };
 
 static void add_job(void *activity, const char *folder)
 {
-    activity_add_job(activity, folder, &(struct rtl_error){""});
+    activity_add_job(activity, folder, &(struct rtl_error){0});
 }
 
 /* `terminal` may be NULL. False if the user left. */
@@ -96,7 +99,7 @@ static bool show(struct activity *activity, const struct top_args *args, bool al
     if (!args->once && !args->json && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
         return show_live(activity, args, style, all_jobs, err);
     watch_frame(activity, NULL, activity->views.count ? args->interval_ns : 0);
-    return args->json ? cli_document_print(screen_describe(activity, &style), err)
+    return args->json ? rtl_document_print(screen_describe(activity, &style), stdout, err)
                       : screen_print(stdout, activity, &style) || rtl_fail_memory(err);
 }
 
@@ -128,7 +131,7 @@ const struct cli_command cli_top = {
     .most_operands = 1,
     .help = "watch the GPUs of your traced jobs, or of one",
     .details = "Keys: s changes the order, p pauses the screen, q leaves.",
-    .groups = {CLI_GROUP(options, 0)},
+    .groups = RTL_GROUPS({options, 0}),
     .args_size = sizeof(struct top_args),
     .run = run,
 };

@@ -70,7 +70,7 @@ static int run_left_out(const struct plan *plan, struct rtl_error *err)
 static int run_job(const struct plan *plan, struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
-    const struct cli_settings *given = &plan->call.given;
+    const struct rtl_given_options *given = &plan->call.given;
     cli_is_quiet = args->log_level < LOG_WARNING;
     for (size_t i = 0; args->log_level == LOG_CONFIG && i < given->count; i++)
         cli_say("--%s = %s", given->items[i].option->name, given->items[i].text);
@@ -153,7 +153,7 @@ const struct cli_command cli_trace = {
         "  standard  also copies, and the calls that launch, copy, communicate, record or wait\n"
         "  full      also each kernel of a batch; the default\n"
         "  hip       standard, with --hip-runtime-trace",
-    .more_groups = trace_option_groups,
+    .groups = trace_option_groups,
     .args_size = sizeof(struct trace_args),
     .run = run,
 };

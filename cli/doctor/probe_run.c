@@ -1,7 +1,7 @@
 /* The outside of the probe: runs it, traced or not, in a temporary folder and against a clock. */
 #include "doctor/probe.h"
 
-#include "base/draft.h"
+#include "io/draft.h"
 #include "launch/results.h"
 #include "spool/system.h"
 

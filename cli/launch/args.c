@@ -1,6 +1,6 @@
 #include "launch/args.h"
 
-#include "options/timeline.h"
+#include "export/options.h"
 #include "spool/settings.h"
 #include "target.h"
 
@@ -8,9 +8,9 @@
 #include <string.h>
 
 #define FIELD(name) offsetof(struct trace_args, name)
-#define OPTION(long_name, kind, field, ...)                                        \
-    {                                                                              \
-        .name = long_name, .type = CLI_##kind, .offset = FIELD(field), __VA_ARGS__ \
+#define OPTION(long_name, kind, field, ...)                                               \
+    {                                                                                     \
+        .name = long_name, .type = RTL_OPTION_##kind, .offset = FIELD(field), __VA_ARGS__ \
     }
 #define CHOICES(...)                 \
     .choices = (const char *const[]) \
@@ -21,7 +21,7 @@
 const char *const trace_units[] = {"nsec", "usec", "msec", "sec", "min", "hour", NULL};
 const int64_t trace_unit_ns[] = {1, 1000, 1000000, 1000000000, 60000000000, 3600000000000};
 
-static const struct cli_option file_options[] = {
+static const struct rtl_option file_options[] = {
     OPTION("output", TEXT, output, .alias = "output-file", .letter = 'o', .value = "FILE",
            .help = "the database, with placeholders such as %rank% (default: RTL_OUTPUT, or "
                    "trace.db); for rocprofv3, the prefix of all files (default: %hostname%/%pid%)"),
@@ -67,13 +67,14 @@ static const struct cli_option file_options[] = {
            .help = "list the GPUs, and their counters if rocprofv3 is installed"),
     OPTION("version", FLAG, version, .letter = 'v',
            .help = "print the release, and what it was built with"),
+    {0},
 };
 
 #define DOMAIN(index, long_name, ...) \
     OPTION(long_name "-trace", BOOLEAN, domains[index], __VA_ARGS__)
 
 /* A whole comes before its parts, which so can overrule it. */
-const struct cli_option trace_domain_options[TRACE_DOMAIN_OPTIONS] = {
+const struct rtl_option trace_domain_options[TRACE_DOMAIN_OPTIONS + 1] = {
     DOMAIN(0, "sys", .letter = 's', .help = "--runtime-trace, with HSA's calls and the compiler's"),
     DOMAIN(1, "runtime", .letter = 'r',
            .help =
@@ -106,7 +107,7 @@ const struct cli_option trace_domain_options[TRACE_DOMAIN_OPTIONS] = {
     DOMAIN(23, "rocjpeg", .help = "record rocJPEG calls"),
 };
 
-static const struct cli_option summary_options[] = {
+static const struct rtl_option summary_options[] = {
     OPTION("stats", BOOLEAN, stats, .help = "write each domain's statistics as CSV"),
     OPTION("summary", BOOLEAN, summary, .letter = 'S',
            .help = "print rocprofv3's summary of all domains"),
@@ -127,9 +128,10 @@ static const struct cli_option summary_options[] = {
            .help = "keep only the function's own name"),
     OPTION("kernel-rename", BOOLEAN, rename,
            .help = "name each kernel after the innermost marker range around its launch"),
+    {0},
 };
 
-static const struct cli_option filter_options[] = {
+static const struct rtl_option filter_options[] = {
     OPTION("kernel-include-regex", TEXT, include, .value = "REGEX",
            .help = "record only kernels whose name has a match"),
     OPTION("kernel-exclude-regex", TEXT, exclude, .value = "REGEX",
@@ -148,9 +150,10 @@ static const struct cli_option filter_options[] = {
            .help = "the variable with the rank, if the launcher is not a known one"),
     OPTION("mpi-world-size-variable", TEXT, size_variable, .value = "NAME",
            .help = "and the one with the number of ranks"),
+    {0},
 };
 
-static const struct cli_option handed_options[] = {
+static const struct rtl_option handed_options[] = {
     OPTION("pmc", TEXTS, counters, .value = "COUNTER...",
            .help = "have the installed rocprofv3 collect these counters; each --pmc is one run"),
     OPTION("pmc-groups", TEXTS, counter_groups, .value = "COUNTER...",
@@ -223,9 +226,10 @@ static const struct cli_option handed_options[] = {
     OPTION("sdk-version", TEXT, sdk_version, .value = "X.Y.Z",
            .help = "take one whose SDK has this version"),
     OPTION("sdk-soversion", TEXT, sdk_soversion, .value = "X", .help = "or this major version"),
+    {0},
 };
 
-static const struct cli_option own_options[] = {
+static const struct rtl_option own_options[] = {
     OPTION("mode", TEXT, mode, .letter = 'm', .value = "MODE",
            .help = SPOOL_MODE_CHOICES " (default: RTL_MODE, or full)"),
     OPTION("monitor", FLAG, monitor,
@@ -243,9 +247,10 @@ static const struct cli_option own_options[] = {
            .help = "report a queue that finishes no kernel for this long; implies -m full"),
     OPTION("on-hang", CHOICE, on_hang, CHOICES("report", "kill"), .fallback = "report",
            .help = "then leave the job running, or kill it"),
+    {0},
 };
 
-static const struct cli_option attach_options[] = {
+static const struct rtl_option attach_options[] = {
     OPTION("attach", COUNT, pid, .alias = "pid", .letter = 'p', .value = "PID", .least = 1,
            .most = INT32_MAX,
            .help = "in place of a command, record a running job that has the tracer"),
@@ -256,23 +261,23 @@ static const struct cli_option attach_options[] = {
            .help = "record the job's other processes too"),
     OPTION("attach-sync-output", BOOLEAN, sync_output,
            .help = "always so: the files are whole when the command ends"),
+    {0},
 };
 
-const struct cli_group trace_option_groups[CLI_MOST_GROUPS] = {
-    CLI_GROUP(own_options, 0),          CLI_GROUP(file_options, 0),
-    CLI_GROUP(trace_domain_options, 0), CLI_GROUP(summary_options, 0),
-    CLI_GROUP(filter_options, 0),       CLI_GROUP(cli_timeline_options, FIELD(timeline)),
-    CLI_GROUP(attach_options, 0),       CLI_GROUP(handed_options, 0),
+const struct rtl_option_group trace_option_groups[] = {
+    {own_options, 0},     {file_options, 0},   {trace_domain_options, 0},
+    {summary_options, 0}, {filter_options, 0}, {rtl_timeline_option_rows, FIELD(timeline)},
+    {attach_options, 0},  {handed_options, 0}, {0},
 };
 
 #define IS_AMONG(option, rows) ((uintptr_t)(option) - (uintptr_t)(rows) < sizeof(rows))
 
-bool trace_option_is_ours(const struct cli_option *option)
+bool trace_option_is_ours(const struct rtl_option *option)
 {
     return IS_AMONG(option, own_options) && option->offset != FIELD(no_timeline);
 }
 
-bool trace_option_suits_attach(const struct cli_option *option)
+bool trace_option_suits_attach(const struct rtl_option *option)
 {
     return !trace_option_is_ours(option) && !IS_AMONG(option, filter_options) &&
            !IS_AMONG(option, handed_options) &&
@@ -282,12 +287,12 @@ bool trace_option_suits_attach(const struct cli_option *option)
            strcmp(option->name, "kokkos-trace") != 0;
 }
 
-bool trace_option_lists_counters(const struct cli_option *option)
+bool trace_option_lists_counters(const struct rtl_option *option)
 {
     return strcmp(option->name, "pmc") == 0 || strcmp(option->name, "pmc-groups") == 0;
 }
 
-const struct cli_setting *trace_given(const struct cli_call *call, const char *name)
+const struct rtl_given_option *trace_given(const struct cli_call *call, const char *name)
 {
     for (size_t i = 0; i < call->given.count; i++)
         if (strcmp(call->given.items[i].option->name, name) == 0)

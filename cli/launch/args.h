@@ -20,7 +20,7 @@ enum { TRACE_DOMAIN_OPTIONS = 24, TRACE_SYSTEM_BACKEND = 1 };
 
 struct trace_args {
     const char *output, *directory, *input;
-    struct cli_texts formats, preload;
+    struct rtl_texts formats, preload;
     bool output_config, version, list_devices, no_handlers;
     bool doctor, echo, process_sync, no_marker_preload, readlink, realpath;
     int log_level, agent_index;
@@ -29,37 +29,37 @@ struct trace_args {
     bool domains[TRACE_DOMAIN_OPTIONS]; /* as trace_domain_options */
 
     bool stats, summary, summary_per_domain, mangled, truncated, rename;
-    struct cli_texts summary_groups;
+    struct rtl_texts summary_groups;
     const char *summary_file;
     int summary_unit;
 
     const char *include, *exclude;
-    struct cli_texts iterations, periods;
+    struct rtl_texts iterations, periods;
     int period_unit;
     bool selected_regions;
-    struct cli_numbers ranks;
+    struct rtl_numbers ranks;
     const char *rank_variable, *size_variable;
 
     struct rtl_timeline_options timeline;
 
-    struct cli_texts counters;
+    struct rtl_texts counters;
     const char *extra_counters, *rocm_root, *sdk_version, *sdk_soversion;
     bool sampling;
     int sampling_unit, sampling_method, backend;
     int64_t sampling_interval, shared_kb;
-    struct cli_texts counter_groups, openmp;
+    struct rtl_texts counter_groups, openmp;
     int64_t group_interval;
     int replay_mode, benchmark_mode;
     bool replay, rocshmem, hipfile, hip_graphs, hip_events, counts_regions;
     struct {
-        struct cli_texts counters;
+        struct rtl_texts counters;
         bool on;
         int64_t interval;
         int unit;
     } spm;
     struct {
         bool on, no_intercept, target_only, serializes, no_detail;
-        struct cli_texts libraries;
+        struct rtl_texts libraries;
         const char *unit, *simds, *kernels, *buffer, *engines, *gpus, *counters;
         int64_t counter_period, activity_period;
         int resources;
@@ -76,21 +76,21 @@ struct trace_args {
     bool with_children, sync_output;
 };
 
-extern const struct cli_group trace_option_groups[CLI_MOST_GROUPS];
-extern const struct cli_option trace_domain_options[TRACE_DOMAIN_OPTIONS];
+extern const struct rtl_option_group trace_option_groups[];
+extern const struct rtl_option trace_domain_options[TRACE_DOMAIN_OPTIONS + 1];
 extern const char *const trace_units[];
 extern const int64_t trace_unit_ns[];
 
 /* Whether rocprofv3 has no such option. */
-bool trace_option_is_ours(const struct cli_option *option);
+bool trace_option_is_ours(const struct rtl_option *option);
 
 /* Whether it can apply to a job that is already running. */
-bool trace_option_suits_attach(const struct cli_option *option);
+bool trace_option_suits_attach(const struct rtl_option *option);
 
 /* Whether each use of it is one group of counters. */
-bool trace_option_lists_counters(const struct cli_option *option);
+bool trace_option_lists_counters(const struct rtl_option *option);
 
 /* The first setting of an option, by its name. NULL if it was not given. */
-const struct cli_setting *trace_given(const struct cli_call *call, const char *name);
+const struct rtl_given_option *trace_given(const struct cli_call *call, const char *name);
 
 #endif

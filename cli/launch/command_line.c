@@ -1,6 +1,6 @@
 #include "launch/command_line.h"
 
-#include "base/text.h"
+#include "text/escape.h"
 
 #include <sys/stat.h>
 

@@ -10,7 +10,7 @@ static size_t add_group(struct words *words, const struct plan *plan, size_t gro
 {
     size_t count = 0;
     for (size_t i = 0; i < plan->call.given.count; i++) {
-        const struct cli_setting *setting = &plan->call.given.items[i];
+        const struct rtl_given_option *setting = &plan->call.given.items[i];
         if (!trace_option_lists_counters(setting->option))
             continue;
         count += !setting->continues;
@@ -29,7 +29,7 @@ static bool is_replayed(const struct plan *plan)
 static bool takes_turns(const struct plan *plan)
 {
     return plan->args->counter_groups.count ||
-           (plan->args->counters.count && plan->args->group_interval != CLI_UNSET);
+           (plan->args->counters.count && plan->args->group_interval != RTL_UNKNOWN);
 }
 
 size_t counters_passes(const struct plan *plan)
@@ -83,7 +83,7 @@ static bool print_job(FILE *file, const struct plan *plan)
                   groups, cJSON_CreateStringArray(names.list.items, (int)names.list.count)));
         words_free(&names);
     }
-    if (ok && plan->args->group_interval != CLI_UNSET)
+    if (ok && plan->args->group_interval != RTL_UNKNOWN)
         ok = cJSON_AddNumberToObject(job, "pmc_group_interval", (double)plan->args->group_interval);
     char *text = ok ? cJSON_PrintUnformatted(document) : NULL;
     ok = text && fputs(text, file) >= 0;

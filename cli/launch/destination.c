@@ -1,7 +1,7 @@
 #include "launch/destination.h"
 
-#include "base/draft.h"
-#include "base/text.h"
+#include "io/draft.h"
+#include "text/escape.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -47,8 +47,8 @@ bool environment_check(struct rtl_error *err)
 bool environment_read_job(struct job_options *options, struct rtl_error *err)
 {
     const char *paused = spool_variable("RTL_PAUSED"), *limit = spool_variable("RTL_KEEP_LAST");
-    if (paused &&
-        !cli_set_value(&(struct cli_option){.type = CLI_BOOLEAN}, &options->paused, paused, err))
+    if (paused && !rtl_option_set(&(struct rtl_option){.type = RTL_OPTION_BOOLEAN},
+                                  &options->paused, paused, err))
         return rtl_error_prefix(err, "RTL_PAUSED");
     return !limit || recorder_parse_limit(limit, &options->keep_bytes, &options->keep_ns, err) ||
            rtl_error_prefix(err, "RTL_KEEP_LAST");

@@ -1,7 +1,7 @@
 #include "launch/filters.h"
 
-#include "base/number.h"
-#include "base/pattern.h"
+#include "text/number.h"
+#include "text/pattern.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -17,7 +17,7 @@ static bool has_thread_trace(const struct trace_args *args)
 static bool check_sampling(const struct trace_args *args, struct rtl_error *err)
 {
     const int sampling = (args->sampling_unit >= 0) + (args->sampling_method >= 0) +
-                         (args->sampling_interval != CLI_UNSET);
+                         (args->sampling_interval != RTL_UNKNOWN);
     if (sampling % 3)
         return rtl_fail(err, "--pc-sampling-unit, --pc-sampling-method and --pc-sampling-interval "
                              "go together; give all three");
@@ -49,8 +49,8 @@ static bool traces_openmp(const struct trace_args *args)
 {
     bool on = args->openmp.count;
     if (args->openmp.count == 1)
-        cli_set_value(&(struct cli_option){.type = CLI_BOOLEAN}, &on, args->openmp.items[0],
-                      &(struct rtl_error){""});
+        rtl_option_set(&(struct rtl_option){.type = RTL_OPTION_BOOLEAN}, &on, args->openmp.items[0],
+                       &(struct rtl_error){0});
     return on;
 }
 
@@ -88,7 +88,7 @@ bool handed_choose(struct plan *plan, struct rtl_error *err)
                             reasons[i].option);
     }
     for (size_t i = 0; plan->handed_for && i < plan->call.given.count; i++) {
-        const struct cli_option *option = plan->call.given.items[i].option;
+        const struct rtl_option *option = plan->call.given.items[i].option;
         if (trace_option_is_ours(option))
             return rtl_fail(err, "--%s is for rtl's own tracer, and --%s runs rocprofv3's",
                             option->name, plan->handed_for);
@@ -96,7 +96,7 @@ bool handed_choose(struct plan *plan, struct rtl_error *err)
     return true;
 }
 
-const char *handed_lack(const struct plan *plan, const struct cli_option *option)
+const char *handed_lack(const struct plan *plan, const struct rtl_option *option)
 {
     const struct trace_args *args = plan->args;
     const struct {

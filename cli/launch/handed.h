@@ -8,6 +8,6 @@
 bool handed_choose(struct plan *plan, struct rtl_error *err);
 
 /* What one of a family lacks to have an effect, such as "without --att". Otherwise NULL. */
-const char *handed_lack(const struct plan *plan, const struct cli_option *option);
+const char *handed_lack(const struct plan *plan, const struct rtl_option *option);
 
 #endif

@@ -1,6 +1,6 @@
 #include "launch/handover.h"
 
-#include "base/draft.h"
+#include "io/draft.h"
 #include "launch/child.h"
 #include "launch/command_line.h"
 #include "launch/counters.h"

@@ -1,8 +1,8 @@
 #include "launch/job_file.h"
 
 #include "base/span.h"
-#include "base/text.h"
-#include "settings/document.h"
+#include "inputs/json_file.h"
+#include "text/escape.h"
 
 #include <stdlib.h>
 #include <yaml.h>

@@ -1,36 +1,36 @@
 #include "launch/jobs.h"
 
-#include "base/output.h"
-#include "base/text.h"
+#include "io/output.h"
 #include "launch/command_line.h"
 #include "launch/job_file.h"
 #include "spool/settings.h"
+#include "text/escape.h"
 
-static bool is_list(const struct cli_option *option)
+static bool is_list(const struct rtl_option *option)
 {
-    return option->type == CLI_TEXTS;
+    return option->type == RTL_OPTION_TEXTS;
 }
 
-static bool is_switch(const struct cli_option *option)
+static bool is_switch(const struct rtl_option *option)
 {
-    return option->type == CLI_FLAG || option->type == CLI_BOOLEAN;
+    return option->type == RTL_OPTION_FLAG || option->type == RTL_OPTION_BOOLEAN;
 }
 
-static bool is_for_a_job(const struct cli_option *option)
+static bool is_for_a_job(const struct rtl_option *option)
 {
     return option->letter != 'i' && option->letter != 'v' && option->letter != 'L' &&
            strcmp(option->name, "doctor") != 0;
 }
 
-static bool is_on(const struct cli_setting *setting)
+static bool is_on(const struct rtl_given_option *setting)
 {
     bool on = false;
-    return cli_set_value(setting->option, &on, setting->text, &(struct rtl_error){""}) && on;
+    return rtl_option_set(setting->option, &on, setting->text, &(struct rtl_error){0}) && on;
 }
 
 /* A list within a list begins anew, as an option does that is given again. */
-static bool flatten(struct jobs *jobs, const struct cli_option *option, const cJSON *value,
-                    bool continues, struct cli_settings *settings, struct rtl_error *err)
+static bool flatten(struct jobs *jobs, const struct rtl_option *option, const cJSON *value,
+                    bool continues, struct rtl_given_options *settings, struct rtl_error *err)
 {
     if (cJSON_IsObject(value) || (cJSON_IsArray(value) && !is_list(option)))
         return rtl_fail(err, "it takes %s", is_list(option) ? "a list of values" : "one value");
@@ -43,29 +43,30 @@ static bool flatten(struct jobs *jobs, const struct cli_option *option, const cJ
                        : cJSON_IsBool(value)
                            ? (cJSON_IsTrue(value) ? "true" : "false")
                            : rtl_arena_format(&jobs->texts, "%.17g", value->valuedouble);
-    return (text && RTL_PUSH(settings, (struct cli_setting){option, text, continues})) ||
+    return (text && RTL_PUSH(settings, (struct rtl_given_option){option, text, continues})) ||
            rtl_fail_memory(err);
 }
 
-static bool apply(struct cli_call *call, const struct cli_setting *setting, struct rtl_error *err)
+static bool apply(struct cli_call *call, const struct rtl_given_option *setting,
+                  struct rtl_error *err)
 {
-    const struct cli_options options = cli_options_of(call);
+    const struct rtl_options options = cli_options_of(call);
     void *field;
-    cli_option_named(&options, setting->option->name, strlen(setting->option->name), &field);
-    return cli_set_value(setting->option, field, setting->text, err) &&
+    rtl_option_named(&options, setting->option->name, strlen(setting->option->name), &field);
+    return rtl_option_set(setting->option, field, setting->text, err) &&
            (RTL_PUSH(&call->given, *setting) || rtl_fail_memory(err));
 }
 
-static bool agree(const struct cli_call *call, const struct cli_settings *from_file)
+static bool agree(const struct cli_call *call, const struct rtl_given_options *from_file)
 {
     size_t matched = 0;
     for (size_t i = 0; i < call->given.count; i++) {
-        const struct cli_setting *typed = &call->given.items[i];
+        const struct rtl_given_option *typed = &call->given.items[i];
         if (typed->option != from_file->items->option)
             continue;
         if (matched == from_file->count)
             return false;
-        const struct cli_setting *other = &from_file->items[matched++];
+        const struct rtl_given_option *other = &from_file->items[matched++];
         if (is_switch(typed->option) ? is_on(typed) != is_on(other)
                                      : strcmp(typed->text, other->text) != 0)
             return false;
@@ -76,10 +77,10 @@ static bool agree(const struct cli_call *call, const struct cli_settings *from_f
 static bool take_key(struct jobs *jobs, struct cli_call *call, const cJSON *value,
                      struct rtl_error *err)
 {
-    const struct cli_options options = cli_options_of(call);
+    const struct rtl_options options = cli_options_of(call);
     const char *key = value->string;
-    const struct cli_option *option = cli_option_named(&options, key, strlen(key), NULL);
-    struct cli_settings settings = {0};
+    const struct rtl_option *option = rtl_option_named(&options, key, strlen(key), NULL);
+    struct rtl_given_options settings = {0};
     if (!option || !is_for_a_job(option))
         return rtl_fail(err, "a job has no such option; see '%s --help'", call->program);
     bool ok = flatten(jobs, option, value, false, &settings, err);
@@ -97,10 +98,10 @@ static bool take_options(struct jobs *jobs, struct cli_call *call, const struct 
                          const cJSON *job, struct rtl_error *err)
 {
     *call = *typed;
-    call->given = (struct cli_settings){0};
+    call->given = (struct rtl_given_options){0};
     call->args = calloc(1, sizeof(struct trace_args));
-    const struct cli_options options = cli_options_of(call);
-    bool ok = call->args ? cli_options_set_defaults(&options, err) : rtl_fail_memory(err);
+    const struct rtl_options options = cli_options_of(call);
+    bool ok = call->args ? rtl_options_set_defaults(&options, err) : rtl_fail_memory(err);
     for (size_t i = 0; ok && i < typed->given.count; i++)
         ok = apply(call, &typed->given.items[i], err);
     for (const cJSON *value = job ? job->child : NULL; ok && value; value = value->next)
@@ -143,9 +144,9 @@ void jobs_free(struct jobs *jobs)
     rtl_arena_free(&jobs->texts);
 }
 
-static void add_setting(cJSON *job, const struct cli_setting *setting, struct rtl_arena *arena)
+static void add_setting(cJSON *job, const struct rtl_given_option *setting, struct rtl_arena *arena)
 {
-    const struct cli_option *option = setting->option;
+    const struct rtl_option *option = setting->option;
     char key[64];
     snprintf(key, sizeof key, "%s", option->alias ? option->alias : option->name);
     for (char *dash = key; (dash = strchr(dash, '-'));)

@@ -47,9 +47,9 @@ void keeping_say_left(const char *older, const char *empty_database)
 bool keeping_place(void *naming, const char *finished, char path[PATH_MAX])
 {
     char older[PATH_MAX];
-    cli_step_aside(path, &rtl_kind_database, *(enum cli_naming *)naming, NULL);
-    const enum rtl_occupant occupant = rtl_occupant_of(path, &rtl_kind_database, older);
-    if (occupant == RTL_VACANT || occupant == RTL_OTHER || !keeping_is_empty(finished) ||
+    cli_step_aside(path, &rtl_exporter_rpd.kind, *(enum rtl_naming *)naming, NULL);
+    const enum rtl_existing existing = rtl_classify_existing(path, &rtl_exporter_rpd.kind, older);
+    if (existing == RTL_NO_FILE || existing == RTL_OTHER_FILE || !keeping_is_empty(finished) ||
         keeping_is_empty(path))
         return true;
     keeping_say_left(path, finished);

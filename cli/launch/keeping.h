@@ -10,7 +10,7 @@ bool keeping_is_empty(const char *database);
 /* Says that `older` stays, and the notes of the empty database, which may be NULL. */
 void keeping_say_left(const char *older, const char *empty_database);
 
-/* A collector's `place`, for a job that has no other output. The context is an enum cli_naming. */
+/* A collector's `place`, for a job that has no other output. The context is an enum rtl_naming. */
 bool keeping_place(void *naming, const char *finished, char path[PATH_MAX]);
 
 #endif

@@ -1,9 +1,9 @@
 #include "launch/names.h"
 
-#include "base/text.h"
 #include "launch/keeping.h"
 #include "launch/results.h"
 #include "spool/settings.h"
+#include "text/escape.h"
 
 #include <ctype.h>
 
@@ -26,52 +26,53 @@ static struct rtl_span summarised_file(struct rtl_span text)
     return (struct rtl_span){"", 0};
 }
 
-/* RTL_ALIKE is the summary of another database than the one in `detail`. */
-static enum rtl_occupant judge_summary(const struct rtl_found_file *found,
-                                       const struct rtl_kind *kind)
+/* RTL_SAME_KIND is the summary of another database than the one in `detail`. */
+static enum rtl_existing classify_summary(const struct rtl_found_file *found,
+                                          const struct rtl_file_kind *kind)
 {
     struct rtl_arena arena = {0};
     const struct rtl_span name = summarised_file(found->head);
     const char *own = rtl_printable(&arena, basename((const char *)kind->detail));
     const bool is_own = own && rtl_span_is(name, own);
     rtl_arena_free(&arena);
-    return is_own ? RTL_OURS : name.size ? RTL_ALIKE : RTL_OTHER;
+    return is_own ? RTL_OUR_FILE : name.size ? RTL_SAME_KIND : RTL_OTHER_FILE;
 }
 
-static enum rtl_occupant judge_tables(const struct rtl_found_file *found,
-                                      const struct rtl_kind *kind)
+static enum rtl_existing classify_tables(const struct rtl_found_file *found,
+                                         const struct rtl_file_kind *kind)
 {
     const struct rtl_span text = rtl_span_trim(found->head);
     (void)kind;
     return rtl_span_starts(text, "ROCPROFV3 ") || rtl_span_starts(text, "No recorded domain")
-               ? RTL_OURS
-               : RTL_OTHER;
+               ? RTL_OUR_FILE
+               : RTL_OTHER_FILE;
 }
 
-static enum rtl_occupant judge_config(const struct rtl_found_file *found,
-                                      const struct rtl_kind *kind)
+static enum rtl_existing classify_config(const struct rtl_found_file *found,
+                                         const struct rtl_file_kind *kind)
 {
     (void)kind;
     return rtl_span_starts(found->head, "{") && rtl_span_has(found->head, "\"resolved\":\t{")
-               ? RTL_OURS
-           : rtl_span_has(found->head, "\"rocprofiler-sdk-tool\"") ? RTL_ALIKE
-                                                                   : RTL_OTHER;
+               ? RTL_OUR_FILE
+           : rtl_span_has(found->head, "\"rocprofiler-sdk-tool\"") ? RTL_SAME_KIND
+                                                                   : RTL_OTHER_FILE;
 }
 
-static struct rtl_kind kind_of(const struct output_names *names, int output)
+static struct rtl_file_kind kind_of(const struct output_names *names, int output)
 {
     switch (output) {
     case OUTPUT_SUMMARY:
-        return (struct rtl_kind){"a summary", SUMMARY_ENDING, judge_summary,
-                                 .detail = names->database};
+        return (struct rtl_file_kind){"a summary", SUMMARY_ENDING, classify_summary,
+                                      .detail = names->database};
     case OUTPUT_TIMELINE:
-        return *rtl_kind_of_export(rtl_exporters[0]);
+        return rtl_exporters[0]->kind;
     case OUTPUT_TABLES:
-        return (struct rtl_kind){"a summary", .judge = judge_tables};
+        return (struct rtl_file_kind){"a summary", .classify = classify_tables};
     case OUTPUT_CONFIG:
-        return (struct rtl_kind){"a run's configuration", "_config.json", .judge = judge_config};
+        return (struct rtl_file_kind){"a run's configuration", "_config.json",
+                                      .classify = classify_config};
     default:
-        return *rtl_kind_of_export(rtl_exporter_named(trace_formats[output].exporter));
+        return rtl_exporter_named(trace_formats[output].exporter)->kind;
     }
 }
 
@@ -91,21 +92,21 @@ bool names_is_wanted(const struct plan *plan, int output)
     }
 }
 
-static enum cli_naming database_naming(const struct plan *plan)
+static enum rtl_naming database_naming(const struct plan *plan)
 {
     const struct trace_args *args = plan->args;
     return plan->call.compat
-               ? CLI_CHOSEN
-               : cli_naming_of(args->output || args->pid > 0 ? args->output
+               ? RTL_DEFAULT_NAME
+               : rtl_naming_of(args->output || args->pid > 0 ? args->output
                                                              : spool_variable("RTL_OUTPUT"),
                                args->force);
 }
 
 /* rocprofv3's -o names all of its files. Ours names the database, and we name the rest. */
-static enum cli_naming naming_of(const struct plan *plan, int output)
+static enum rtl_naming naming_of(const struct plan *plan, int output)
 {
     const struct trace_args *args = plan->args;
-    return cli_naming_of(output == OUTPUT_TABLES && strchr(args->summary_file, '/')
+    return rtl_naming_of(output == OUTPUT_TABLES && strchr(args->summary_file, '/')
                              ? args->summary_file
                          : plan->call.compat ? args->output
                                              : NULL,
@@ -142,24 +143,24 @@ static void choose_stem(struct output_names *names)
 {
     static const char *const extensions[] = {".db", ".rpd", ".sqlite", ".sqlite3"};
     const char *database = names->database;
-    const struct rtl_kind summary = kind_of(names, OUTPUT_SUMMARY);
+    const struct rtl_file_kind summary = kind_of(names, OUTPUT_SUMMARY);
     int size = (int)strlen(database);
     for (size_t i = 0; i < RTL_COUNT(extensions); i++)
         if (rtl_has_suffix(basename(database) + (*basename(database) != '\0'), extensions[i]))
             size -= (int)strlen(extensions[i]);
     for (int step = 0;; step++) {
-        char path[PATH_MAX + sizeof SUMMARY_ENDING], culprit[PATH_MAX];
+        char path[PATH_MAX + sizeof SUMMARY_ENDING], deciding_path[PATH_MAX];
         snprintf(names->stem, PATH_MAX, "%.*s%s%.0d", size, database, step ? ".rtl" : "",
                  step > 1 ? step : 0);
         snprintf(path, sizeof path, "%s" SUMMARY_ENDING, names->stem);
-        if (rtl_occupant_of(path, &summary, culprit) != RTL_ALIKE)
+        if (rtl_classify_existing(path, &summary, deciding_path) != RTL_SAME_KIND)
             return;
     }
 }
 
 void names_settle_database(const struct plan *plan, struct output_names *names)
 {
-    cli_step_aside(names->database, &rtl_kind_database, database_naming(plan), NULL);
+    cli_step_aside(names->database, &rtl_exporter_rpd.kind, database_naming(plan), NULL);
     if (!plan->call.compat)
         choose_stem(names);
 }
@@ -174,20 +175,20 @@ bool names_choose(const struct plan *plan, int64_t pid, struct output_names *nam
         return false;
     if (strlen(names->stem) + LONGEST_ENDING >= PATH_MAX)
         return rtl_fail(err, "%.200s...: the path is too long", names->stem);
-    const enum cli_naming naming = database_naming(plan);
+    const enum rtl_naming naming = database_naming(plan);
     if (!join(names->database, names->stem, plan->call.compat ? "_trace.rpd" : "", err) ||
-        (naming != CLI_CHOSEN &&
-         !cli_check_target(names->database, &rtl_kind_database, naming, NULL, err)))
+        (naming != RTL_DEFAULT_NAME &&
+         !rtl_check_target(names->database, &rtl_exporter_rpd.kind, naming, NULL, err)))
         return false;
-    cli_say_if_force_is_idle(plan->args->force, naming != CLI_CHOSEN || plan->args->output ||
+    cli_say_if_force_is_idle(plan->args->force, naming != RTL_DEFAULT_NAME || plan->args->output ||
                                                     plan->args->summary_file);
     names_settle_database(plan, names);
     for (int output = 0; output < OUTPUTS; output++) {
-        const struct rtl_kind kind = kind_of(names, output);
+        const struct rtl_file_kind kind = kind_of(names, output);
         char path[PATH_MAX];
-        if (names_is_wanted(plan, output) && naming_of(plan, output) != CLI_CHOSEN &&
+        if (names_is_wanted(plan, output) && naming_of(plan, output) != RTL_DEFAULT_NAME &&
             !(usual_path(plan, names, output, path, err) &&
-              cli_check_target(path, &kind, naming_of(plan, output), NULL, err)))
+              rtl_check_target(path, &kind, naming_of(plan, output), NULL, err)))
             return false;
     }
     return true;
@@ -196,7 +197,7 @@ bool names_choose(const struct plan *plan, int64_t pid, struct output_names *nam
 bool names_settle(const struct plan *plan, const struct output_names *names, int output,
                   char path[PATH_MAX], struct rtl_error *err)
 {
-    const struct rtl_kind kind = kind_of(names, output);
+    const struct rtl_file_kind kind = kind_of(names, output);
     if (!usual_path(plan, names, output, path, err))
         return false;
     cli_step_aside(path, &kind, naming_of(plan, output), plan->args->input);
@@ -206,19 +207,19 @@ bool names_settle(const struct plan *plan, const struct output_names *names, int
 bool names_would_replace(const struct plan *plan, const struct output_names *names, int output,
                          char path[PATH_MAX])
 {
-    const struct rtl_kind kind = kind_of(names, output);
+    const struct rtl_file_kind kind = kind_of(names, output);
     char usual[PATH_MAX];
-    if (!usual_path(plan, names, output, usual, &(struct rtl_error){""}))
+    if (!usual_path(plan, names, output, usual, &(struct rtl_error){0}))
         return false;
-    const enum rtl_occupant occupant = rtl_occupant_of(usual, &kind, path);
-    return occupant == RTL_OURS ||
-           (occupant != RTL_VACANT && naming_of(plan, output) != CLI_CHOSEN);
+    const enum rtl_existing existing = rtl_classify_existing(usual, &kind, path);
+    return existing == RTL_OUR_FILE ||
+           (existing != RTL_NO_FILE && naming_of(plan, output) != RTL_DEFAULT_NAME);
 }
 
 bool names_find_older(const struct plan *plan, const struct output_names *names,
                       char path[PATH_MAX])
 {
-    if (rtl_occupant_of(names->database, &rtl_kind_database, path) != RTL_VACANT)
+    if (rtl_classify_existing(names->database, &rtl_exporter_rpd.kind, path) != RTL_NO_FILE)
         return !keeping_is_empty(names->database);
     for (int output = 0; output < OUTPUTS; output++)
         if (names_is_wanted(plan, output) && names_would_replace(plan, names, output, path))

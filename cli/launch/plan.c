@@ -1,12 +1,12 @@
 #include "launch/plan.h"
 
 #include "base/span.h"
-#include "base/text.h"
 #include "collector/sinks/database/store.h"
 #include "export/rocprofv3/summary.h"
 #include "launch/environment.h"
 #include "launch/handed.h"
 #include "spool/settings.h"
+#include "text/escape.h"
 
 #include <unistd.h>
 
@@ -87,7 +87,7 @@ static bool choose_domains(struct plan *plan, struct rtl_error *err)
 
 static bool choose_formats(struct plan *plan, struct rtl_error *err)
 {
-    const struct cli_texts *words = &plan->args->formats;
+    const struct rtl_texts *words = &plan->args->formats;
     for (size_t i = 0, size; i < words->count; i++) {
         for (const char *at = words->items[i]; (size = strcspn(at += strspn(at, ", "), ", "));
              at += size) {
@@ -155,7 +155,7 @@ static bool check_pairs(const struct plan *plan, struct rtl_error *err)
         {"on-hang", args->hang_timeout_ns > 0, "without --hang-timeout"},
         {"hang-timeout", has_kernels, "without --kernel-trace"},
         {"duration", args->pid > 0, "without --attach"},
-        {"attach-duration-msec", args->pid > 0 && args->duration_ns == CLI_UNSET,
+        {"attach-duration-msec", args->pid > 0 && args->duration_ns == RTL_UNKNOWN,
          "without --attach, or with --duration"},
         {"attach-children", args->pid > 0, "without --attach"},
         {"attach-sync-output", args->pid > 0, "without --attach"},
@@ -183,7 +183,7 @@ static bool check_pairs(const struct plan *plan, struct rtl_error *err)
             !allow_idle(plan, pairs[i].option, pairs[i].lack, err))
             return false;
     for (size_t i = 0; i < plan->call.given.count; i++) {
-        const struct cli_setting *setting = &plan->call.given.items[i];
+        const struct rtl_given_option *setting = &plan->call.given.items[i];
         const char *lack = setting->continues ? NULL : handed_lack(plan, setting->option);
         if (lack && !allow_idle(plan, setting->option->name, lack, err))
             return false;
@@ -199,7 +199,7 @@ static bool check_values(const struct plan *plan, struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
     const char *tool = environment_kokkos_tool();
-    if (args->max_bytes != CLI_UNSET && args->max_bytes < STORE_LEAST_MAX_BYTES)
+    if (args->max_bytes != RTL_UNKNOWN && args->max_bytes < STORE_LEAST_MAX_BYTES)
         return rtl_fail(err, "--max-size: a database takes at least %dK",
                         STORE_LEAST_MAX_BYTES >> 10);
     if (plan->kokkos && tool)
@@ -244,9 +244,9 @@ static bool choose_job(struct plan *plan, struct rtl_error *err)
                                      : "max-size, which keeps the first events,");
     if (args->hang_timeout_ns == 0)
         return rtl_fail(err, "--hang-timeout: give a time above 0");
-    plan->attach_ns = args->duration_ns != CLI_UNSET ? args->duration_ns
-                      : args->duration_ms > 0        ? args->duration_ms * 1000000
-                                                     : INT64_MAX;
+    plan->attach_ns = args->duration_ns != RTL_UNKNOWN ? args->duration_ns
+                      : args->duration_ms > 0          ? args->duration_ms * 1000000
+                                                       : INT64_MAX;
     for (size_t i = 0; args->pid > 0 && i < plan->call.given.count; i++)
         if (!trace_option_suits_attach(plan->call.given.items[i].option))
             return rtl_fail(err,

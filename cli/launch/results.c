@@ -1,16 +1,16 @@
 #include "launch/results.h"
 
-#include "analysis/coverage.h"
-#include "base/output.h"
-#include "base/progress.h"
 #include "collector/job/topology.h"
 #include "command.h"
 #include "export/rocprofv3/summary.h"
+#include "io/output.h"
+#include "io/progress.h"
 #include "launch/environment.h"
 #include "launch/jobs.h"
 #include "launch/keeping.h"
-#include "outputs.h"
+#include "model/coverage.h"
 #include "read/read.h"
+#include "reports/summary/summary.h"
 #include "spool/domains.h"
 
 #include <inttypes.h>
@@ -142,8 +142,7 @@ static bool settle(struct writing *writing, int output, struct rtl_error *err)
 
 static bool print_own_summary(const struct writing *writing, FILE *file, struct rtl_error *err)
 {
-    const struct cli_summary_style style = {RTL_SPLIT_NONE, CLI_SUMMARY_ROWS, cli_width_of(stderr)};
-    return cli_print_summary(writing->trace, &style, file, err);
+    return rtl_print_summary(writing->trace, cli_width_of(stderr), file, err);
 }
 
 static bool print_asked_summaries(const struct writing *writing, FILE *file, struct rtl_error *err)

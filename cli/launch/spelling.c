@@ -39,7 +39,7 @@ static bool is_among(const char *name, const char *list)
 }
 
 /* Under rtl's own name, outputs are made from the database, so their options stay with us. */
-static bool is_passed_on(const struct plan *plan, const struct cli_option *option)
+static bool is_passed_on(const struct plan *plan, const struct rtl_option *option)
 {
     static const char never[] =
         " input output-directory pmc pmc-groups pmc-group-interval "
@@ -83,8 +83,8 @@ static bool says(const char *value, bool wanted)
 {
     bool on;
     return value &&
-           cli_set_value(&(struct cli_option){.type = CLI_BOOLEAN}, &on, value,
-                         &(struct rtl_error){""}) &&
+           rtl_option_set(&(struct rtl_option){.type = RTL_OPTION_BOOLEAN}, &on, value,
+                          &(struct rtl_error){0}) &&
            on == wanted;
 }
 
@@ -155,7 +155,7 @@ static bool add_choice(struct words *words, const struct plan *plan, const char 
 }
 
 /* rocprofv3 keeps only the last list of an option that is given twice. */
-static bool add_list(struct words *words, const struct plan *plan, const struct cli_option *option,
+static bool add_list(struct words *words, const struct plan *plan, const struct rtl_option *option,
                      const char *name, struct rtl_error *err)
 {
     add_name(words, name);
@@ -174,18 +174,18 @@ static bool add_list(struct words *words, const struct plan *plan, const struct 
 }
 
 static bool add_option(struct words *words, const struct plan *plan,
-                       const struct cli_option *option, struct rtl_error *err)
+                       const struct rtl_option *option, struct rtl_error *err)
 {
     const char *name = option->alias ? option->alias : option->name;
     const char *value = last_value(plan, option->name);
-    const bool is_switch = option->type == CLI_BOOLEAN || option->type == CLI_FLAG;
+    const bool is_switch = option->type == RTL_OPTION_BOOLEAN || option->type == RTL_OPTION_FLAG;
     const bool may_be_switch = is_switch || strcmp(name, "ompt-trace") == 0;
     if (!value || (is_switch && says(value, true) && add_switch(words, plan, name)))
         return true;
     if (!dialect_has(&plan->dialect, name))
         return (may_be_switch && says(value, false)) || is_met_anyway(name, value) ||
                rtl_fail(err, LACKS, plan->rocprofv3, option->name, "", "");
-    if (option->type == CLI_TEXTS)
+    if (option->type == RTL_OPTION_TEXTS)
         return add_list(words, plan, option, name, err);
     if (is_switch && !dialect_can_negate(&plan->dialect, name))
         return true; /* it is off unless it is given */
@@ -195,7 +195,7 @@ static bool add_option(struct words *words, const struct plan *plan,
         return true;
     }
     add_name(words, name);
-    if (option->type == CLI_CHOICE)
+    if (option->type == RTL_OPTION_CHOICE)
         return add_choice(words, plan, name, rtl_span_of(value), err);
     words_add(words, value);
     return true;
@@ -211,10 +211,10 @@ bool spell_require(const struct plan *plan, const char *name, const char *option
 static bool add_options(struct words *words, const struct plan *plan, const char *only,
                         struct rtl_error *err)
 {
-    const struct cli_options options = cli_options_of(&plan->call);
-    const struct cli_option *option;
+    const struct rtl_options options = cli_options_of(&plan->call);
+    const struct rtl_option *option;
     words_add(words, plan->rocprofv3);
-    for (size_t i = 0; (option = cli_option_at(&options, i, NULL)); i++)
+    for (size_t i = 0; (option = rtl_option_at(&options, i, NULL)); i++)
         if ((only ? is_among(option->name, only) : is_passed_on(plan, option)) &&
             !add_option(words, plan, option, err))
             return false;

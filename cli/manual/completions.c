@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-static bool takes_value(const struct cli_option *option)
+static bool takes_value(const struct rtl_option *option)
 {
-    return option->type != CLI_FLAG && option->type != CLI_BOOLEAN;
+    return option->type != RTL_OPTION_FLAG && option->type != RTL_OPTION_BOOLEAN;
 }
 
-static void put_choices(FILE *file, const struct cli_option *option)
+static void put_choices(FILE *file, const struct rtl_option *option)
 {
     for (const char *const *choice = option->choices; *choice; choice++)
         fprintf(file, "%s%s", choice == option->choices ? "" : " ", *choice);
@@ -16,10 +16,10 @@ static void put_choices(FILE *file, const struct cli_option *option)
 /* The commands' first words; or, after `first`, their second. */
 static void put_names(FILE *file, const char *first)
 {
-    for (const struct cli_command *const *each = cli_commands; *each; each++) {
-        const char *name = (*each)->name, *blank = strchr(name, ' ');
-        if (!(*each)->internal &&
-            (first ? blank && strncmp(name, first, strlen(first)) == 0 : !blank))
+    struct cli_command each;
+    for (size_t i = 0; cli_command_at(i, &each); i++) {
+        const char *name = each.name, *blank = strchr(name, ' ');
+        if (!each.internal && (first ? blank && strncmp(name, first, strlen(first)) == 0 : !blank))
             fprintf(file, " %s", blank ? blank + 1 : name);
     }
 }
@@ -27,21 +27,22 @@ static void put_names(FILE *file, const char *first)
 /* As patterns of a `case` are tried in order, names of two words come first. */
 static void each_command(FILE *file, void (*put)(FILE *file, const struct cli_command *command))
 {
+    struct cli_command each;
     for (int pass = 0; pass < 2; pass++)
-        for (const struct cli_command *const *each = cli_commands; *each; each++)
-            if (!(*each)->internal && (strchr((*each)->name, ' ') == NULL) == pass)
-                put(file, *each);
+        for (size_t i = 0; cli_command_at(i, &each); i++)
+            if (!each.internal && (strchr(each.name, ' ') == NULL) == pass)
+                put(file, &each);
 }
 
 static void put_bash_case(FILE *file, const struct cli_command *command)
 {
-    const struct cli_options options = manual_options_of(command);
-    const struct cli_option *option;
+    const struct rtl_options options = manual_options_of(command);
+    const struct rtl_option *option;
     fprintf(file, "    '%s '*)\n        options='--help", command->name);
-    for (size_t i = 0; (option = cli_option_at(&options, i, NULL)); i++)
+    for (size_t i = 0; (option = rtl_option_at(&options, i, NULL)); i++)
         fprintf(file, " --%s", option->name);
     fputs("'\n        case $3 in\n", file);
-    for (size_t i = 0; (option = cli_option_at(&options, i, NULL)); i++) {
+    for (size_t i = 0; (option = rtl_option_at(&options, i, NULL)); i++) {
         if (!option->choices)
             continue;
         fprintf(file, option->letter ? "        --%s | -%c) words='" : "        --%s) words='",
@@ -77,7 +78,7 @@ static void put_zsh_text(FILE *file, const char *text)
         fprintf(file, *text == '\'' ? "'\\%c'" : strchr("[]:\\", *text) ? "\\%c" : "%c", *text);
 }
 
-static void put_zsh_option(FILE *file, const struct cli_option *option, bool by_letter)
+static void put_zsh_option(FILE *file, const struct rtl_option *option, bool by_letter)
 {
     if (by_letter)
         fprintf(file, " \\\n    '*-%c%s[", option->letter, takes_value(option) ? "+" : "");
@@ -92,8 +93,8 @@ static void put_zsh_option(FILE *file, const struct cli_option *option, bool by_
 
 static void put_zsh_case(FILE *file, const struct cli_command *command)
 {
-    const struct cli_options options = manual_options_of(command);
-    const struct cli_option *option;
+    const struct rtl_options options = manual_options_of(command);
+    const struct rtl_option *option;
     const int size = 1 + (strchr(command->name, ' ') != NULL);
     fprintf(file,
             "('%s '*)\n  shift %d words; (( CURRENT -= %d ))\n  (( CURRENT > 2 )) || compadd --",
@@ -101,7 +102,7 @@ static void put_zsh_case(FILE *file, const struct cli_command *command)
     put_names(file, command->name);
     fprintf(file, "\n  _arguments -S '--help[show the options]' '%s'",
             command->stops_at_operand ? "*::command:_normal" : "*:file:_files");
-    for (size_t i = 0; (option = cli_option_at(&options, i, NULL)); i++) {
+    for (size_t i = 0; (option = rtl_option_at(&options, i, NULL)); i++) {
         put_zsh_option(file, option, false);
         if (option->letter)
             put_zsh_option(file, option, true);

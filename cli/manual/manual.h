@@ -10,9 +10,9 @@ void manual_print_page(FILE *file, const struct cli_command *command);
 void manual_print_bash(FILE *file);
 void manual_print_zsh(FILE *file);
 
-static inline struct cli_options manual_options_of(const struct cli_command *command)
+static inline struct rtl_options manual_options_of(const struct cli_command *command)
 {
-    return (struct cli_options){command->groups, command->more_groups, NULL, ""};
+    return cli_options_of(&(struct cli_call){.command = command});
 }
 
 #endif

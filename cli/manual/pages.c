@@ -52,8 +52,8 @@ static void print_details(FILE *file, const void *subject)
 
 static void put_command(FILE *file, const struct cli_command *command)
 {
-    const struct cli_options options = manual_options_of(command);
-    const struct cli_option *option;
+    const struct rtl_options options = manual_options_of(command);
+    const struct rtl_option *option;
     fprintf(file, ".SH SYNOPSIS\n.B rtl %s\n[options] ", command->name);
     put_text(file, command->operands ? command->operands : "");
     if (command->details || command->print_details) {
@@ -62,7 +62,7 @@ static void put_command(FILE *file, const struct cli_command *command)
         fputs(".fi", file);
     }
     fputs("\n.SH OPTIONS\n", file);
-    for (size_t i = 0; (option = cli_option_at(&options, i, NULL)); i++) {
+    for (size_t i = 0; (option = rtl_option_at(&options, i, NULL)); i++) {
         fputs(".TP\n\\fB", file);
         put_printed(file, print_spelling, option);
         fputs("\\fR\n", file);
@@ -79,14 +79,15 @@ static void put_command(FILE *file, const struct cli_command *command)
 
 static void put_overview(FILE *file)
 {
+    struct cli_command each;
     fputs(".SH SYNOPSIS\n.B rtl\nCOMMAND [options] ...\n.SH COMMANDS\n", file);
-    for (const struct cli_command *const *each = cli_commands; *each; each++) {
-        if ((*each)->internal)
+    for (size_t i = 0; cli_command_at(i, &each); i++) {
+        if (each.internal)
             continue;
         fputs(".TP\n.BR ", file);
-        put_page_name(file, *each);
+        put_page_name(file, &each);
         fputs(" (1)\n", file);
-        put_text(file, (*each)->help);
+        put_text(file, each.help);
         fputc('\n', file);
     }
     fputs(".SH EXIT STATUS\n0 done, 1 failed, 2 wrong usage, 3 over a limit given to compare.\nrtl "

@@ -1,10 +1,10 @@
 #include "top/screen.h"
 
-#include "base/shorten.h"
-#include "base/text.h"
 #include "collector/sinks/live/incident.h"
-#include "document.h"
+#include "reports/document.h"
 #include "tables/tables.h"
+#include "text/escape.h"
+#include "text/shorten.h"
 
 const char *const screen_orders[SCREEN_ORDERS + 1] = {"time", "calls", "mean", "name", NULL};
 
@@ -152,8 +152,7 @@ bool screen_print(FILE *file, const struct activity *activity, const struct scre
         const size_t processes = live_processes(view);
         fprintf(file, "Job %d, %s, %zu process%s: ", view->job->collector_pid,
                 view->job->stopped ? "paused" : "recording", processes, processes == 1 ? "" : "es");
-        rtl_print_text(file, *view->command ? view->command : view->output);
-        fputc('\n', file);
+        rtl_print_line(file, *view->command ? view->command : view->output);
     }
     if (!activity->views.count) {
         fputs("No traced job of yours is running. Start one with: rtl trace COMMAND\n", file);
@@ -165,44 +164,47 @@ bool screen_print(FILE *file, const struct activity *activity, const struct scre
 static void describe_gpu(cJSON *row, const struct activity *activity, int gpu)
 {
     const struct activity_gpu *use = &activity->gpus[gpu];
-    cli_add_integer(row, "gpu", gpu);
-    cli_add_text(row, "product", use->product);
-    cli_add_real(row, "busy_percent", use->history[ACTIVITY_HISTORY - 1]);
-    cli_add_real(row, "launches_per_second", use->launches_per_second);
-    cli_add_integer(row, "in_flight", (int64_t)use->in_flight);
+    rtl_document_add_integer(row, "gpu", gpu);
+    rtl_document_add_text(row, "product", use->product);
+    rtl_document_add_real(row, "busy_percent", use->history[ACTIVITY_HISTORY - 1]);
+    rtl_document_add_real(row, "launches_per_second", use->launches_per_second);
+    rtl_document_add_integer(row, "in_flight", (int64_t)use->in_flight);
     if (!use->in_flight)
         return;
-    cJSON *oldest = cli_add_object(row, "oldest");
-    cli_add_text(oldest, "name", view_kernel_name(use->oldest.view, use->oldest.flights[0].symbol));
-    cli_add_integer(oldest, "age_ns", RTL_MAX(activity->frame_start_ns - use->oldest.since_ns, 0));
-    cli_add_integer(oldest, "pid", use->oldest.process->header->pid);
+    cJSON *oldest = rtl_document_add_object(row, "oldest");
+    rtl_document_add_text(oldest, "name",
+                          view_kernel_name(use->oldest.view, use->oldest.flights[0].symbol));
+    rtl_document_add_integer(oldest, "age_ns",
+                             RTL_MAX(activity->frame_start_ns - use->oldest.since_ns, 0));
+    rtl_document_add_integer(oldest, "pid", use->oldest.process->header->pid);
 }
 
 cJSON *screen_describe(const struct activity *activity, const struct screen_style *style)
 {
-    cJSON *document = cli_document_create();
-    cJSON *jobs = cli_add_array(document, "jobs"), *gpus = cli_add_array(document, "gpus"),
-          *rows = cli_add_array(document, "top_kernels");
+    cJSON *document = rtl_document_create();
+    cJSON *jobs = rtl_document_add_array(document, "jobs"),
+          *gpus = rtl_document_add_array(document, "gpus"),
+          *rows = rtl_document_add_array(document, "top_kernels");
     for (size_t i = 0; i < activity->views.count; i++) {
         const struct view *view = activity->views.items[i];
-        cJSON *job = cli_add_object(jobs, NULL);
-        cli_add_integer(job, "pid", view->job->collector_pid);
-        cli_add_text(job, "state", view->job->stopped ? "paused" : "recording");
-        cli_add_integer(job, "processes", (int64_t)live_processes(view));
-        cli_add_text(job, "command", view->command);
-        cli_add_text(job, "output", view->output);
+        cJSON *job = rtl_document_add_object(jobs, NULL);
+        rtl_document_add_integer(job, "pid", view->job->collector_pid);
+        rtl_document_add_text(job, "state", view->job->stopped ? "paused" : "recording");
+        rtl_document_add_integer(job, "processes", (int64_t)live_processes(view));
+        rtl_document_add_text(job, "command", view->command);
+        rtl_document_add_text(job, "output", view->output);
     }
     for (int gpu = 0; gpu < SPOOL_MAX_GPUS; gpu++)
         if (activity->gpus[gpu].is_used)
-            describe_gpu(cli_add_object(gpus, NULL), activity, gpu);
+            describe_gpu(rtl_document_add_object(gpus, NULL), activity, gpu);
     size_t count;
     struct activity_kernel *kernels = top_kernels(activity, style, &count);
     for (size_t i = 0; i < count; i++) {
-        cJSON *row = cli_add_object(rows, NULL);
-        cli_add_text(row, "name", kernels[i].name);
-        cli_add_integer(row, "calls", kernels[i].all_calls);
-        cli_add_integer(row, "total_ns", kernels[i].all_ns);
-        cli_add_real(row, "percent", share_of(activity, &kernels[i]));
+        cJSON *row = rtl_document_add_object(rows, NULL);
+        rtl_document_add_text(row, "name", kernels[i].name);
+        rtl_document_add_integer(row, "calls", kernels[i].all_calls);
+        rtl_document_add_integer(row, "total_ns", kernels[i].all_ns);
+        rtl_document_add_real(row, "percent", share_of(activity, &kernels[i]));
     }
     free(kernels);
     return document;

@@ -1,6 +1,6 @@
 #include "top/terminal.h"
 
-#include "base/text.h"
+#include "text/escape.h"
 
 #include <curses.h>
 #include <poll.h>

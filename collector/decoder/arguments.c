@@ -1,8 +1,8 @@
 #include "collector/decoder/arguments.h"
 
 #include "base/array.h"
-#include "base/digits.h"
 #include "spool/records.h"
+#include "text/digits.h"
 
 enum { LONGEST_VALUE = 80 };
 

@@ -20,7 +20,7 @@ void abandoned_each(void (*visit)(void *context, struct job_folder *folder), voi
         struct stat status;
         if (lstat(found.gl_pathv[i], &status) == 0 && S_ISDIR(status.st_mode) &&
             status.st_uid == geteuid() &&
-            folder_open(&folder, found.gl_pathv[i], &(struct rtl_error){""}) == FOLDER_OPEN &&
+            folder_open(&folder, found.gl_pathv[i], &(struct rtl_error){0}) == FOLDER_OPEN &&
             !spool_file_is_locked(folder.fd))
             visit(context, &folder);
         folder_close(&folder);

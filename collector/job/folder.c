@@ -1,6 +1,6 @@
 #include "collector/job/folder.h"
 
-#include "base/draft.h"
+#include "io/draft.h"
 #include "spool/system.h"
 
 #include <dirent.h>

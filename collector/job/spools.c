@@ -1,8 +1,8 @@
 #include "collector/job/spools.h"
 
 #include "base/array.h"
-#include "base/text.h"
 #include "spool/system.h"
+#include "text/escape.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* Any report of `rtl report`, as tables in memory. The rules of trace.h hold. */
+/* Any report, as tables in memory. The rules of trace.h hold. */
 #ifndef RTL_REPORT_H
 #define RTL_REPORT_H
 
@@ -16,8 +16,9 @@ struct rtl_result;
 /* All but `size` may be zero. */
 struct rtl_report_inputs {
     size_t size;
-    struct rtl_trace *trace;   /* in place of a path among the arguments */
+    struct rtl_trace *trace;   /* in place of the first path among the arguments */
     struct rtl_models *models; /* in place of the built-in ones */
+    struct rtl_trace *against; /* in place of the second, for "compare" and "diff" */
 };
 
 struct rtl_table_info {
@@ -40,12 +41,13 @@ struct rtl_datum {
     const char *text; /* of text; else NULL */
 };
 
-/* "all", "kernels" and so on: what follows `rtl report`. NULL past the last. */
+/* "summary", "compare", "all", "kernels" and so on. NULL past the last. */
 const char *rtl_report_name(size_t index);
 
 /*
  * `arguments` are the command's, but for those that name outputs, and end with NULL:
- * {"trace.db", "--kernel-details", NULL}. Either they or `inputs` may be NULL.
+ * {"trace.db", "--kernel-details", NULL}. Either they or `inputs` may be NULL. The caller closes
+ * the result, which is NULL on failure.
  */
 struct rtl_result *rtl_run_report(const char *name, const char *const *arguments,
                                   const struct rtl_report_inputs *inputs);
@@ -54,6 +56,12 @@ void rtl_close_result(struct rtl_result *result); /* accepts NULL */
 /* What the command would print beside the tables, such as what is missing. NULL past the last. */
 const char *rtl_result_note(const struct rtl_result *result, size_t index);
 
+/* The answer in words, a line at a time, where the report has one. NULL past the last. */
+const char *rtl_result_headline(const struct rtl_result *result, size_t index);
+/* False if a limit such as --fail-over was exceeded, where the command would exit with 3. */
+bool rtl_result_passed(const struct rtl_result *result);
+
+/* The readers fail for a table, column or row that the result does not have. */
 size_t rtl_table_count(const struct rtl_result *result);
 bool rtl_read_table(const struct rtl_result *result, size_t table, struct rtl_table_info *info,
                     size_t size);

@@ -1,6 +1,6 @@
 /* json_bench rtl|cjson FILE: prints the CPU seconds of one read, and the number of events read.
  * rtl's time includes reading the file. cJSON is given the bytes, and only parses them. */
-#include "base/input.h"
+#include "io/input.h"
 #include "read/read.h"
 
 #include <cjson/cJSON.h>
@@ -42,7 +42,7 @@ static bool time_cjson(const char *path, struct rtl_error *err)
 
 int main(int argc, char **argv)
 {
-    struct rtl_error err = {"usage: json_bench rtl|cjson FILE"};
+    struct rtl_error err = {.message = "usage: json_bench rtl|cjson FILE"};
     if (argc == 3 && (strcmp(argv[1], "rtl") == 0 ? time_rtl : time_cjson)(argv[2], &err))
         return 0;
     fprintf(stderr, "%s\n", err.message);

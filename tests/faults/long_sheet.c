@@ -16,7 +16,8 @@ int main(int count, char **words)
         return 1;
     rtl_table_make_rows(table, (struct rtl_row_maker){(1 << 20) + 1, make_row, NULL});
     struct rtl_error err;
-    const bool written = rtl_write_xlsx(&book, &(struct rtl_destination){.path = words[1]}, &err);
+    const bool written =
+        rtl_format_xlsx.write(&book, &(struct rtl_destination){.path = words[1]}, &err);
     rtl_book_free(&book);
     return !written;
 }

@@ -1,7 +1,7 @@
 /* A workbook's one sheet, and after a NUL its shared strings. The zip around them is sound. */
 #include "targets.h"
 
-#include "sheets/compare/compare.h"
+#include "reports/compare/compare.h"
 #include "tables/reading.h"
 
 #include <stdlib.h>

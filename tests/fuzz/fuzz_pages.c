@@ -1,7 +1,7 @@
 /* A database's pages. Whatever is read from those of a sound file must be what SQLite reads. */
 #include "targets.h"
 
-#include "base/query.h"
+#include "sqlite/query.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static void compare(const struct rtl_database *database)
     rtl_query_select_text(&query, RTL_MAIN_TABLE, "t");
     rtl_query_select_text(&query, rtl_query_join(&query, "b", "id", B_ID), "t");
     rtl_query_select(&query, rtl_query_join(&query, "c", "a_id", ID), "n");
-    rtl_query_leave_out(&query, B_ID, 7);
+    rtl_query_filter(&query, B_ID, RTL_IS_NOT, 7);
     struct rtl_error err;
     struct digest ours = {&query, 0}, theirs = ours;
     struct rtl_query_run alone = {&query, take_row, &theirs, .err = &err};

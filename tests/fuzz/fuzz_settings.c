@@ -2,8 +2,8 @@
 #include "targets.h"
 
 #include "analysis/operators/formula/formula.h"
+#include "inputs/settings.h"
 #include "launch/jobs.h"
-#include "settings/settings.h"
 
 #include <stdlib.h>
 
@@ -47,7 +47,7 @@ void fuzz_expression(struct rtl_span bytes)
     char *text = strndup(bytes.data, bytes.size);
     struct rtl_operators *set = text && *text == '{' ? rtl_operators_create() : NULL;
     if (set)
-        rtl_extension_parse(text, set, &(struct rtl_error){""});
+        rtl_extension_parse(text, set, &(struct rtl_error){0});
     else if (text)
         run_formula((struct rtl_span){text, strcspn(text, "\n")}, strchrnul(text, '\n'));
     rtl_operators_destroy(set);

@@ -4,19 +4,23 @@
 #include "analysis/summary.h"
 #include "export/export.h"
 #include "read/read.h"
-#include "sheets/report.h"
+#include "reports/report.h"
+
+extern const struct rtl_report rtl_report_all, rtl_report_inference, rtl_report_jax;
 
 static void report(struct rtl_trace *trace, const struct rtl_report *which)
 {
-    struct rtl_report_options values = {0};
-    const struct cli_options options = {which->options, NULL, &values, ""};
-    struct rtl_book book = {0};
+    struct rtl_request *request;
+    struct rtl_result result = {0};
     struct rtl_error err;
-    values.charts = true;
-    if (cli_options_set_defaults(&options, &err))
-        rtl_report_run(which, trace, &values, &book, &err);
-    rtl_book_free(&book);
-    cli_options_release(&options);
+    if (rtl_request_create(which, &request, &err)) {
+        request->open[0] = trace;
+        request->sheets.charts = true;
+        if (rtl_request_check(request, "", &err))
+            rtl_report_run(request, &result, &err);
+        rtl_result_free(request, &result);
+    }
+    rtl_request_destroy(request);
 }
 
 /* The size picks the rest, so that one input is quick. */
@@ -30,7 +34,7 @@ void fuzz_trace(struct rtl_span bytes)
     struct rtl_error err;
     if (!rtl_trace_read(fuzz_file("trace", bytes), &trace, &err))
         return;
-    rtl_summarise(trace, RTL_SPLIT_RANGE, &summary, &err);
+    rtl_summarise(trace, RTL_BY_RANGE, &summary, &err);
     rtl_summary_free(&summary);
     report(trace, reports[bytes.size % RTL_COUNT(reports)]);
     rtl_export(rtl_exporter_named(formats[bytes.size % RTL_COUNT(formats)]), trace,

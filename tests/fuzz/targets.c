@@ -1,8 +1,8 @@
 #include "targets.h"
 
 #include "base/array.h"
-#include "base/draft.h"
 #include "command.h"
+#include "io/draft.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "base/array.h"
 #include "base/map.h"
-#include "base/radix.h"
+#include "base/sort.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 /* The JSON, CSV and protobuf cursors, above all where a record straddles the input's window. */
 #include "base/array.h"
-#include "base/csv.h"
-#include "base/json.h"
-#include "base/proto.h"
+#include "syntax/csv.h"
+#include "syntax/json.h"
+#include "syntax/proto.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -209,10 +209,10 @@ static void protobuf_fields_of_each_wire_type(void **state)
         "\x08\x96\x01\x11\0\0\0\0\0\0\xf8\x3f\x1a\x02hi\xa5\x01\x01\0\0\0\x22\x05xy";
     const struct rtl_span whole = {bytes, sizeof bytes - 1};
     struct rtl_proto message = rtl_proto_of(whole);
-    struct rtl_field field;
+    struct rtl_proto_field field;
     (void)state;
     assert_true(rtl_proto_next(&message, &field) && field.number == 1 && field.value == 150);
-    assert_true(rtl_proto_next(&message, &field) && rtl_field_real(&field) == 1.5);
+    assert_true(rtl_proto_next(&message, &field) && rtl_proto_real(&field) == 1.5);
     assert_true(rtl_proto_next(&message, &field) && rtl_span_is(field.bytes, "hi"));
     assert_true(rtl_proto_next(&message, &field) && field.number == 20 && field.value == 1);
     assert_false(rtl_proto_next(&message, &field));
@@ -224,7 +224,7 @@ static void protobuf_fields_of_each_wire_type(void **state)
 static void a_false_protobuf_length_costs_no_memory(void **state)
 {
     struct rtl_input *input = padded("", ' ', 0, "\x0a\xff\xff\xff\x3f rest");
-    struct rtl_field field;
+    struct rtl_proto_field field;
     (void)state;
     assert_int_equal(rtl_proto_read(input, RTL_RECORD_LIMIT, &field, &err), RTL_PROTO_CUT_OFF);
     assert_int_equal(input->capacity, WINDOW);

@@ -1,11 +1,11 @@
 #include "base/array.h"
-#include "base/demangle.h"
-#include "base/digits.h"
 #include "base/map.h"
-#include "base/pattern.h"
-#include "base/shorten.h"
 #include "base/strtab.h"
-#include "base/text.h"
+#include "text/demangle.h"
+#include "text/digits.h"
+#include "text/escape.h"
+#include "text/pattern.h"
+#include "text/shorten.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

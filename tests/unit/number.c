@@ -1,6 +1,6 @@
-#include "base/number.h"
+#include "text/number.h"
 #include "base/array.h"
-#include "base/letters.h"
+#include "text/letters.h"
 
 #include <inttypes.h>
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* A query gives the rows that plain SQL gives, however much of it comes from the pages. */
-#include "base/query.h"
+#include "sqlite/query.h"
 #include "base/array.h"
 
 #include <stdio.h>
@@ -43,7 +43,7 @@ static struct rtl_query same_query(const struct rtl_database *database)
     rtl_query_select(&query, rtl_query_join(&query, "c", "a_id", ID), "n");
     rtl_query_select_text(&query, RTL_MAIN_TABLE, "t");
     rtl_query_select_text(&query, b, "t");
-    rtl_query_leave_out(&query, B_ID, 30);
+    rtl_query_filter(&query, B_ID, RTL_IS_NOT, 30);
     assert_int_equal(rtl_query_join(&query, "missing", "id", ID), RTL_NO_TABLE);
     return query;
 }

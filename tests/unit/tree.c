@@ -1,7 +1,7 @@
 #include "analysis/tree/tree.h"
 #include "analysis/spread.h"
 #include "analysis/tree/range_text.h"
-#include "base/keyed.h"
+#include "base/sort.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -8,7 +8,7 @@
 
 #include "analysis/operators/peaks.h"
 #include "analysis/tree/tree.h"
-#include "base/keyed.h"
+#include "base/sort.h"
 
 struct rtl_ledger_options {
     struct rtl_operators *operators;

@@ -3,9 +3,9 @@
 
 #include "analysis/collective.h"
 #include "analysis/collectives/rccl.h"
-#include "base/digits.h"
 #include "base/span.h"
 #include "model/scan.h"
+#include "text/digits.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

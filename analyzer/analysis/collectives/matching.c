@@ -152,7 +152,7 @@ static bool gather_parts(struct rtl_job *job)
 static size_t odd_part(const struct rtl_job *job, const struct rtl_collective *collective)
 {
     const struct rtl_message *first = rtl_job_arrival(job, collective, 0).message;
-    bool sizes_agree = rtl_kind_of(job, first) != NULL;
+    bool sizes_agree = rtl_collective_kind_of(job, first) != NULL;
     for (size_t i = 1; i < collective->part_count; i++) {
         const struct rtl_message *other = rtl_job_arrival(job, collective, i).message;
         if (other->kind != first->kind || other->kernel != first->kernel ||

@@ -1,12 +1,12 @@
 #include "analysis/collectives/measures.h"
 
-#include "base/letters.h"
+#include "text/letters.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-const struct rtl_collective_kind *rtl_kind_of(const struct rtl_job *job,
-                                              const struct rtl_message *message)
+const struct rtl_collective_kind *rtl_collective_kind_of(const struct rtl_job *job,
+                                                         const struct rtl_message *message)
 {
     static const struct rtl_collective_kind kinds[] = {
         {"allreduce|allreduce_coalesced", false, 2},
@@ -23,7 +23,8 @@ const struct rtl_collective_kind *rtl_kind_of(const struct rtl_job *job,
 bool rtl_synchronises(const struct rtl_job *job, const struct rtl_collective *collective)
 {
     return collective->is_matched &&
-           (!job->has_groups || rtl_kind_of(job, rtl_job_arrival(job, collective, 0).message));
+           (!job->has_groups ||
+            rtl_collective_kind_of(job, rtl_job_arrival(job, collective, 0).message));
 }
 
 bool rtl_is_uneven_all_to_all(const struct rtl_job *job, const struct rtl_collective *collective)

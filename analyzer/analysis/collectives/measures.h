@@ -12,8 +12,8 @@ struct rtl_collective_kind {
 };
 
 /* NULL for any other kind. */
-const struct rtl_collective_kind *rtl_kind_of(const struct rtl_job *job,
-                                              const struct rtl_message *message);
+const struct rtl_collective_kind *rtl_collective_kind_of(const struct rtl_job *job,
+                                                         const struct rtl_message *message);
 bool rtl_synchronises(const struct rtl_job *job, const struct rtl_collective *collective);
 bool rtl_is_uneven_all_to_all(const struct rtl_job *job, const struct rtl_collective *collective);
 const char *rtl_group_name(const struct rtl_job *job, rtl_str name);

@@ -4,7 +4,7 @@
 
 #include "analysis/diff/align.h"
 #include "analysis/diff/diff.h"
-#include "base/keyed.h"
+#include "base/sort.h"
 
 /* A name without addresses and line numbers; or, of a Python frame, its file's name alone. */
 enum rtl_naming { RTL_BY_PLAIN_NAME, RTL_BY_FILE_NAME, RTL_NAMINGS };

@@ -1,8 +1,8 @@
 /* Values from JSON or from Python's literals, which traces mix freely. */
 #include "analysis/operators/value.h"
 #include "base/array.h"
-#include "base/number.h"
-#include "base/unicode.h"
+#include "text/number.h"
+#include "text/unicode.h"
 
 enum { DEPTH_LIMIT = 32 };
 

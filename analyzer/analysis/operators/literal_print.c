@@ -1,7 +1,7 @@
 /* Values as Python prints them. */
 #include "analysis/operators/value.h"
 #include "base/array.h"
-#include "base/digits.h"
+#include "text/digits.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "analysis/operators/catalog.h"
 #include "analysis/operators/types.h"
-#include "base/pattern.h"
+#include "text/pattern.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "analysis/steps/load.h"
 
 #include "base/array.h"
-#include "base/number.h"
+#include "text/number.h"
 
 /* Sums of these over any number of steps fit. */
 static int64_t count_in(struct rtl_span text)

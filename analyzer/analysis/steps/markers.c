@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/steps/load.h"
-#include "base/number.h"
+#include "text/number.h"
 
 /* A later one is better evidence. */
 enum standing { NO_STEP, REPEATED, NAMED, PROFILER, ANNOTATION, DETAILED };

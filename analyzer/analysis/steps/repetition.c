@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/keyed.h"
+#include "base/sort.h"
 
 enum {
     LEAST_REPEATS = 3,

@@ -5,7 +5,7 @@
 
 #include "analysis/spread.h"
 #include "analysis/steps/markers.h"
-#include "base/keyed.h"
+#include "base/sort.h"
 #include "base/span.h"
 #include "model/links.h"
 #include "model/scan.h"

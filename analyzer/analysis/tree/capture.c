@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/keyed.h"
+#include "base/sort.h"
 
 static bool note_call(const struct rtl_tree *tree, rtl_node_id id, struct rtl_captured_graph *graph)
 {

@@ -3,8 +3,8 @@
  * would make every sheet as long as the trace, so where there are too many they share names.
  */
 #include "analysis/tree/builder.h"
-#include "base/number.h"
-#include "base/radix.h"
+#include "base/sort.h"
+#include "text/number.h"
 
 enum { MOST_NAMES = 10000, MOST_IN_A_FAMILY = 100, PATTERN_BYTES = 256, SHORTEST_HEX_ID = 4 };
 

@@ -1,7 +1,7 @@
 /* The host's side: which slices are nodes, and how they nest on each thread. */
 #include "analysis/tree/builder.h"
-#include "base/keyed.h"
-#include "base/letters.h"
+#include "base/sort.h"
+#include "text/letters.h"
 
 /* Profilers stamp an end a little after the next start. */
 enum { TOLERATED_OVERLAP_NS = 1000 };

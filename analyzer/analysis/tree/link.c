@@ -1,6 +1,6 @@
 /* From each node's parent to its children, its owner and its range of GPU work. */
 #include "analysis/tree/builder.h"
-#include "base/keyed.h"
+#include "base/sort.h"
 
 static void put_first(struct rtl_node *nodes, rtl_node_id id)
 {

@@ -1,7 +1,7 @@
 #include "analysis/tree/pseudo.h"
 
 #include "analysis/operators/call.h"
-#include "base/number.h"
+#include "text/number.h"
 
 enum top_k_source { NO_TOP_K, FROM_TOP_K_OPERATOR, FROM_ROUTING_TABLE };
 

@@ -1,6 +1,6 @@
 #include "analysis/tree/range_text.h"
 
-#include "base/number.h"
+#include "text/number.h"
 
 enum field { SEQUENCE, OPERATOR_ID, SIZES, INPUT_IDS, FIELDS };
 

@@ -1,7 +1,7 @@
 /* The GPU's side: each kernel, copy and fill goes under the call that launched it. */
 #include "analysis/collective.h"
 #include "analysis/tree/builder.h"
-#include "base/keyed.h"
+#include "base/sort.h"
 
 struct launches {
     struct rtl_tree *tree;

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/number.h"
-#include "base/proto.h"
+#include "syntax/proto.h"
+#include "text/number.h"
 
 enum { PROTO_MODULE = 1, MODULE_COMPUTATION = 3 };
 enum { COMPUTATION_INSTRUCTION = 2, COMPUTATION_ID = 5, COMPUTATION_ROOT = 6 };
@@ -70,7 +70,7 @@ static struct numbers numbers_in(struct rtl_span message, uint32_t field)
 
 static bool next_number(struct numbers *numbers, uint64_t *value)
 {
-    for (struct rtl_field field; !rtl_proto_varint(&numbers->packed, value);) {
+    for (struct rtl_proto_field field; !rtl_proto_varint(&numbers->packed, value);) {
         if (!rtl_proto_next(&numbers->message, &field))
             return false;
         *value = field.value;
@@ -127,7 +127,7 @@ static void print_shape(FILE *file, struct rtl_span shape, int levels)
     struct rtl_proto message = rtl_proto_of(shape);
     const char *comma = "";
     fputc('(', file);
-    for (struct rtl_field field; levels && rtl_proto_next(&message, &field);) {
+    for (struct rtl_proto_field field; levels && rtl_proto_next(&message, &field);) {
         if (field.number != SHAPE_MEMBER)
             continue;
         fputs(comma, file);
@@ -140,7 +140,7 @@ static void print_shape(FILE *file, struct rtl_span shape, int levels)
 static struct rtl_span first_field(struct rtl_span bytes, uint32_t number)
 {
     struct rtl_proto message = rtl_proto_of(bytes);
-    for (struct rtl_field field; rtl_proto_next(&message, &field);)
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);)
         if (field.number == number)
             return field.bytes;
     return (struct rtl_span){0};
@@ -260,7 +260,7 @@ static bool index_computation(struct rtl_hlo_module *module, struct rtl_span byt
     struct rtl_proto message = rtl_proto_of(bytes);
     bool ok = rtl_map_put(&module->roots, rtl_proto_find(bytes, COMPUTATION_ID).value,
                           rtl_proto_find(bytes, COMPUTATION_ROOT).value);
-    for (struct rtl_field field; ok && rtl_proto_next(&message, &field);) {
+    for (struct rtl_proto_field field; ok && rtl_proto_next(&message, &field);) {
         struct rtl_span name = first_field(field.bytes, NAME);
         rtl_str id;
         if (field.number == COMPUTATION_INSTRUCTION && name.size)
@@ -294,7 +294,7 @@ static struct rtl_hlo_module *find_module(struct rtl_hlo *hlo, const char *name,
         return module;
     struct rtl_proto message = rtl_proto_of(
         rtl_proto_find((struct rtl_span){program->hlo, program->hlo_size}, PROTO_MODULE).bytes);
-    for (struct rtl_field field; rtl_proto_next(&message, &field);)
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);)
         hlo->out_of_memory |=
             field.number == MODULE_COMPUTATION && !index_computation(module, field.bytes);
     module->is_indexed = true;

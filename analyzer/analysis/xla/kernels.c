@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/collective.h"
-#include "base/keyed.h"
+#include "base/sort.h"
 
 /* The first that fits counts. */
 static const struct {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "analysis/operators/types.h"
-#include "base/number.h"
+#include "text/number.h"
 
 struct rtl_value rtl_xla_sizes(struct rtl_arena *arena, const int64_t *sizes, size_t count)
 {

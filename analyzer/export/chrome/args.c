@@ -1,8 +1,8 @@
 /* The details that a viewer shows when a slice is clicked. */
 #include "export/chrome/chrome.h"
 
-#include "base/digits.h"
-#include "base/text.h"
+#include "text/digits.h"
+#include "text/escape.h"
 
 #include <math.h>
 

@@ -1,12 +1,12 @@
 #include "export/chrome/chrome.h"
-#include "export/openings.h"
+#include "export/chrome/openings.h"
 #include "export/values.h"
 
-#include "base/digits.h"
 #include "export/export.h"
 #include "export/ids.h"
 #include "export/words.h"
 #include "model/scan.h"
+#include "text/digits.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -283,10 +283,20 @@ static bool write_chrome(struct rtl_trace *trace, const struct rtl_export_option
     return ok;
 }
 
+static enum rtl_existing classify_chrome(const struct rtl_found_file *found,
+                                         const struct rtl_file_kind *kind)
+{
+    (void)kind;
+    return rtl_classify_trace(found, "chrome-json",
+                              rtl_span_starts(found->head, RTL_CHROME_OPENING) ||
+                                  rtl_span_starts(found->head, RTL_FUSION_OPENING));
+}
+
 const struct rtl_exporter rtl_exporter_chrome = {
     .name = "perfetto",
     .description = "Chrome JSON, for ui.perfetto.dev and chrome://tracing",
     .extensions = {".json"},
     .has_tracks = true,
+    .kind = {"a timeline in Chrome JSON", .classify = classify_chrome},
     .write = write_chrome,
 };

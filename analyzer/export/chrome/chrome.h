@@ -2,9 +2,9 @@
 #ifndef RTL_EXPORT_CHROME_CHROME_H
 #define RTL_EXPORT_CHROME_CHROME_H
 
-#include "base/output.h"
 #include "base/span.h"
 #include "export/timeline.h"
+#include "io/output.h"
 #include "model/waits.h"
 
 /* Pieces of JSON that recur, by the id of what they describe. An empty one is not made yet. */

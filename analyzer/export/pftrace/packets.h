@@ -3,10 +3,10 @@
 #define RTL_EXPORT_PFTRACE_PACKETS_H
 
 #include "base/array.h"
-#include "base/output.h"
-#include "base/proto.h"
-#include "base/trace_packet.h"
 #include "base/worker.h"
+#include "io/output.h"
+#include "syntax/proto.h"
+#include "syntax/trace_packet.h"
 
 /* A zeroed one is empty. Writes cannot fail: they set `out_of_memory`. */
 struct pf_bytes {

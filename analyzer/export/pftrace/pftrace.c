@@ -241,11 +241,24 @@ static bool write_pftrace(struct rtl_trace *trace, const struct rtl_export_optio
     return ok;
 }
 
+/* A first packet that starts sequence 1, and sets the boot clock and its own first one to 0. */
+static enum rtl_existing classify_pftrace(const struct rtl_found_file *found,
+                                          const struct rtl_file_kind *kind)
+{
+    static const char opening[] = "\x0a\x8f\x02\x50\x01\x68\x01\x32\x88\x02\x0a\x06\x08\x06\x10\x00"
+                                  "\x18\x00\x0a\x06\x08\x40\x10\x00\x18\x01";
+    (void)kind;
+    return rtl_classify_trace(found, "pftrace",
+                              found->head.size >= sizeof opening &&
+                                  memcmp(found->head.data, opening, sizeof opening - 1) == 0);
+}
+
 const struct rtl_exporter rtl_exporter_pftrace = {
     .name = "pftrace",
     .description = "Perfetto's own format: the same timeline, far smaller",
     .extensions = {".pftrace", ".perfetto-trace"},
     .has_tracks = true,
     .is_binary = true,
+    .kind = {"a Perfetto trace", .classify = classify_pftrace},
     .write = write_pftrace,
 };

@@ -213,11 +213,23 @@ static bool write_rocpd(struct rtl_trace *trace, const struct rtl_export_options
     return ok;
 }
 
+/* AMD's schema quotes the names of its columns. */
+static enum rtl_existing classify_rocpd(const struct rtl_found_file *found,
+                                        const struct rtl_file_kind *kind)
+{
+    (void)kind;
+    return rtl_classify_trace(
+        found, "rocpd",
+        rtl_found_has_row(found, "SELECT 1 FROM sqlite_master WHERE sql GLOB 'CREATE TABLE "
+                                 "rocpd_metadata* (id INTEGER PRIMARY KEY, tag TEXT, *'"));
+}
+
 const struct rtl_exporter rtl_exporter_rocpd = {
     .name = "rocpd",
     .description = "rocprofv3's database",
     .extensions = {"_results.db", ".rocpd"},
     .has_no_arrows = true,
     .is_binary = true,
+    .kind = {"a rocpd database", "_results.db", .classify = classify_rocpd},
     .write = write_rocpd,
 };

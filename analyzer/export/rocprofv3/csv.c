@@ -273,10 +273,52 @@ static bool write_csv(struct rtl_trace *trace, const struct rtl_export_options *
     return ok;
 }
 
+/* Only the agents' file tells: rocprofv3 knows how many cores a CPU has. */
+static enum rtl_existing classify_csv(const struct rtl_found_file *found,
+                                      const struct rtl_file_kind *kind)
+{
+    static const char *const openings[] = {"\"Kind\",\"", "\"Domain\",\"", "\"Name\",\"Calls\"",
+                                           "\"Correlation_Id\",\""};
+    (void)kind;
+    if (rtl_span_starts(found->head, "\"Node_Id\",\""))
+        return rtl_span_has(found->head, "\n0,0,\"CPU\",0,") ? RTL_OUR_FILE : RTL_SAME_KIND;
+    for (size_t i = 0; i < RTL_COUNT(openings); i++)
+        if (rtl_span_starts(found->head, openings[i]))
+            return RTL_OUR_FILE;
+    return RTL_OTHER_FILE;
+}
+
+/* With no agents' file, a set is rtl's only as --stats leaves it: rocprofv3 always writes one. */
+static enum rtl_existing classify_csv_set(const char *path, char deciding_path[PATH_MAX])
+{
+    struct rtl_paths files = {0};
+    enum rtl_existing worst = rtl_csv_export_files(path, &files) ? RTL_NO_FILE : RTL_OTHER_FILE;
+    bool has_agents = false, has_events = false, has_domains = false;
+    for (size_t i = 0; i < files.count; i++) {
+        char file[PATH_MAX];
+        const enum rtl_existing existing = rtl_classify_existing(
+            files.items[i], &(struct rtl_file_kind){.classify = classify_csv}, file);
+        if (existing > worst) {
+            worst = existing;
+            memcpy(deciding_path, file, PATH_MAX);
+        }
+        if (existing != RTL_NO_FILE) {
+            has_agents |= strstr(basename(file), "agent_info.csv") != NULL;
+            has_domains |= strstr(basename(file), "domain_stats.csv") != NULL;
+            has_events |= !strstr(basename(file), "_stats.csv");
+        }
+        free(files.items[i]);
+    }
+    free(files.items);
+    return worst == RTL_OUR_FILE && !has_agents && (has_events || !has_domains) ? RTL_SAME_KIND
+                                                                                : worst;
+}
+
 const struct rtl_exporter rtl_exporter_csv = {
     .name = "csv",
     .description = "rocprofv3's set of CSV files, with statistics",
     .extensions = {"_kernel_trace.csv", ".csv"},
     .has_no_arrows = true,
+    .kind = {"one of rocprofv3's CSV files", "_kernel_trace.csv", .classify_set = classify_csv_set},
     .write = write_csv,
 };

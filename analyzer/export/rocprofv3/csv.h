@@ -2,9 +2,9 @@
 #ifndef RTL_EXPORT_ROCPROFV3_CSV_H
 #define RTL_EXPORT_ROCPROFV3_CSV_H
 
-#include "base/output.h"
 #include "export/export.h"
 #include "export/rocprofv3/stats.h"
+#include "io/output.h"
 
 struct v3_csv_file {
     const char *path, *header;

@@ -1,7 +1,7 @@
 /* The set of files: their names and headers, and their appearing together. */
 #include "export/rocprofv3/csv.h"
 
-#include "base/text.h"
+#include "text/escape.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -108,7 +108,7 @@ bool v3_csv_name_files(struct v3_csv *csv, const char *path, struct rtl_error *e
 bool rtl_csv_export_files(const char *path, struct rtl_paths *files)
 {
     struct v3_csv csv = {0};
-    bool ok = name_set(&csv, path, &(struct rtl_error){""});
+    bool ok = name_set(&csv, path, &(struct rtl_error){0});
     for (int file = 0; ok && file < V3_FILES; file++)
         ok = !csv.files[file].path ||
              rtl_export_list_file(&(struct rtl_export_options){.files = files},

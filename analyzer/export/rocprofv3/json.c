@@ -2,11 +2,13 @@
 #include "export/rocprofv3/json.h"
 
 #include "export/export.h"
-#include "export/openings.h"
 #include "model/links.h"
 #include "model/scan.h"
 
 #include <inttypes.h>
+
+/* rtl knows its own files by this, so it never changes. */
+#define OPENING "{\"rocprofiler-sdk-tool\":[{\"buffer_records\":{"
 
 enum { DISPATCH_COMPLETE = 2 };
 
@@ -180,7 +182,7 @@ static bool write_document(struct v3_json *json, struct rtl_error *err)
 {
     const struct rtl_visitor ops = {json, RTL_DETAIL_ALL, .op = write_op};
     const struct rtl_visitor slices = {json, RTL_DETAIL_ALL, .slice = write_slice};
-    rtl_output_text(&json->out, RTL_ROCPROFV3_OPENING);
+    rtl_output_text(&json->out, OPENING);
     json->present[V3_KERNEL_LIST] = json->present[V3_HIP_LIST] = true;
     for (json->list = V3_KERNEL_LIST; json->list < V3_LISTS; json->list++) {
         json->written = 0;
@@ -217,10 +219,18 @@ static bool write_json(struct rtl_trace *trace, const struct rtl_export_options 
     return ok;
 }
 
+static enum rtl_existing classify_rocprofv3(const struct rtl_found_file *found,
+                                            const struct rtl_file_kind *kind)
+{
+    (void)kind;
+    return rtl_classify_trace(found, "rocprofv3-json", rtl_span_starts(found->head, OPENING "\n"));
+}
+
 const struct rtl_exporter rtl_exporter_rocprofv3 = {
     .name = "rocprofv3",
     .description = "rocprofv3's JSON, for TraceLens",
     .extensions = {"_results.json"},
     .has_no_arrows = true,
+    .kind = {"rocprofv3's JSON", "_results.json", .classify = classify_rocprofv3},
     .write = write_json,
 };

@@ -5,8 +5,8 @@
 #ifndef RTL_EXPORT_ROCPROFV3_JSON_H
 #define RTL_EXPORT_ROCPROFV3_JSON_H
 
-#include "base/output.h"
 #include "export/rocprofv3/terms.h"
+#include "io/output.h"
 
 struct v3_json {
     struct rtl_trace *trace;

@@ -1,9 +1,9 @@
 #include "export/rocprofv3/summary.h"
 
-#include "base/pattern.h"
-#include "base/text.h"
 #include "export/rocprofv3/stats.h"
 #include "model/scan.h"
+#include "text/escape.h"
+#include "text/pattern.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -167,8 +167,7 @@ static bool print_group(struct summing *summing, const char *pattern, unsigned p
     if (lists)
         return print_table(summing, lists, true, err);
     fputs("\n    No recorded domain matches ", summing->file);
-    rtl_print_text(summing->file, pattern);
-    fputc('\n', summing->file);
+    rtl_print_line(summing->file, pattern);
     return true;
 }
 

@@ -47,11 +47,21 @@ static bool write_rpd(struct rtl_trace *trace, const struct rtl_export_options *
     return ok;
 }
 
+static enum rtl_existing classify_rpd(const struct rtl_found_file *found,
+                                      const struct rtl_file_kind *kind)
+{
+    (void)kind;
+    return rtl_classify_trace(
+        found, "rpd",
+        rtl_found_has_row(found, "SELECT 1 FROM rocpd_metadata WHERE tag = 'rtl::format_version'"));
+}
+
 const struct rtl_exporter rtl_exporter_rpd = {
     .name = "rpd",
     .description = "the database that rtl trace writes, for RPD's tools and rocm-trace-lite",
     .extensions = {".rpd", ".db"},
     .has_no_arrows = true,
     .is_binary = true,
+    .kind = {"a trace database", .classify = classify_rpd},
     .write = write_rpd,
 };

@@ -69,7 +69,7 @@ class NodeInfo(ctypes.Structure):
 
 
 class ReportInputs(ctypes.Structure):
-    _fields_ = _fields(size="size", pointer="trace models")
+    _fields_ = _fields(size="size", pointer="trace models against")
 
 
 class TableInfo(ctypes.Structure):
@@ -115,6 +115,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "rtl_run_report": (_P, _TEXT, _P, _P),
     "rtl_close_result": (None, _P),
     "rtl_result_note": (_TEXT, _P, _N),
+    "rtl_result_headline": (_TEXT, _P, _N),
+    "rtl_result_passed": (c_bool, _P),
     "rtl_table_count": (_N, _P),
     "rtl_read_table": (c_bool, _P, _N, _P, _N),
     "rtl_read_column": (c_bool, _P, _N, _N, _P, _N),

@@ -5,12 +5,14 @@ import ctypes
 import importlib
 import os
 import struct
-from typing import Any, Dict
+from typing import Any, Dict, Sequence, Union
 
 from . import _library as library
 from ._library import Where, c, decode
 from ._models import Operators
 from ._trace import Trace
+
+Inputs = Union[Trace, Where, Sequence[Where], None]
 
 # struct rtl_datum: kind, integer, real, text.
 _DATUM = struct.Struct("qqdP")
@@ -19,11 +21,17 @@ _BOOLEANS = {"True": True, "False": False}
 
 
 class Report(Dict[str, Any]):
-    """Sheets by name, in order. `notes` has what the command would print beside them."""
+    """Sheets by name, in order.
+
+    `headlines` is the answer in words, and `notes` what the command would print beside it.
+    `passed` is False if a limit such as `fail_over` was exceeded.
+    """
 
     def __init__(self) -> None:
         super().__init__()
+        self.headlines: list[str] = []
         self.notes: list[str] = []
+        self.passed = True
 
 
 def _read_column(result: int, table: int, column: int, rows: int) -> list[Any]:
@@ -63,19 +71,17 @@ def _import_pandas(wanted: bool | None) -> Any:
         return None
 
 
-def report(name: str, trace: Trace | Where, *arguments: Where, operators: Operators | None = None,
-           pandas: bool | None = None, **options: Any) -> Report:
-    """Runs `rtl report NAME TRACE ARGUMENTS --OPTION=VALUE`, and returns its sheets.
+def report(name: str, trace: Inputs, *arguments: Where, against: Inputs = None,
+           operators: Operators | None = None, pandas: bool | None = None,
+           **options: Any) -> Report:
+    """Runs a report, as `rtl NAME TRACE AGAINST ARGUMENTS --OPTION=VALUE` would.
 
-    A sheet is a data frame, or a list of dicts if `pandas` is False or is not installed.
+    `trace` and `against` are each an open Trace, a path, or a list of paths. A sheet is a data
+    frame, or a list of dicts if `pandas` is False or is not installed.
     """
     frames = _import_pandas(pandas)
-    opened, words = None, list(arguments)
-    if isinstance(trace, Trace):
-        opened = trace._pointer
-    else:
-        words.insert(0, _as_operand(trace))
-    inputs = library.sized(library.ReportInputs, trace=opened,
+    words = [*_operands(trace), *_operands(against), *arguments]
+    inputs = library.sized(library.ReportInputs, trace=_pointer(trace), against=_pointer(against),
                            models=operators and operators._pointer)
     pointer = c.rtl_run_report(library.encode(name), library.command_line(words, options), inputs)
     sheets = Report()
@@ -83,12 +89,21 @@ def report(name: str, trace: Trace | Where, *arguments: Where, operators: Operat
         sheets.update(_read_table(pointer, index, frames)
                       for index in range(c.rtl_table_count(pointer)))
         sheets.notes = library.listed(lambda index: c.rtl_result_note(pointer, index))
+        sheets.headlines = library.listed(lambda index: c.rtl_result_headline(pointer, index))
+        sheets.passed = c.rtl_result_passed(pointer)
     return sheets
 
 
-def _as_operand(path: Where) -> str:
-    text = os.fspath(path)
-    return f"./{text}" if text.startswith("-") and text != "-" else text
+def _pointer(inputs: Inputs) -> Any:
+    return inputs._pointer if isinstance(inputs, Trace) else None
+
+
+def _operands(inputs: Inputs) -> list[str]:
+    if inputs is None or isinstance(inputs, Trace):
+        return []
+    paths = [inputs] if isinstance(inputs, (str, os.PathLike)) else inputs
+    return [f"./{text}" if text.startswith("-") and text != "-" else text
+            for text in map(os.fspath, paths)]
 
 
 def reports() -> list[str]:

@@ -2,8 +2,8 @@
 #ifndef RTL_READ_CHROME_CHROME_H
 #define RTL_READ_CHROME_CHROME_H
 
-#include "base/json.h"
 #include "read/timeline/timeline.h"
+#include "syntax/json.h"
 
 enum { CHROME_KEYS = 256, CHROME_GUESS_BITS = 12 };
 

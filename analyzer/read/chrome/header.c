@@ -1,6 +1,6 @@
 /* What the outer object says beside its events. */
-#include "base/letters.h"
 #include "read/chrome/chrome.h"
+#include "text/letters.h"
 
 /* Only these are kept: the rest may be anything, the traced program's environment included. */
 static const char kept_members[] =

@@ -1,7 +1,7 @@
 /* The file as a whole: an object with "traceEvents", a bare array, or one event on each line. */
+#include "read/reader.h"
 #include "read/chrome/chrome.h"
 #include "read/common/ending.h"
-#include "read/formats.h"
 
 #define EVENTS_KEY "traceEvents"
 

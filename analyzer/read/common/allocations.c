@@ -1,7 +1,7 @@
 #include "read/common/allocations.h"
 
-#include "base/digits.h"
-#include "base/number.h"
+#include "text/digits.h"
+#include "text/number.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "read/common/arg_facts.h"
 
-#include "base/letters.h"
+#include "text/letters.h"
 
 /* A meaning is one of these, or FIRST_FACT plus a fact. */
 enum { NOT_LOOKED_UP, DETAILS, FIRST_FACT };

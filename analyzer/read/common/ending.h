@@ -2,8 +2,8 @@
 #ifndef RTL_READ_COMMON_ENDING_H
 #define RTL_READ_COMMON_ENDING_H
 
-#include "base/json.h"
 #include "model/trace.h"
+#include "syntax/json.h"
 
 /* Warns that the rest is missing. Fails instead if not one event came before the cut. */
 bool rtl_report_cut_off(struct rtl_trace *trace, struct rtl_error *err);

@@ -1,7 +1,7 @@
 #include "read/common/facts.h"
 
-#include "base/letters.h"
-#include "base/number.h"
+#include "text/letters.h"
+#include "text/number.h"
 
 static const char *const fact_names[RTL_FACTS] = {
     [RTL_FACT_NONE] = "",

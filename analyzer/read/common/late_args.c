@@ -1,6 +1,6 @@
 #include "read/common/late_args.h"
 
-#include "base/number.h"
+#include "text/number.h"
 
 struct rtl_arg rtl_text_arg(struct rtl_trace *trace, rtl_str key, const char *text, size_t size)
 {

@@ -2,8 +2,8 @@
 #ifndef RTL_READ_COMMON_ROWS_H
 #define RTL_READ_COMMON_ROWS_H
 
-#include "base/database.h"
 #include "read/common/facts.h"
+#include "sqlite/database.h"
 
 /* A list of these ends with a NULL name. The visitor reads those that are no fact by position. */
 struct rtl_fact_column {

@@ -1,6 +1,6 @@
 #include "read/common/words.h"
 
-#include "base/letters.h"
+#include "text/letters.h"
 
 struct meaning {
     const char *words; /* as rtl_letters_match() takes them */

@@ -1,7 +1,7 @@
 /* `nsys export --type=sqlite`. A table exists only if it has rows. */
 #include "read/common/rows.h"
-#include "read/formats.h"
 #include "read/nsys/nsys.h"
+#include "read/reader.h"
 
 enum { GLOBAL_ID, NAME_ID, TEXT, TYPE };
 

@@ -1,8 +1,8 @@
 /* `nsys export --type=json`: one protobuf message on each line, with 64-bit numbers in quotes. The
  * strings are one {"data": [...]} before or after the events, or a line each. */
 #include "read/common/ending.h"
-#include "read/formats.h"
 #include "read/nsys/nsys.h"
+#include "read/reader.h"
 
 enum { CLASS_RUNTIME = 0, CLASS_DRIVER = 1 };
 

@@ -1,7 +1,7 @@
-#include "base/number.h"
 #include "read/common/flaws.h"
 #include "read/common/launches.h"
 #include "read/nsys/nsys.h"
+#include "text/number.h"
 
 enum { NVTX_MARK = 34, NVTX_PUSH_POP = 59, NVTX_START_END = 60 };
 

@@ -1,9 +1,9 @@
 /* DebugAnnotations as args. Dictionaries and arrays become JSON. */
-#include "base/digits.h"
-#include "base/json.h"
-#include "base/text.h"
 #include "read/common/late_args.h"
 #include "read/perfetto/perfetto.h"
+#include "syntax/json.h"
+#include "text/digits.h"
+#include "text/escape.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -62,7 +62,7 @@ static struct rtl_arg read_one(struct pf_reader *reader, const struct pf_sequenc
     struct rtl_arg arg = json_arg("null");
     rtl_str key = 0;
     *children = 0;
-    for (struct rtl_field field; rtl_proto_next(&message, &field);) {
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);) {
         switch (field.number) {
         case NAME_IID:
             key = rtl_pf_interned(sequence, PF_INTERNED_ANNOTATION_NAME, field.value);
@@ -80,7 +80,7 @@ static struct rtl_arg read_one(struct pf_reader *reader, const struct pf_sequenc
                       : rtl_integer_arg(0, (int64_t)field.value);
             break;
         case VALUE_DOUBLE:
-            arg = isfinite(rtl_field_real(&field)) ? rtl_real_arg(0, rtl_field_real(&field)) : arg;
+            arg = isfinite(rtl_proto_real(&field)) ? rtl_real_arg(0, rtl_proto_real(&field)) : arg;
             break;
         case VALUE_STRING:
             arg = rtl_text_arg(trace, 0, field.bytes.data, field.bytes.size);
@@ -145,7 +145,7 @@ static void put_children(struct pf_reader *reader, const struct pf_sequence *seq
     struct rtl_proto message = rtl_proto_of(annotation);
     const char *separator = "";
     put(reader, number == DICT_ENTRY ? "{" : "[", false);
-    for (struct rtl_field field; rtl_proto_next(&message, &field);) {
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);) {
         if (field.number != number)
             continue;
         uint32_t children;

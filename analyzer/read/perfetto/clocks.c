@@ -12,7 +12,7 @@ static bool is_private(uint64_t id)
 
 static bool next_clock(struct rtl_proto *snapshot, struct pf_clock *clock)
 {
-    for (struct rtl_field entry; rtl_proto_next(snapshot, &entry);) {
+    for (struct rtl_proto_field entry; rtl_proto_next(snapshot, &entry);) {
         if (entry.number != SNAPSHOT_CLOCK)
             continue;
         uint64_t unit_ns = rtl_proto_find(entry.bytes, CLOCK_UNIT).value;

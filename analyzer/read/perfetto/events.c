@@ -47,7 +47,7 @@ static void read_legacy(const struct pf_sequence *sequence, struct rtl_span lega
         event->type = TYPE_INSTANT;
 }
 
-static uint64_t first_of(const struct rtl_field *repeated)
+static uint64_t first_of(const struct rtl_proto_field *repeated)
 {
     struct rtl_proto packed = rtl_proto_of(repeated->bytes);
     uint64_t value;
@@ -55,7 +55,7 @@ static uint64_t first_of(const struct rtl_field *repeated)
 }
 
 static void read_field(struct pf_reader *reader, struct pf_sequence *sequence,
-                       const struct rtl_field *field, struct event *event)
+                       const struct rtl_proto_field *field, struct event *event)
 {
     struct rtl_slice *slice = &event->slice;
     switch (field->number) {
@@ -86,7 +86,7 @@ static void read_field(struct pf_reader *reader, struct pf_sequence *sequence,
         event->value = (double)(int64_t)field->value;
         break;
     case EVENT_REAL_VALUE:
-        event->value = rtl_field_real(field);
+        event->value = rtl_proto_real(field);
         break;
     case EVENT_STEP_US:
         sequence->latest_us += field->value;
@@ -113,7 +113,7 @@ static bool add_flows(struct pf_reader *reader, struct rtl_span bytes,
                       const struct rtl_slice *slice, struct rtl_error *err)
 {
     struct rtl_proto message = rtl_proto_of(bytes);
-    for (struct rtl_field field; rtl_proto_next(&message, &field);) {
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);) {
         bool is_old = field.number == EVENT_OLD_FLOW || field.number == EVENT_OLD_FLOW_END;
         bool ends = field.number == EVENT_FLOW_END || field.number == EVENT_OLD_FLOW_END;
         if (!is_old && !ends && field.number != EVENT_FLOW)
@@ -188,7 +188,7 @@ bool rtl_pf_add_event(struct pf_reader *reader, struct pf_sequence *sequence, st
     struct rtl_slice *slice = &event.slice;
     struct rtl_proto message = rtl_proto_of(bytes);
     reader->args.count = 0;
-    for (struct rtl_field field; rtl_proto_next(&message, &field);)
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);)
         read_field(reader, sequence, &field, &event);
     const struct rtl_flaw *flaw = message.malformed                ? &rtl_flaw_malformed_record
                                   : event.type == TYPE_UNKNOWN     ? &rtl_flaw_unsupported_event

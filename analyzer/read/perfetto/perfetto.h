@@ -3,8 +3,8 @@
 #ifndef RTL_READ_PERFETTO_PERFETTO_H
 #define RTL_READ_PERFETTO_PERFETTO_H
 
-#include "base/proto.h"
 #include "read/timeline/timeline.h"
+#include "syntax/proto.h"
 
 enum pf_interned {
     PF_INTERNED_CATEGORY = 1,

@@ -1,10 +1,10 @@
 /* Packets, and the state of their sequences. */
-#include "base/source.h"
-#include "base/trace_packet.h"
+#include "read/reader.h"
+#include "io/source.h"
 #include "read/common/ending.h"
 #include "read/common/flaws.h"
-#include "read/formats.h"
 #include "read/perfetto/perfetto.h"
+#include "syntax/trace_packet.h"
 
 enum { DEFAULT_EVENT = 11, DEFAULT_TRACK = 11, DEFAULT_CLOCK = 58 };
 enum { SERVICE_STARTED = 2, SERVICE_READ_ALL = 4 };
@@ -16,13 +16,13 @@ static const struct rtl_flaw lost_state = {
 struct packet {
     uint64_t sequence, flags, time, clock;
     bool has_time, has_interned, after_loss, is_unsupported;
-    struct rtl_field event, snapshot, defaults, track, thread, compressed, remark;
+    struct rtl_proto_field event, snapshot, defaults, track, thread, compressed, remark;
 };
 
 static bool split_packet(struct rtl_span bytes, struct packet *packet)
 {
     struct rtl_proto message = rtl_proto_of(bytes);
-    for (struct rtl_field field; rtl_proto_next(&message, &field);) {
+    for (struct rtl_proto_field field; rtl_proto_next(&message, &field);) {
         switch (field.number) {
         case PACKET_TIME:
             packet->time = field.value;
@@ -103,7 +103,7 @@ static void take_interned(struct pf_reader *reader, struct pf_sequence *sequence
                           struct rtl_span data)
 {
     struct rtl_proto message = rtl_proto_of(data);
-    for (struct rtl_field entry; rtl_proto_next(&message, &entry);) {
+    for (struct rtl_proto_field entry; rtl_proto_next(&message, &entry);) {
         if (entry.number > PF_INTERNED_ANNOTATION_NAME && entry.number != PF_INTERNED_STRING)
             continue;
         uint64_t iid = rtl_proto_find(entry.bytes, INTERNED_IID).value;
@@ -119,7 +119,7 @@ static void take_state(struct pf_reader *reader, struct pf_sequence *sequence,
                        const struct packet *packet, struct rtl_span bytes)
 {
     struct rtl_proto message = rtl_proto_of(bytes);
-    for (struct rtl_field field; packet->has_interned && rtl_proto_next(&message, &field);)
+    for (struct rtl_proto_field field; packet->has_interned && rtl_proto_next(&message, &field);)
         if (field.number == PACKET_INTERNED)
             take_interned(reader, sequence, field.bytes);
     if (packet->defaults.number) {
@@ -136,7 +136,7 @@ static void take_state(struct pf_reader *reader, struct pf_sequence *sequence,
 }
 
 /* Perfetto's service says when it starts and when it has written all out, and so do we. */
-static void take_remark(struct pf_reader *reader, const struct rtl_field *remark)
+static void take_remark(struct pf_reader *reader, const struct rtl_proto_field *remark)
 {
     const bool is_service = remark->number == PACKET_SERVICE;
     const struct rtl_span metadata = remark->number == PACKET_CHROME_EVENTS
@@ -184,7 +184,7 @@ static bool take_packet(struct pf_reader *reader, const struct packet *packet,
 static bool read_packets(struct pf_reader *reader, struct rtl_input *input, bool is_nested,
                          struct rtl_error *err);
 
-static bool read_compressed(struct pf_reader *reader, const struct rtl_field *field,
+static bool read_compressed(struct pf_reader *reader, const struct rtl_proto_field *field,
                             struct rtl_error *err)
 {
     struct rtl_input *input;
@@ -199,7 +199,7 @@ static bool read_compressed(struct pf_reader *reader, const struct rtl_field *fi
 static bool read_packets(struct pf_reader *reader, struct rtl_input *input, bool is_nested,
                          struct rtl_error *err)
 {
-    struct rtl_field field;
+    struct rtl_proto_field field;
     enum rtl_proto_read read;
     while ((read = rtl_proto_read(input, RTL_RECORD_LIMIT, &field, err)) == RTL_PROTO_FIELD) {
         struct packet packet = {0};
@@ -256,7 +256,8 @@ static bool recognise(const struct rtl_input *input)
     struct rtl_proto file = rtl_proto_of(head);
     bool is_known = false;
     int count = 0;
-    for (struct rtl_field field; count < ENOUGH_PACKETS && rtl_proto_next(&file, &field); count++) {
+    for (struct rtl_proto_field field; count < ENOUGH_PACKETS && rtl_proto_next(&file, &field);
+         count++) {
         struct packet packet = {0};
         if (field.number != TRACE_PACKET || field.wire != RTL_WIRE_BYTES ||
             !split_packet(field.bytes, &packet))
@@ -264,7 +265,7 @@ static bool recognise(const struct rtl_input *input)
         is_known |= packet.sequence || packet.has_time || packet.snapshot.number ||
                     packet.track.number || packet.compressed.number || packet.is_unsupported;
     }
-    struct rtl_field packet, content;
+    struct rtl_proto_field packet, content;
     return is_known ||
            (count == 0 && rtl_proto_find_cut(head, &packet) && packet.number == TRACE_PACKET &&
             rtl_proto_find_cut(packet.bytes, &content) &&

@@ -68,7 +68,7 @@ void rtl_pf_describe_track(struct pf_reader *reader, struct rtl_span descriptor)
 {
     struct pf_track *track = rtl_pf_track(reader, rtl_proto_find(descriptor, TRACK_UUID).value);
     struct rtl_proto message = rtl_proto_of(descriptor);
-    for (struct rtl_field field; track && rtl_proto_next(&message, &field);) {
+    for (struct rtl_proto_field field; track && rtl_proto_next(&message, &field);) {
         if (field.number == TRACK_NAME || field.number == TRACK_STATIC_NAME ||
             field.number == TRACK_ATRACE_NAME)
             track->name =

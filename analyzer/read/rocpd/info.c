@@ -1,6 +1,6 @@
 /* The tables that events refer to. `info_process.environment` is never read. */
-#include "base/json.h"
 #include "read/rocpd/rocpd.h"
+#include "syntax/json.h"
 
 enum { FIRST = ROCPD_ID + 1, SECOND };
 

@@ -1,5 +1,5 @@
+#include "read/reader.h"
 #include "read/common/launches.h"
-#include "read/formats.h"
 #include "read/rocpd/rocpd.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The files with a kernel, a copy or a call on each row. */
-#include "base/letters.h"
 #include "read/common/allocations.h"
 #include "read/common/flaws.h"
 #include "read/rocprof_csv/table.h"
+#include "text/letters.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Telling headers, and other rows that are no records. */
-#include "base/letters.h"
 #include "read/rocprof_csv/table.h"
+#include "text/letters.h"
 
 enum { MOST_NEEDED = 3 };
 

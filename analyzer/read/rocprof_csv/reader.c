@@ -1,7 +1,7 @@
 /* One file, or the files of one run. */
+#include "read/reader.h"
 #include "read/common/ending.h"
 #include "read/common/launches.h"
-#include "read/formats.h"
 #include "read/rocprof_csv/table.h"
 
 #include <limits.h>

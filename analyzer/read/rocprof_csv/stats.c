@@ -1,7 +1,7 @@
 /* The files of --stats: a total for each name, and no events. */
-#include "base/letters.h"
 #include "read/common/flaws.h"
 #include "read/rocprof_csv/table.h"
+#include "text/letters.h"
 
 #include <math.h>
 

@@ -3,9 +3,9 @@
 #ifndef RTL_READ_ROCPROF_CSV_TABLE_H
 #define RTL_READ_ROCPROF_CSV_TABLE_H
 
-#include "base/csv.h"
 #include "read/common/facts.h"
 #include "read/common/late_args.h"
+#include "syntax/csv.h"
 
 /* In the order in which the files of a run are read: each may need those before it. */
 enum csv_kind {

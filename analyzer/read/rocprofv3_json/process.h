@@ -4,9 +4,9 @@
 #ifndef RTL_READ_ROCPROFV3_JSON_PROCESS_H
 #define RTL_READ_ROCPROFV3_JSON_PROCESS_H
 
-#include "base/json.h"
 #include "read/common/facts.h"
 #include "read/common/late_args.h"
+#include "syntax/json.h"
 
 struct v3_symbol {
     struct rtl_span name, short_name; /* in the process's arena: most kernels never run */

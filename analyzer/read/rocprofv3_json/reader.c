@@ -1,7 +1,7 @@
 /* rocprofv3's results.json: {"rocprofiler-sdk-tool": [one object for each process]}. */
+#include "read/reader.h"
 #include "read/common/ending.h"
 #include "read/common/launches.h"
-#include "read/formats.h"
 #include "read/rocprofv3_json/process.h"
 
 #define TOOL_KEY "rocprofiler-sdk-tool"

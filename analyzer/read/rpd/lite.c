@@ -1,7 +1,7 @@
 /* What only rocm-trace-lite's databases have. */
 #include "read/rpd/rpd.h"
 
-#include "base/number.h"
+#include "text/number.h"
 
 enum column { ID, START, END, DESCRIPTION, ROCTX_ID, TYPE };
 
@@ -9,28 +9,21 @@ struct marker_scan {
     struct rpd *rpd;
     const struct rtl_visitor *visitor;
     struct rpd_lite_ranges *ranges;
-    rtl_field_visitor *take;
     rtl_str marker;
 };
-
-static bool take_if_marker(void *context, const struct rtl_field *row, struct rtl_error *err)
-{
-    struct marker_scan *scan = context;
-    return rpd_string(scan->rpd, &scan->rpd->names, row[TYPE].integer) != scan->marker ||
-           scan->take(scan, row, err);
-}
 
 static bool each_marker(struct marker_scan *scan, rtl_field_visitor *take, struct rtl_error *err)
 {
     struct rpd *rpd = scan->rpd;
-    const int status = rpd_find_string(rpd, "UserMarker", NULL);
+    int64_t type;
+    const int status = rpd_find_string(rpd, "UserMarker", &type);
     if (status != SQLITE_ROW)
-        return status == SQLITE_DONE || rpd_fail(rpd, err);
-    scan->take = take;
+        return status == SQLITE_DONE || rtl_database_fail_in(rpd->database, rpd->trace->path, err);
     scan->marker = rtl_trace_string(rpd->trace, "UserMarker");
     struct rtl_query query = rtl_query_of(rpd->database, "rocpd_op");
     rtl_query_select(&query, RTL_MAIN_TABLE, "id start end description_id roctxId opType_id");
-    return rtl_query_run(&query, rpd->trace->path, take_if_marker, scan, err);
+    rtl_query_filter(&query, TYPE, RTL_IS, type);
+    return rtl_query_run(&query, rpd->trace->path, take, scan, err);
 }
 
 static bool take_marker(void *context, const struct rtl_field *row, struct rtl_error *err)

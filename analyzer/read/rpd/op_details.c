@@ -1,7 +1,7 @@
 /* An op's queue, range, launch, shape and counters, as each of the three tools stores them. */
 #include "read/rpd/ops.h"
 
-#include "base/number.h"
+#include "text/number.h"
 
 static uint32_t gpu_numbered(struct op_scan *scan, int64_t id)
 {

@@ -1,6 +1,6 @@
 #include "read/rpd/ops.h"
 
-#include "base/number.h"
+#include "text/number.h"
 
 enum { MARKER_KIND = RTL_OP_KINDS };
 
@@ -99,7 +99,8 @@ static bool take_op(void *context, const struct rtl_field *row, struct rtl_error
 static int join_unless_empty(struct rpd *rpd, struct rtl_query *query, const char *table,
                              const char *key, enum op_column reference)
 {
-    return rpd_find_number(rpd, sqlite3_mprintf("SELECT 1 FROM %s", table), NULL) != SQLITE_DONE
+    return rtl_database_find_number(rpd->database, sqlite3_mprintf("SELECT 1 FROM %s", table),
+                                    NULL) != SQLITE_DONE
                ? rtl_query_join(query, table, key, reference)
                : RTL_NO_TABLE;
 }

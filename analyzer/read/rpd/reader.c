@@ -1,10 +1,10 @@
 /* Reads a database's small tables. Its events stay in the file until they are scanned. */
-#include "read/formats.h"
+#include "read/reader.h"
 
-#include "base/digits.h"
-#include "base/number.h"
 #include "model/recording.h"
 #include "read/rpd/rpd.h"
+#include "text/digits.h"
+#include "text/number.h"
 
 #include <inttypes.h>
 
@@ -281,6 +281,7 @@ static void destroy(struct rtl_event_source *source)
     rtl_map_free(&rpd->process_indexes);
     rtl_map_free(&rpd->queue_owners);
     rtl_map_free(&rpd->unclosed);
+    rtl_map_free(&rpd->found_strings);
     rtl_map_free(&rpd->last_counters);
     free(rpd->counters.items);
     rtl_strtab_free(&rpd->queue_handles);
@@ -304,12 +305,13 @@ static bool list_tables(struct rtl_event_source *source,
     while (read && taken && sqlite3_step(names) == SQLITE_ROW) {
         const char *name = rtl_row_text(names, 0).data;
         int64_t rows = 0;
-        read = name && rpd_find_number(rpd, sqlite3_mprintf("SELECT count(*) FROM \"%w\"", name),
-                                       &rows) == SQLITE_ROW;
+        read = name && rtl_database_find_number(
+                           rpd->database, sqlite3_mprintf("SELECT count(*) FROM \"%w\"", name),
+                           &rows) == SQLITE_ROW;
         taken = !read || each(context, name, rows);
     }
     if (!read)
-        rpd_fail(rpd, err);
+        rtl_database_fail_in(rpd->database, rpd->trace->path, err);
     sqlite3_finalize(names);
     return read && (taken || rtl_fail_memory(err));
 }
@@ -339,8 +341,9 @@ static void find_tables(struct rpd *rpd)
                                    behind_views = {"rtl_api", "rtl_api_ops", "rtl_kernelapi"};
     const bool has_views = rtl_database_has_table(rpd->database, "rtl_launch");
     rpd->tables = has_views ? &behind_views : &plain;
-    rpd->is_compact = has_views && rpd_find_number(rpd, sqlite3_mprintf("SELECT 1 FROM rtl_launch"),
-                                                   NULL) == SQLITE_ROW;
+    rpd->is_compact = has_views && rtl_database_find_number(
+                                       rpd->database, sqlite3_mprintf("SELECT 1 FROM rtl_launch"),
+                                       NULL) == SQLITE_ROW;
 }
 
 static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,

@@ -2,8 +2,8 @@
 #ifndef RTL_READ_RPD_RPD_H
 #define RTL_READ_RPD_RPD_H
 
-#include "base/query.h"
 #include "model/scan.h"
+#include "sqlite/query.h"
 
 enum rpd_dialect { RPD_OURS, RPD_ORIGINAL, RPD_TRACE_LITE };
 
@@ -42,7 +42,8 @@ struct rpd {
     } * tables;
     bool is_compact; /* an op has its link and submission in its own row */
     struct rpd_strings names, arguments;
-    int64_t only_pid; /* for rows that name no process; or RTL_UNKNOWN */
+    struct rtl_map found_strings; /* a pattern's address to its string's id */
+    int64_t only_pid;             /* for rows that name no process; or RTL_UNKNOWN */
     struct rpd_vote rank, world_size;
 
     RTL_ARRAY(struct rpd_symbol) symbols;
@@ -59,11 +60,9 @@ struct rpd {
     bool has_loaded_waits;
 };
 
-/* These return SQLITE_ROW, SQLITE_DONE or an error. The number's place may be NULL. Frees `sql`. */
-int rpd_find_number(struct rpd *rpd, char *sql, int64_t *number);
+/* Finds a string by a static GLOB pattern: SQLITE_ROW, SQLITE_DONE or an error. `id` may be NULL.
+ */
 int rpd_find_string(struct rpd *rpd, const char *pattern, int64_t *id);
-/* Words SQLite's last error, and names the file. Returns false. */
-bool rpd_fail(struct rpd *rpd, struct rtl_error *err);
 
 /* 0 for an id that has no row. */
 rtl_str rpd_string(struct rpd *rpd, struct rpd_strings *strings, int64_t id);

@@ -1,7 +1,7 @@
 #include "read/rpd/rpd.h"
 
-#include "base/number.h"
 #include "model/memory.h"
+#include "text/number.h"
 
 enum column { ID, PID, TID, START, END, NAME, CATEGORY, DOMAIN, ARGS_ID, CORRELATION, ARGS_TEXT };
 
@@ -105,9 +105,9 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
     int64_t submission = 0;
     const int status = rpd_find_string(rpd, "submission", &submission);
     if (status == SQLITE_ROW)
-        rtl_query_leave_out(&query, CATEGORY, submission);
+        rtl_query_filter(&query, CATEGORY, RTL_IS_NOT, submission);
     else if (status != SQLITE_DONE)
-        return rpd_fail(rpd, err);
+        return rtl_database_fail_in(rpd->database, rpd->trace->path, err);
     return rtl_query_run(&query, trace->path, take_slice, &scan, err);
 }
 

@@ -34,10 +34,11 @@ bool rpd_read_sums(struct rtl_event_source *source, struct rtl_op_sums *sums, st
 {
     struct rpd *rpd = (struct rpd *)source;
     int64_t triggers = 0;
-    rpd_find_number(rpd,
-                    sqlite3_mprintf("SELECT count(*) FROM sqlite_master WHERE type = 'trigger' AND "
-                                    "tbl_name = 'rocpd_op' AND name GLOB 'rtl_total_*'"),
-                    &triggers);
+    rtl_database_find_number(
+        rpd->database,
+        sqlite3_mprintf("SELECT count(*) FROM sqlite_master WHERE type = 'trigger' AND "
+                        "tbl_name = 'rocpd_op' AND name GLOB 'rtl_total_*'"),
+        &triggers);
     if (triggers != 3 || !rtl_database_has_table(rpd->database, "rtl_total"))
         return true;
     struct reading reading = {.scan.rpd = rpd, .sums = sums};

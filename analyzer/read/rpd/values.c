@@ -59,24 +59,21 @@ bool rpd_times_possible(struct rpd *rpd, int64_t start_ns, int64_t end_ns, bool 
     return false;
 }
 
-int rpd_find_number(struct rpd *rpd, char *sql, int64_t *number)
-{
-    sqlite3_stmt *search = rtl_database_prepare(rpd->database, sql);
-    const int status = search ? sqlite3_step(search) : SQLITE_ERROR;
-    if (status == SQLITE_ROW && number)
-        *number = sqlite3_column_int64(search, 0);
-    sqlite3_finalize(search);
-    return status;
-}
-
+/* The search reads every string, and each pass over the trace asks again. */
 int rpd_find_string(struct rpd *rpd, const char *pattern, int64_t *id)
 {
-    return rpd_find_number(
-        rpd, sqlite3_mprintf("SELECT id FROM rocpd_string WHERE string GLOB %Q", pattern), id);
-}
-
-bool rpd_fail(struct rpd *rpd, struct rtl_error *err)
-{
-    rtl_database_fail(rpd->database, err);
-    return rtl_error_prefix(err, "%s", rpd->trace->path);
+    const uint64_t *known = rtl_map_find(&rpd->found_strings, (uintptr_t)pattern);
+    int64_t found = known ? (int64_t)*known : RTL_UNKNOWN;
+    if (!known) {
+        const int status = rtl_database_find_number(
+            rpd->database,
+            sqlite3_mprintf("SELECT id FROM rocpd_string WHERE string GLOB %Q", pattern), &found);
+        if (status != SQLITE_ROW && status != SQLITE_DONE)
+            return status;
+        rpd->trace->out_of_memory |=
+            !rtl_map_put(&rpd->found_strings, (uintptr_t)pattern, (uint64_t)found);
+    }
+    if (id)
+        *id = found;
+    return found == RTL_UNKNOWN ? SQLITE_DONE : SQLITE_ROW;
 }

@@ -1,6 +1,6 @@
 /* What the tools that give no categories call their tracks. */
-#include "base/number.h"
 #include "read/timeline/internal.h"
+#include "text/number.h"
 
 static const struct {
     const char *group;

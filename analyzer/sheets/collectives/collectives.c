@@ -1,6 +1,5 @@
 /* Which sheets a job gets, and which machine each rank is on. */
 #include "sheets/collectives/view.h"
-#include "sheets/report.h"
 #include "sheets/sheet.h"
 
 #include <stdlib.h>
@@ -10,44 +9,45 @@ enum { MOST_RANKS_IN_COLUMNS = 1600, MOST_LISTED_UNASKED = 1000000 };
 
 #define AT(field) .offset = offsetof(struct rtl_collective_options, field)
 
-const struct cli_option cli_collective_options[6] = {
+const struct rtl_option rtl_collective_option_rows[] = {
     {.name = "world-size",
-     .type = CLI_COUNT,
+     .type = RTL_OPTION_COUNT,
      AT(world_size),
      .least = 1,
      .most = RTL_MOST_RANKS,
      .help = "how many ranks the job has (default: as the traces say)"},
     {.name = "gpus-per-node",
-     .type = CLI_COUNT,
+     .type = RTL_OPTION_COUNT,
      AT(gpus_per_node),
      .least = 1,
      .help =
          "tells groups within a machine from those across several (default: as the traces say)"},
     {.name = "agg-metrics",
-     .type = CLI_WORDS,
+     .type = RTL_OPTION_WORDS,
      AT(statistics),
      .value = "NAME...",
      .help = "the summaries' statistics, from mean, median, min, max, std and sum (default: the "
              "first four)"},
     {.name = "all2allv-heatmap",
-     .type = CLI_FLAG,
+     .type = RTL_OPTION_FLAG,
      AT(heat_map),
      .help = "add what each rank sent to each other in uneven all-to-alls"},
     {.name = "detailed-analysis",
-     .type = CLI_FLAG,
+     .type = RTL_OPTION_FLAG,
      AT(details),
      .help = "list every kernel and collective, even if there are over a million"},
-    {.name = "summaries-only", .type = CLI_FLAG, AT(no_details), .help = "list none"},
+    {.name = "summaries-only", .type = RTL_OPTION_FLAG, AT(no_details), .help = "list none"},
+    {0},
 };
 
-static const struct cli_option statistic_choice = {.type = CLI_CHOICE,
+static const struct rtl_option statistic_choice = {.type = RTL_OPTION_CHOICE,
                                                    .choices = rtl_statistic_names};
 
 bool rtl_collective_options_check(const struct rtl_collective_options *options,
                                   struct rtl_error *err)
 {
     for (size_t i = 0; i < options->statistics.count; i++)
-        if (!cli_set_value(&statistic_choice, &(int){0}, options->statistics.items[i], err))
+        if (!rtl_option_set(&statistic_choice, &(int){0}, options->statistics.items[i], err))
             return rtl_error_prefix(err, "--agg-metrics");
     return !options->details || !options->no_details ||
            rtl_fail(err, "--detailed-analysis and --summaries-only contradict each other");
@@ -126,8 +126,8 @@ static bool fill_view(struct rtl_job_view *view, const struct rtl_collective_opt
         struct rtl_error checked_before;
         int statistic = i;
         if (options->statistics.count)
-            cli_set_value(&statistic_choice, &statistic, options->statistics.items[i],
-                          &checked_before);
+            rtl_option_set(&statistic_choice, &statistic, options->statistics.items[i],
+                           &checked_before);
         ok = RTL_PUSH(&view->statistics, statistic);
     }
     for (uint32_t i = 0; ok && i < job->collectives.count; i++) {
@@ -187,9 +187,8 @@ static void add_sheets(struct rtl_job_view *view, const struct rtl_collective_op
 bool rtl_add_collective_sheets(struct rtl_job *job, const struct rtl_collective_options *options,
                                bool compat, struct rtl_book *book, struct rtl_error *err)
 {
-    struct rtl_job_view *view = calloc(1, sizeof *view);
-    if (!view || !rtl_book_keep(book, view, destroy_view)) {
-        free(view);
+    struct rtl_job_view *view = rtl_book_allocate(book, sizeof *view, destroy_view);
+    if (!view) {
         rtl_job_free(job);
         return rtl_fail_memory(err);
     }
@@ -236,18 +235,16 @@ const struct rtl_sheet rtl_sheet_collectives = {
 
 static bool add_of_all_ranks(struct rtl_sheet_input *input, struct rtl_error *err)
 {
-    const struct rtl_collective_options among_all = {
+    const struct rtl_collective_options defaults = {
         .charts = input->options->charts, .world_size = RTL_UNKNOWN, .gpus_per_node = RTL_UNKNOWN};
     struct rtl_job job = {0};
     bool ok = rtl_job_add_trace(&job, input->trace, false, err);
-    if (!ok || (input->everything && job.ranks.count < 2)) {
+    if (!ok || job.ranks.count < 2) {
         rtl_job_free(&job);
         return ok;
     }
     rtl_job_number_ranks(&job, &(struct rtl_rank_hint){RTL_UNKNOWN, false});
-    return rtl_add_collective_sheets(&job,
-                                     input->everything ? &among_all : &input->options->collectives,
-                                     false, input->book, err);
+    return rtl_add_collective_sheets(&job, &defaults, false, input->book, err);
 }
 
 const struct rtl_sheet rtl_sheet_ranks = {

@@ -7,13 +7,13 @@
 #include "options/options.h"
 
 struct rtl_collective_options {
-    struct cli_texts statistics;       /* none means mean, median, min and max */
+    struct rtl_texts statistics;       /* none means mean, median, min and max */
     int64_t world_size, gpus_per_node; /* or RTL_UNKNOWN */
     bool heat_map, details, no_details;
     bool charts; /* add what a page draws */
 };
 
-extern const struct cli_option cli_collective_options[6];
+extern const struct rtl_option rtl_collective_option_rows[];
 bool rtl_collective_options_check(const struct rtl_collective_options *options,
                                   struct rtl_error *err);
 

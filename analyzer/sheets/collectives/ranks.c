@@ -1,7 +1,7 @@
 /* The sheets with rows for each rank. */
-#include "base/number.h"
 #include "model/cell.h"
 #include "sheets/collectives/view.h"
+#include "text/number.h"
 
 #include <inttypes.h>
 #include <math.h>

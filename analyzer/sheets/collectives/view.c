@@ -46,7 +46,7 @@ struct rtl_sync_figures rtl_sync_figures_of(const struct rtl_job *job,
                                             const struct rtl_collective *collective)
 {
     const struct rtl_message *message = rtl_job_arrival(job, collective, 0).message;
-    const struct rtl_collective_kind *kind = rtl_kind_of(job, message);
+    const struct rtl_collective_kind *kind = rtl_collective_kind_of(job, message);
     struct rtl_sync_figures figures = {rtl_measure(job, collective), message, NAN, NAN, NAN};
     if (!kind)
         return figures;

@@ -52,7 +52,7 @@ static bool describe_operands(struct rtl_jax_view *view,
 
 static bool describe_sites(struct rtl_jax_view *view)
 {
-    const struct cli_texts *keywords = &view->input->options->keywords;
+    const struct rtl_texts *keywords = &view->input->options->keywords;
     size_t without_hlo = 0, listed = 0;
     for (size_t i = 0; i < view->xla.sites.count; i++) {
         const struct rtl_hlo_instruction *instruction = view->xla.sites.items[i].instruction;
@@ -188,7 +188,7 @@ static bool add_sheets(struct rtl_sheet_input *input, struct rtl_error *err)
 
 static bool is_wanted(const struct rtl_sheet_input *input)
 {
-    return !input->everything || rtl_trace_is_of_xla(input->trace);
+    return !input->list->is_exhaustive || rtl_trace_is_of_xla(input->trace);
 }
 
 const struct rtl_sheet rtl_sheet_xla = {

@@ -1,6 +1,6 @@
 /* XLA's kernels one by one, and by name, category and shapes. */
-#include "base/number.h"
 #include "sheets/jax/jax.h"
+#include "text/number.h"
 
 #define INPUT_COLUMNS                                                             \
     {"Input Dims", RTL_COL_TEXT, "the sizes of its instruction's operands"},      \

@@ -1,22 +1,5 @@
 #include "sheets/pytorch/comparison.h"
 
-#include "options/selection.h"
-
-#include <inttypes.h>
-
-static void pass_on_flaws(const struct rtl_trace *trace, struct rtl_book *book)
-{
-    for (size_t i = 0; i < trace->warnings.count; i++)
-        rtl_book_remark(book, "%s: warning: %s", trace->path,
-                        rtl_trace_text(trace, trace->warnings.items[i]));
-    for (size_t i = 0; i < trace->flaws.count; i++) {
-        const struct rtl_flaw_count *each = &trace->flaws.items[i];
-        rtl_book_remark(book, "%s: warning: %s %" PRId64 " %s", trace->path,
-                        each->flaw->dropped ? "dropped" : "repaired", each->count,
-                        each->flaw->description);
-    }
-}
-
 static bool remark_if_incomplete(const struct rtl_tree *tree, struct rtl_book *book,
                                  struct rtl_error *err)
 {
@@ -31,40 +14,24 @@ static bool remark_if_incomplete(const struct rtl_tree *tree, struct rtl_book *b
     return ok;
 }
 
-static bool read_other(struct rtl_pytorch_view *view, struct rtl_error *err)
+bool rtl_compare_trees(struct rtl_tree *tree, struct rtl_tree *other_tree, struct rtl_book *book,
+                       struct rtl_comparison **comparison, struct rtl_error *err)
 {
-    const struct rtl_pytorch_options *options = view->options;
-    const struct cli_selection *selection = options->selection;
-    struct rtl_comparison *other = view->comparison;
-    bool selects = selection && cli_selection_given(selection);
-    unsigned unwanted =
-        selects ? 0 : rtl_report_unwanted(view->input->report, view->input->options);
-    return view->input->trace->read_another(options->comparison_path, unwanted, &other->trace,
-                                            err) &&
-           (!selects || cli_selection_apply(other->trace, selection, err)) &&
-           rtl_view_build_tree(view, other->trace, options->comparison_capture_folder, &other->tree,
-                               err);
-}
-
-bool rtl_view_compare(struct rtl_pytorch_view *view, struct rtl_error *err)
-{
-    struct rtl_comparison *other = view->comparison = calloc(1, sizeof *other);
-    struct rtl_book *book = view->input->book;
+    struct rtl_comparison *other = *comparison = calloc(1, sizeof *other);
     if (!other)
         return rtl_fail_memory(err);
-    if (!read_other(view, err))
-        return false;
+    other->tree = other_tree;
+    other->trace = other_tree->trace;
     if (!other->tree->work.count)
         return rtl_fail(err, "%s: the %s has no GPU events (kernels, copies or fills) to compare",
                         other->trace->path, other->trace->selection ? "selection" : "trace");
-    pass_on_flaws(other->trace, book);
-    if (!view->tree->operator_count != !other->tree->operator_count)
+    if (!tree->operator_count != !other->tree->operator_count)
         rtl_book_remark(book,
                         "only %s has operators, so little can be matched; rtl compare sets the "
                         "two traces' kernels side by side",
-                        other->tree->operator_count ? other->trace->path : view->tree->trace->path);
+                        other->tree->operator_count ? other->trace->path : tree->trace->path);
     return remark_if_incomplete(other->tree, book, err) &&
-           rtl_diff_trees(&other->diff, view->tree, other->tree, err);
+           rtl_diff_trees(&other->diff, tree, other->tree, err);
 }
 
 void rtl_comparison_destroy(struct rtl_comparison *comparison)
@@ -75,8 +42,6 @@ void rtl_comparison_destroy(struct rtl_comparison *comparison)
     rtl_map_free(&comparison->literals);
     rtl_map_free(&comparison->joined_names);
     rtl_strtab_free(&comparison->names);
-    rtl_tree_destroy(comparison->tree);
-    rtl_trace_destroy(comparison->trace);
     free(comparison);
 }
 

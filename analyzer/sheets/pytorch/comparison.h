@@ -14,8 +14,9 @@ struct rtl_comparison {
     struct rtl_map joined_names; /* by a name of each side */
 };
 
-/* Reads the trace that the options name into the view, which destroys it whatever the result. */
-bool rtl_view_compare(struct rtl_pytorch_view *view, struct rtl_error *err);
+/* Matches two trees, which it borrows. Destroy `*comparison` whatever the outcome. */
+bool rtl_compare_trees(struct rtl_tree *tree, struct rtl_tree *other_tree, struct rtl_book *book,
+                       struct rtl_comparison **comparison, struct rtl_error *err);
 void rtl_comparison_destroy(struct rtl_comparison *comparison); /* accepts NULL */
 
 /* "a", or "a | b" if the two differ, without line numbers; an id in `names`. Either may be 0. */
@@ -35,8 +36,5 @@ static inline int64_t rtl_meeting_number(const struct rtl_meeting *meeting)
 /* The next cell: one of an operator's inputs, in Python's spelling. */
 void rtl_comparison_argument_cell(struct rtl_pytorch_view *view, int side, struct rtl_table *table,
                                   rtl_str json);
-
-extern const struct rtl_sheet rtl_sheet_diff_by_operator, rtl_sheet_diff_by_call,
-    rtl_sheet_diff_tree;
 
 #endif

@@ -1,6 +1,6 @@
 /* The cells that list a row's kernels, or those that overlap them, with their times. */
-#include "base/text.h"
 #include "sheets/pytorch/grouping.h"
+#include "text/escape.h"
 
 #include <math.h>
 

@@ -45,7 +45,7 @@ static unsigned traits_of_options(const struct rtl_pytorch_view *view)
 {
     const struct rtl_pytorch_options *options = view->options;
     return (options->by_module ? RTL_BY_MODULE : 0) | (view->comparison ? RTL_WITH_COMPARISON : 0) |
-           (view->input->report == &rtl_report_inference ? RTL_FOR_INFERENCE : 0) |
+           (view->input->list->is_for_inference ? RTL_FOR_INFERENCE : 0) |
            (options->by_kernel_count ? RTL_BY_KERNEL_COUNT : 0) |
            (options->recompute ? RTL_BY_RECOMPUTED : 0) |
            (options->first_occurrence ? RTL_WITH_FIRST_START : 0) |

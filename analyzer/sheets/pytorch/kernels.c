@@ -90,7 +90,7 @@ static bool fill_summary(struct rtl_sheet_input *input, struct rtl_table *table,
 /* Without operators, the kernels are all that there is to show. */
 static bool wants_summary(const struct rtl_sheet_input *input)
 {
-    if (input->everything)
+    if (input->list->is_exhaustive)
         return input->has_operators;
     return input->options->pytorch.kernel_summary ||
            (!input->has_operators && !input->options->compat);
@@ -168,7 +168,7 @@ static bool fill_short(struct rtl_sheet_input *input, struct rtl_table *table,
 
 static bool wants_short(const struct rtl_sheet_input *input)
 {
-    return input->everything ? input->has_operators : input->options->kernels.short_study;
+    return input->list->is_exhaustive ? input->has_operators : input->options->kernels.short_study;
 }
 
 const struct rtl_sheet rtl_sheet_short_kernels_by_operator = {

@@ -1,7 +1,7 @@
 /* The cells that set a row's GPU time against that of the same place in a second trace. */
-#include "base/digits.h"
 #include "sheets/pytorch/comparison.h"
 #include "sheets/pytorch/grouping.h"
+#include "text/digits.h"
 
 #include <math.h>
 

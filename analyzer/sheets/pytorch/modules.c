@@ -1,6 +1,6 @@
 #include "sheets/pytorch/modules.h"
 
-#include "base/number.h"
+#include "text/number.h"
 
 rtl_str rtl_without_instance_numbers(struct rtl_trace *trace, const char *name)
 {

@@ -71,7 +71,7 @@ static bool add_families(struct rtl_sheet_input *input, struct rtl_error *err)
     RTL_SORT(&families.list, in_sheet_order);
     for (size_t i = 0; ok && i < families.list.count; i++) {
         const char *name = families.list.items[i].name;
-        if (input->report == &rtl_report_inference && strcmp(name, "Normalization") == 0)
+        if (input->list->is_for_inference && strcmp(name, "Normalization") == 0)
             name = "Normalization_fwd";
         ok = add_tables(view, name, &families.list.items[i].charges, &rtl_layout_family,
                         view->options->most_roofline_rows, err);

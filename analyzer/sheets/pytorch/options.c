@@ -2,9 +2,139 @@
 
 #include "analysis/operators/peaks.h"
 #include "analysis/operators/types.h"
-#include "model/event.h"
 
 #include <stdio.h>
+
+#define AT(field) .offset = offsetof(struct rtl_pytorch_options, field)
+
+const struct rtl_option rtl_pytorch_option_rows[] = {
+    {.name = "enable-kernel-summary",
+     .type = RTL_OPTION_FLAG,
+     AT(kernel_summary),
+     .help = "add a sheet of kernels by the operator that launched them"},
+    {.name = "disable-coll-analysis",
+     .type = RTL_OPTION_FLAG,
+     AT(no_collectives),
+     .help = "leave out coll_analysis, the sheet of collectives"},
+    {.name = "include-unlinked-kernels",
+     .type = RTL_OPTION_FLAG,
+     AT(with_unlinked),
+     .help = "count GPU work whose launch is not on record in the timeline"},
+    {.name = "micro-idle-thresh-us",
+     .type = RTL_OPTION_MICROS,
+     AT(micro_idle_ns),
+     .help = "split idle time into gaps under this many microseconds, and the rest"},
+    {.name = "include-overlap-info",
+     .type = RTL_OPTION_FLAG,
+     AT(overlap),
+     .help = "add sheets whose rows are split by the kernels that overlap them"},
+    {.name = "detect-recompute",
+     .type = RTL_OPTION_FLAG,
+     AT(recompute),
+     .help = "split rows by whether activation checkpointing recomputed them"},
+    {.name = "group-by-num-kernels",
+     .type = RTL_OPTION_FLAG,
+     AT(by_kernel_count),
+     .help = "split rows by how many kernels a call launched"},
+    {.name = "include-first-occurrence-time",
+     .type = RTL_OPTION_FLAG,
+     AT(first_occurrence),
+     .help = "say in ops_unique_args when each row's first call began"},
+    {.name = "include-call-stack",
+     .type = RTL_OPTION_FLAG,
+     AT(call_stack),
+     .help = "add Python call stacks to unified_perf_summary"},
+    {.name = "enable-pseudo-ops",
+     .type = RTL_OPTION_FLAG,
+     AT(pseudo_operators),
+     .help = "model the parts of fused expert and attention operators one by one"},
+    {.name = "topk-ops",
+     .type = RTL_OPTION_COUNT,
+     AT(most_operators),
+     .least = 1,
+     .help = "keep only the N longest rows of ops_unique_args"},
+    {.name = "topk-roofline-ops",
+     .type = RTL_OPTION_COUNT,
+     AT(most_roofline_rows),
+     .least = 1,
+     .help = "keep only the N longest rows of each roofline sheet"},
+    {.name = "topk-short-kernels",
+     .type = RTL_OPTION_COUNT,
+     AT(most_short_kernels),
+     .least = 1,
+     .help = "keep only the N longest rows of short kernels by operator"},
+    {.name = "extension-file",
+     .type = RTL_OPTION_TEXT,
+     AT(extension_path),
+     .value = "FILE",
+     .help = "add the operator models in a JSON file"},
+    {.name = "enable-origami",
+     .type = RTL_OPTION_FLAG,
+     AT(simulates),
+     .help = "add GEMM and attention times from rtl's own tile-and-wave model"},
+    {.name = "comparison-json-path",
+     .type = RTL_OPTION_TEXT,
+     AT(comparison_path),
+     .value = "TRACE",
+     .help = "match the call tree with this trace's, and add diff_stats and columns of changes"},
+    {.name = "python-path",
+     .type = RTL_OPTION_TEXT,
+     AT(python_path),
+     .value = "PATH",
+     .help = "not needed, since the simulation is built in"},
+    {.name = "inductor-cache-dir",
+     .type = RTL_OPTION_TEXT,
+     AT(inductor_cache),
+     .value = "FOLDER",
+     .help = "not used: a compiled kernel's sizes come from the trace"},
+    {0},
+};
+
+const struct rtl_option rtl_peak_option_rows[] = {
+    {.name = "dtype",
+     .type = RTL_OPTION_TEXT,
+     AT(assumed_type),
+     .value = "TYPE",
+     .help = "the tensors' type, such as bf16, where the trace has only their sizes"},
+    {.name = "gpu-arch-platform",
+     .type = RTL_OPTION_TEXT,
+     AT(peaks_name),
+     .value = "GPU",
+     .help = "take this GPU's built-in peak rates, such as MI300X's (default: the trace's GPU's)"},
+    {.name = "gpu-arch-json-path",
+     .type = RTL_OPTION_TEXT,
+     AT(peaks_path),
+     .value = "FILE",
+     .help = "take the peak rates from a JSON file"},
+    {0},
+};
+
+const struct rtl_option rtl_module_option_rows[] = {
+    {.name = "group-by-parent-module",
+     .type = RTL_OPTION_FLAG,
+     AT(by_module),
+     .help = "split the operator sheets' rows by the nn.Module that made the call"},
+    {0},
+};
+
+const struct rtl_option rtl_capture_option_rows[] = {
+    {.name = "capture-folder",
+     .type = RTL_OPTION_TEXT,
+     AT(capture_folder),
+     .value = "FOLDER",
+     .help =
+         "traces of the graphs' capture, which give replayed kernels their operators and shapes"},
+    {0},
+};
+
+const struct rtl_option rtl_other_capture_option_rows[] = {
+    {.name = "comparison-capture-folder",
+     .type = RTL_OPTION_TEXT,
+     AT(comparison_capture_folder),
+     .value = "FOLDER",
+     .help = "the same for the trace that it is compared with"},
+    {0},
+};
 
 static bool check_platform(const char *name, struct rtl_error *err)
 {

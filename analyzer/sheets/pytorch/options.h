@@ -2,11 +2,7 @@
 #ifndef RTL_SHEETS_PYTORCH_OPTIONS_H
 #define RTL_SHEETS_PYTORCH_OPTIONS_H
 
-#include "base/error.h"
-
-#include <stdint.h>
-
-struct cli_selection;
+#include "options/options.h"
 
 /* A number that is RTL_UNKNOWN, and a text that is NULL, was not given. */
 struct rtl_pytorch_options {
@@ -17,10 +13,12 @@ struct rtl_pytorch_options {
     const char *python_path, *inductor_cache;
     bool by_module;
     const char *capture_folder, *comparison_path, *comparison_capture_folder;
-    const struct cli_selection *selection; /* for the second trace; may be NULL */
     bool diff_tree;
     int64_t diff_rows;
 };
+
+extern const struct rtl_option rtl_pytorch_option_rows[], rtl_peak_option_rows[],
+    rtl_module_option_rows[], rtl_capture_option_rows[], rtl_other_capture_option_rows[];
 
 static inline bool rtl_pytorch_needs_frames(const struct rtl_pytorch_options *options)
 {

@@ -6,8 +6,8 @@
 #include "analysis/charges/charges.h"
 #include "analysis/operators/call.h"
 #include "analysis/operators/types.h"
-#include "base/text.h"
 #include "sheets/pytorch/view.h"
+#include "text/escape.h"
 
 static const struct rtl_column columns[] = {
     {"index", RTL_COL_INTEGER, "the number that --op takes"},

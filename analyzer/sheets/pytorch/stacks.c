@@ -1,7 +1,7 @@
 /* The cells that say which Python code called an operator. */
-#include "base/number.h"
 #include "sheets/pytorch/grouping.h"
 #include "sheets/pytorch/modules.h"
+#include "text/number.h"
 
 /* Names, outermost first. Each is interned, so equal names have equal addresses. */
 struct stack {

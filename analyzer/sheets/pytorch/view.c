@@ -2,29 +2,18 @@
 
 #include "analysis/tree/pseudo.h"
 #include "model/selection.h"
-#include "settings/settings.h"
-#include "sheets/pytorch/captures.h"
 #include "sheets/pytorch/comparison.h"
 
 static bool choose_models(struct rtl_pytorch_view *view, struct rtl_ledger_options *chosen,
                           struct rtl_error *err)
 {
-    const struct rtl_pytorch_options *options = view->options;
-    struct rtl_operators *given = view->input->options->operators;
-    *chosen = (struct rtl_ledger_options){.assumed_type = options->assumed_type,
-                                          .simulates = options->simulates};
-    chosen->operators = view->operators = given ? given : rtl_operators_create();
-    if (!view->operators)
-        return rtl_fail_memory(err);
-    view->operators_added_before = rtl_operators_added(view->operators);
-    if (options->extension_path &&
-        !rtl_extension_read(options->extension_path, view->operators, err))
-        return false;
-    if (!options->peaks_path && !options->peaks_name)
-        return true;
-    chosen->peaks = &view->given_peaks;
-    return options->peaks_path ? rtl_peaks_read(options->peaks_path, &view->given_peaks, err)
-                               : rtl_peaks_named(options->peaks_name, &view->given_peaks);
+    const struct rtl_sheet_sources *sources = view->input->sources;
+    view->operators = sources->operators ? sources->operators : rtl_operators_create();
+    *chosen = (struct rtl_ledger_options){.operators = view->operators,
+                                          .peaks = sources->peaks,
+                                          .assumed_type = view->options->assumed_type,
+                                          .simulates = view->options->simulates};
+    return view->operators || rtl_fail_memory(err);
 }
 
 static bool selects_a_time(const struct rtl_trace *trace)
@@ -42,9 +31,9 @@ static void measure_span(struct rtl_pytorch_view *view)
         any_linked = rtl_tree_node(tree, tree->work.items[i])->parent != 0;
     /* Only PyTorch's profiler records work from before it started; a selection cuts launches off.
      */
-    view->counts_unlinked = view->options->with_unlinked ||
-                            view->input->report == &rtl_report_jax || !any_linked ||
-                            tree->ranges_are_operators || selects_a_time(tree->trace);
+    view->counts_unlinked = view->options->with_unlinked || view->input->list->counts_unlinked ||
+                            !any_linked || tree->ranges_are_operators ||
+                            selects_a_time(tree->trace);
     int64_t start_ns = RTL_TIME_LIMIT, end_ns = -RTL_TIME_LIMIT;
     for (size_t i = 0; i < tree->work.count; i++) {
         const struct rtl_node *node = rtl_tree_node(tree, tree->work.items[i]);
@@ -56,30 +45,32 @@ static void measure_span(struct rtl_pytorch_view *view)
     view->span_ns = RTL_MAX(end_ns - start_ns, 0);
 }
 
-bool rtl_view_build_tree(struct rtl_pytorch_view *view, struct rtl_trace *trace,
-                         const char *capture_folder, struct rtl_tree **tree, struct rtl_error *err)
+static bool build_tree(struct rtl_pytorch_view *view, struct rtl_subject *subject,
+                       struct rtl_error *err)
 {
     const struct rtl_tree_options wanted = {
-        .python_frames = rtl_report_needs_frames(view->input->report, view->input->options)};
-    return rtl_tree_build(trace, &wanted, tree, err) &&
-           (!capture_folder || rtl_restore_graphs(*tree, capture_folder, view->input->book, err)) &&
-           (!view->options->pseudo_operators || rtl_tree_add_pseudo_operators(*tree, err));
+        .python_frames = rtl_sheets_need_frames(view->input->list, view->input->options)};
+    return (subject->tree || rtl_tree_build(subject->trace, &wanted, &subject->tree, err)) &&
+           (!view->options->pseudo_operators || rtl_tree_add_pseudo_operators(subject->tree, err));
 }
 
 static bool fill_view(struct rtl_pytorch_view *view, struct rtl_error *err)
 {
     const struct rtl_pytorch_options *options = view->options;
     struct rtl_ledger_options models;
-    if (!choose_models(view, &models, err) ||
-        !rtl_view_build_tree(view, view->input->trace, options->capture_folder, &view->tree, err) ||
-        (options->comparison_path && !rtl_view_compare(view, err)) ||
+    struct rtl_subject *own = &view->input->sources->subjects[0], *other = own + 1;
+    if (!choose_models(view, &models, err) || !build_tree(view, own, err))
+        return false;
+    view->tree = own->tree;
+    if ((other->trace && !(build_tree(view, other, err) &&
+                           rtl_compare_trees(view->tree, other->tree, view->input->book,
+                                             &view->comparison, err))) ||
         !rtl_ledger_init(&view->ledger, view->tree, &models, err))
         return false;
     measure_span(view);
     if (options->overlap)
         rtl_overlaps_find(&view->overlaps, view->tree, view->counts_unlinked);
-    const struct rtl_report *report = view->input->report;
-    if (report != &rtl_report_diff && report != &rtl_report_jax && report != &rtl_report_replay)
+    if (!view->input->list->skips_tree_remarks)
         rtl_view_add_remarks(view);
     return !view->tree->out_of_memory || rtl_fail_memory(err);
 }
@@ -90,7 +81,7 @@ struct rtl_pytorch_view *rtl_pytorch_view(struct rtl_sheet_input *input, struct 
         return input->pytorch;
     input->pytorch = malloc(sizeof *input->pytorch);
     if (!input->pytorch) {
-        (void)rtl_fail_memory(err);
+        rtl_fail_memory(err);
         return NULL;
     }
     *input->pytorch =
@@ -106,17 +97,14 @@ void rtl_pytorch_view_destroy(struct rtl_pytorch_view *view)
     rtl_map_free(&view->literals);
     rtl_overlaps_free(&view->overlaps);
     rtl_ledger_free(&view->ledger);
-    rtl_tree_destroy(view->tree);
-    if (view->input->options->operators)
-        rtl_operators_keep(view->operators, view->operators_added_before);
-    else
+    if (!view->input->sources->operators)
         rtl_operators_destroy(view->operators);
     free(view);
 }
 
 bool rtl_wants_pytorch_sheet(const struct rtl_sheet_input *input)
 {
-    return !input->everything || input->has_operators ||
+    return !input->list->is_exhaustive || input->has_operators ||
            rtl_pytorch_options_given(&input->options->pytorch);
 }
 

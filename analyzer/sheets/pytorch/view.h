@@ -10,8 +10,6 @@ struct rtl_pytorch_view {
     const struct rtl_pytorch_options *options;
     struct rtl_tree *tree;
     struct rtl_operators *operators;
-    size_t operators_added_before; /* so that an extension file does not stay in a program's set */
-    struct rtl_peaks given_peaks;
     struct rtl_ledger ledger;
     struct rtl_overlaps overlaps;      /* if the options ask for them */
     bool counts_unlinked;              /* in the timeline */
@@ -22,6 +20,8 @@ struct rtl_pytorch_view {
 
 /* The input's view, made if it is the first call; NULL on failure. The report destroys it. */
 struct rtl_pytorch_view *rtl_pytorch_view(struct rtl_sheet_input *input, struct rtl_error *err);
+
+void rtl_pytorch_view_destroy(struct rtl_pytorch_view *view); /* accepts NULL */
 
 /* A report of everything has these sheets only if there are operators, or options for them. */
 bool rtl_wants_pytorch_sheet(const struct rtl_sheet_input *input);
@@ -42,10 +42,6 @@ void rtl_argument_cell(struct rtl_pytorch_view *view, struct rtl_table *table, r
 /* The same for any trace, whose spellings `literals` remembers. */
 void rtl_literal_cell(struct rtl_trace *trace, struct rtl_map *literals, struct rtl_table *table,
                       rtl_str json, bool as_lists);
-
-/* A trace's tree as the options want it. `capture_folder` may be NULL. */
-bool rtl_view_build_tree(struct rtl_pytorch_view *view, struct rtl_trace *trace,
-                         const char *capture_folder, struct rtl_tree **tree, struct rtl_error *err);
 
 /* The rows of rtl_sheet_class_timeline, or of its twin by GPU, for a table with its columns. */
 bool rtl_fill_class_timeline(struct rtl_sheet_input *input, struct rtl_table *table, bool by_gpu,

@@ -7,13 +7,6 @@
 #include <unistd.h>
 
 enum { BUFFERED_PAGES = 64, LOCK_PAGE = (1 << 30) / PAGE_BYTES + 1 /* which SQLite never uses */ };
-enum {
-    CHANGES_AT = 24,
-    SIZE_AT = 28,
-    USER_VERSION_AT = 60,
-    SIZE_VALID_FOR_AT = 92,
-    HEADER_BYTES = 100
-};
 
 struct graft {
     struct rtl_rpd_writer *writer;
@@ -172,17 +165,17 @@ static void make_table(struct graft *graft, enum leaves_table table)
 /* The user version says that the graft is done, until the finish drops the list. */
 static void write_header(struct graft *graft)
 {
-    uint8_t header[HEADER_BYTES];
+    uint8_t header[RTL_FILE_HEADER_BYTES];
     errno = EIO;
     if (pread(graft->database_fd, header, sizeof header, 0) != sizeof header) {
         graft->error = errno;
         return;
     }
-    const uint32_t changes = page_get_number(header + CHANGES_AT) + 1;
-    page_put_number(header + CHANGES_AT, changes);
-    page_put_number(header + SIZE_VALID_FOR_AT, changes);
-    page_put_number(header + SIZE_AT, graft->pages);
-    page_put_number(header + USER_VERSION_AT, 1);
+    const uint32_t changes = rtl_get_u32(header + RTL_CHANGES_AT) + 1;
+    rtl_put_u32(header + RTL_CHANGES_AT, changes);
+    rtl_put_u32(header + RTL_COUNT_VALID_FOR_AT, changes);
+    rtl_put_u32(header + RTL_PAGE_COUNT_AT, graft->pages);
+    rtl_put_u32(header + RTL_USER_VERSION_AT, 1);
     write_at(graft, header, sizeof header, 1);
 }
 

@@ -1,11 +1,10 @@
 #include "collector/sinks/database/pages.h"
 
-#include "base/btree.h"
+#include "sqlite/btree.h"
 
 #include <endian.h>
 #include <string.h>
 
-enum { LEAF = 13, INTERIOR = 5, LEAF_HEADER = 8, INTERIOR_HEADER = 12 };
 enum { CELLS_AT = 3, CONTENT_AT = 5, LAST_CHILD_AT = 8 };
 enum { TYPE_NULL = 0, TYPE_ZERO = 8, TYPE_ONE = 9, TYPE_EMPTY_TEXT = 13 };
 /* A record's size then takes one byte. */
@@ -13,28 +12,6 @@ enum { MOST_RECORD_BYTES = 1 + PAGE_MOST_COLUMNS + 8 * (PAGE_MOST_COLUMNS - 1), 
 _Static_assert(MOST_RECORD_BYTES < 128, "a varint of one byte");
 
 static const uint8_t size_of_type[16] = {0, 1, 2, 3, 4, 6, 8};
-
-static unsigned get_short(const uint8_t *from)
-{
-    return (unsigned)from[0] << 8 | from[1];
-}
-
-static void put_short(uint8_t *to, size_t number)
-{
-    to[0] = (uint8_t)(number >> 8);
-    to[1] = (uint8_t)number;
-}
-
-uint32_t page_get_number(const uint8_t *from)
-{
-    return get_short(from) << 16 | get_short(from + 2);
-}
-
-void page_put_number(uint8_t *to, uint32_t number)
-{
-    put_short(to, number >> 16);
-    put_short(to + 2, number);
-}
 
 /* Seven bits to a byte, highest first; a ninth byte has eight. */
 static size_t id_bytes(uint64_t id)
@@ -59,25 +36,25 @@ static void begin(struct page *page, uint8_t kind)
 {
     memset(page, 0, sizeof *page);
     page->bytes[0] = kind;
-    put_short(page->bytes + CONTENT_AT, PAGE_BYTES);
+    rtl_put_u16(page->bytes + CONTENT_AT, PAGE_BYTES);
 }
 
 /* Cells fill a page from its end, and offsets from its header. NULL unless `spare` bytes stay. */
 static uint8_t *make_room(struct page *page, size_t header, size_t size, size_t spare)
 {
-    const size_t count = get_short(page->bytes + CELLS_AT);
-    const size_t content = get_short(page->bytes + CONTENT_AT);
+    const size_t count = rtl_get_u16(page->bytes + CELLS_AT);
+    const size_t content = rtl_get_u16(page->bytes + CONTENT_AT);
     if (header + 2 * (count + 1) + spare + size > content)
         return NULL;
-    put_short(page->bytes + header + 2 * count, content - size);
-    put_short(page->bytes + CONTENT_AT, content - size);
-    put_short(page->bytes + CELLS_AT, count + 1);
+    rtl_put_u16(page->bytes + header + 2 * count, content - size);
+    rtl_put_u16(page->bytes + CONTENT_AT, content - size);
+    rtl_put_u16(page->bytes + CELLS_AT, count + 1);
     return page->bytes + content - size;
 }
 
 void leaf_begin(struct page *leaf)
 {
-    begin(leaf, LEAF);
+    begin(leaf, RTL_LEAF_PAGE);
 }
 
 static uint8_t type_of(int64_t value)
@@ -104,7 +81,7 @@ bool leaf_add(struct page *leaf, struct page_row row)
     for (int column = 1; column < row.count; column++)
         record += size_of_type[types[column] = type_of(row.values[column])];
     const size_t size = 1 + id_bytes(id) + record;
-    uint8_t *const cell = make_room(leaf, LEAF_HEADER, size, sizeof(uint64_t));
+    uint8_t *const cell = make_room(leaf, RTL_LEAF_HEADER_BYTES, size, sizeof(uint64_t));
     if (!cell)
         return false;
     uint8_t *to = cell + size;
@@ -129,8 +106,9 @@ bool leaf_add(struct page *leaf, struct page_row row)
 
 static unsigned rows_in(const struct page *leaf)
 {
-    const unsigned count = get_short(leaf->bytes + CELLS_AT);
-    return leaf->bytes[0] == LEAF && LEAF_HEADER + 2 * count < PAGE_BYTES ? count : 0;
+    const unsigned count = rtl_get_u16(leaf->bytes + CELLS_AT);
+    return leaf->bytes[0] == RTL_LEAF_PAGE && RTL_LEAF_HEADER_BYTES + 2 * count < PAGE_BYTES ? count
+                                                                                             : 0;
 }
 
 /* A copy, in which no damage can lead past the end. */
@@ -141,7 +119,8 @@ struct cell {
 static const uint8_t *read_cell(const struct page *leaf, unsigned index, struct cell *cell,
                                 int64_t *id)
 {
-    const size_t at = get_short(leaf->bytes + LEAF_HEADER + 2 * (size_t)index) % PAGE_BYTES;
+    const size_t at =
+        rtl_get_u16(leaf->bytes + RTL_LEAF_HEADER_BYTES + 2 * (size_t)index) % PAGE_BYTES;
     *cell = (struct cell){0};
     memcpy(cell, leaf->bytes + at, at + sizeof *cell > PAGE_BYTES ? PAGE_BYTES - at : sizeof *cell);
     return rtl_btree_varint(cell->bytes + 1, (uint64_t *)id);
@@ -177,14 +156,15 @@ int64_t leaf_value(const struct page *leaf, int64_t id, int column)
 
 void interior_make(struct page *page, const struct page_child *children, size_t count)
 {
-    _Static_assert(INTERIOR_HEADER + PAGE_MOST_CHILDREN * (6 + MOST_ID_BYTES) < PAGE_BYTES,
+    _Static_assert(RTL_INTERIOR_HEADER_BYTES + PAGE_MOST_CHILDREN * (6 + MOST_ID_BYTES) <
+                       PAGE_BYTES,
                    "all fit");
-    begin(page, INTERIOR);
+    begin(page, RTL_INTERIOR_PAGE);
     for (size_t i = 0; i + 1 < count; i++) {
         const uint64_t id = (uint64_t)children[i].last_id;
-        uint8_t *cell = make_room(page, INTERIOR_HEADER, 4 + id_bytes(id), 0);
-        page_put_number(cell, children[i].number);
+        uint8_t *cell = make_room(page, RTL_INTERIOR_HEADER_BYTES, 4 + id_bytes(id), 0);
+        rtl_put_u32(cell, children[i].number);
         put_id(cell + 4, id);
     }
-    page_put_number(page->bytes + LAST_CHILD_AT, children[count - 1].number);
+    rtl_put_u32(page->bytes + LAST_CHILD_AT, children[count - 1].number);
 }

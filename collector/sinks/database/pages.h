@@ -2,6 +2,8 @@
 #ifndef RTL_COLLECTOR_SINKS_DATABASE_PAGES_H
 #define RTL_COLLECTOR_SINKS_DATABASE_PAGES_H
 
+#include "sqlite/format.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -34,8 +36,5 @@ int64_t leaf_value(const struct page *leaf, int64_t id, int column);
 
 /* For two children or more. */
 void interior_make(struct page *page, const struct page_child *children, size_t count);
-
-uint32_t page_get_number(const uint8_t *from);
-void page_put_number(uint8_t *to, uint32_t number);
 
 #endif

@@ -1,8 +1,8 @@
 /* The records that name things: kernels, GPUs, queues, threads, and the tracer's notes. */
 #include "collector/sinks/database/store.h"
 
-#include "base/demangle.h"
 #include "collector/sinks/live/names.h"
+#include "text/demangle.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "collector/sinks/live/incident.h"
 
-#include "base/text.h"
 #include "collector/job/find.h"
 #include "model/cell.h"
 #include "spool/settings.h"
 #include "spool/system.h"
+#include "text/escape.h"
 
 #include <inttypes.h>
 
@@ -121,7 +121,7 @@ static void add_sibling(void *context, const char *folder)
     for (size_t i = 0; i < page->sibling_count; i++)
         is_new &= strcmp(folder, page->siblings[i]->folder) != 0;
     struct view *view = is_new ? calloc(1, sizeof *view) : NULL;
-    if (view && view_open(view, folder, NULL, &(struct rtl_error){""}) &&
+    if (view && view_open(view, folder, NULL, &(struct rtl_error){0}) &&
         view->job->launcher_pid == page->view->job->launcher_pid && view->job->is_one_rank &&
         world_size_of(view) == world_size_of(page->view)) {
         page->siblings[page->sibling_count++] = view;
@@ -303,8 +303,7 @@ void incident_print_fault(FILE *file, const struct view *view, const struct view
         fprintf(file, ", on GPU %d", fault->gpu);
     if (*cause) {
         fputs(": ", file);
-        rtl_print_text(file, cause);
-        fputc('\n', file);
+        rtl_print_line(file, cause);
     } else {
         fprintf(file, ", at address 0x%" PRIx64, fault->address);
         print_reasons(file, fault->reasons);

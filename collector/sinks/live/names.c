@@ -1,6 +1,6 @@
 #include "collector/sinks/live/names.h"
 
-#include "base/text.h"
+#include "text/escape.h"
 
 #include <inttypes.h>
 #include <limits.h>

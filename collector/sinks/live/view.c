@@ -1,10 +1,10 @@
 #include "collector/sinks/live/view.h"
 
 #include "analysis/collective.h"
-#include "base/text.h"
 #include "collector/decoder/decoder.h"
 #include "collector/job/spools.h"
 #include "spool/system.h"
+#include "text/escape.h"
 
 #include <dirent.h>
 #include <sys/mman.h>

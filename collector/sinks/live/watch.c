@@ -19,7 +19,7 @@ static struct view *fresh_view(struct collector *collector)
         view_refresh(&watch->view);
     else
         watch->has_view = view_open(&watch->view, collector->folder.path, collector->folder.job,
-                                    &(struct rtl_error){""});
+                                    &(struct rtl_error){0});
     return &watch->view;
 }
 

@@ -108,9 +108,10 @@ bool recorder_parse_limit(const char *text, int64_t *bytes, int64_t *ns, struct 
     const char *unit = text + strspn(text, "0123456789. ");
     *bytes = *ns = 0;
     if (*unit && strcmp(unit, "M") != 0 &&
-        cli_set_value(&(struct cli_option){.type = CLI_TIME}, ns, text, &(struct rtl_error){""}))
+        rtl_option_set(&(struct rtl_option){.type = RTL_OPTION_TIME}, ns, text,
+                       &(struct rtl_error){0}))
         return *ns > 0 || rtl_fail(err, "'%s' keeps nothing", text);
-    if (!*unit || !cli_set_value(&(struct cli_option){.type = CLI_SIZE}, bytes, text, err))
+    if (!*unit || !rtl_option_set(&(struct rtl_option){.type = RTL_OPTION_SIZE}, bytes, text, err))
         return rtl_fail(err, "'%s' is neither a time such as 30s nor a size such as 64M", text);
     return *bytes >= LEAST_BYTES || rtl_fail(err, "it takes at least %dM", LEAST_BYTES >> 20);
 }

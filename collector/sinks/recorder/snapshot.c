@@ -1,7 +1,7 @@
 #include "collector/sinks/recorder/snapshot.h"
 
-#include "base/draft.h"
 #include "collector/files.h"
+#include "io/draft.h"
 #include "spool/system.h"
 
 static void each_open_block(struct drain *drain, bool definitions,

@@ -2,7 +2,7 @@
 #include "analysis/operators/catalog.h"
 #include "analysis/operators/formula/internal.h"
 #include "base/array.h"
-#include "base/number.h"
+#include "text/number.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Expressions into trees, by precedence climbing. Functions that return a node fail with NULL. */
 #include "analysis/operators/formula/internal.h"
 #include "base/array.h"
-#include "base/number.h"
+#include "text/number.h"
 
 /* Together they bound the recursion here and in the evaluator. */
 enum { LENGTH_LIMIT = 2000, DEPTH_LIMIT = 64 };

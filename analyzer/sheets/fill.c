@@ -1,0 +1,167 @@
+#include "sheets/fill.h"
+
+#include "io/progress.h"
+#include "model/links.h"
+#include "model/scan.h"
+#include "sheets/charts.h"
+#include "sheets/pytorch/view.h"
+
+static const struct {
+    const char *lack, *remedy;
+} needs[RTL_NEEDS] = {
+    [RTL_NEEDS_GPU_WORK] = {"no timed GPU work",
+                            "record it with rtl trace, or rocprofv3 --kernel-trace"},
+    [RTL_NEEDS_KERNELS] = {"no timed kernels",
+                           "record them with rtl trace, or rocprofv3 --kernel-trace"},
+    [RTL_NEEDS_KERNEL_TOTALS] = {"no kernels",
+                                 "record them with rtl trace, or rocprofv3 --kernel-trace"},
+    [RTL_NEEDS_CALLS] = {"no HIP calls", "record them with rtl trace, or rocprofv3 --hip-trace"},
+    [RTL_NEEDS_LAUNCHES] = {"no GPU work that is tied to its launch",
+                            "record both with rtl trace, or rocprofv3 --hip-trace --kernel-trace"},
+    [RTL_NEEDS_COPY_SIZES] = {"no copies with their sizes",
+                              "record them with rtl trace, or rocprofv3 --memory-copy-trace"},
+    [RTL_NEEDS_GPU_EVENTS] = {"no GPU events (kernels, copies or fills)",
+                              "record them with rtl trace, or with ProfilerActivity.CUDA among "
+                              "torch.profiler's activities and no CUPTI counters"},
+    [RTL_NEEDS_OPERATORS] = {"no operators",
+                             "record them with ProfilerActivity.CPU among torch.profiler's "
+                             "activities, or with emit_nvtx or roctx ranges under rtl trace"},
+};
+
+struct contents {
+    bool has[RTL_NEEDS];
+    int64_t kernels;
+};
+
+static struct contents list_contents(const struct rtl_sheet_input *input)
+{
+    const struct rtl_trace *trace = input->trace;
+    struct contents contents = {.has[RTL_NEEDS_NOTHING] = true};
+    for (size_t i = 0; i < trace->ops.count; i++) {
+        const struct rtl_op *op = &trace->ops.items[i];
+        contents.kernels += op->kind == RTL_OP_KERNEL ? rtl_kernels_named(trace, op->name) : 0;
+        contents.has[RTL_NEEDS_GPU_WORK] |= op->kind != RTL_OP_OTHER;
+        contents.has[RTL_NEEDS_LAUNCHES] |= (op->flags & RTL_OP_HAS_LAUNCH) != 0;
+        contents.has[RTL_NEEDS_COPY_SIZES] |=
+            op->kind == RTL_OP_COPY && op->flags & RTL_OP_HAS_BYTES;
+    }
+    contents.has[RTL_NEEDS_KERNELS] = contents.has[RTL_NEEDS_KERNEL_TOTALS] = contents.kernels > 0;
+    for (size_t i = 0; i < trace->totals.count; i++)
+        contents.has[RTL_NEEDS_KERNEL_TOTALS] |= trace->totals.items[i].kind == RTL_TOTAL_KERNEL;
+    for (size_t i = 0; i < trace->slices.count; i++)
+        contents.has[RTL_NEEDS_CALLS] |= rtl_is_runtime_call(&trace->slices.items[i]);
+    contents.has[RTL_NEEDS_LAUNCHES] |=
+        input->options->launches.every_call && contents.has[RTL_NEEDS_CALLS];
+    contents.has[RTL_NEEDS_GPU_EVENTS] = contents.has[RTL_NEEDS_GPU_WORK];
+    contents.has[RTL_NEEDS_OPERATORS] =
+        contents.has[RTL_NEEDS_GPU_WORK] &&
+        (input->options->pytorch.capture_folder || rtl_trace_has_operators(trace));
+    return contents;
+}
+
+bool rtl_add_notes(struct rtl_book *book, const struct rtl_trace *trace,
+                   const struct rtl_coverage *coverage, struct rtl_error *err)
+{
+    static const struct rtl_column column = {RTL_NOTES_COLUMN, RTL_COL_TEXT,
+                                             "what the trace lacks"};
+    struct rtl_table *table = rtl_book_add(book, RTL_NOTES_SHEET, &column, 1);
+    if (!table)
+        return rtl_fail_memory(err);
+    for (size_t i = 0; i < coverage->incidents.count; i++)
+        rtl_table_text(table, coverage->incidents.items[i]);
+    if (coverage->headline)
+        rtl_table_text(table, coverage->headline);
+    for (size_t i = 0; i < coverage->lines.count; i++)
+        rtl_table_text(table, coverage->lines.items[i]);
+    for (size_t i = 0; i < trace->warnings.count; i++)
+        rtl_table_format(table, "Warning: %s", rtl_trace_text(trace, trace->warnings.items[i]));
+    return !table->out_of_memory || rtl_fail_memory(err);
+}
+
+static bool add_sheets(struct rtl_sheet_input *input, const struct contents *contents,
+                       struct rtl_error *err)
+{
+    const char *subject = input->trace->selection ? "the selection" : "the trace";
+    bool keep_empty = input->options->compat && input->list->may_be_empty, any = keep_empty;
+    bool remarked[RTL_NEEDS] = {false};
+    const struct rtl_sheet *first_lacking = NULL;
+    for (const struct rtl_sheet *const *each = input->list->sheets; *each; each++) {
+        enum rtl_need need = (*each)->need;
+        if ((*each)->wanted && !(*each)->wanted(input))
+            continue;
+        if (!contents->has[need] && !remarked[need])
+            rtl_book_remark(input->book, "%s is %s: %s has %s; %s", (*each)->name,
+                            keep_empty ? "empty" : "left out", subject, needs[need].lack,
+                            needs[need].remedy);
+        else if (need == RTL_NEEDS_CALLS && rtl_trace_omits(input->trace, RTL_RECORDS_HIP_RUNTIME))
+            rtl_book_remark(input->book,
+                            "%s has only the calls that launch, copy, record or wait; "
+                            "--hip-trace records the others",
+                            (*each)->name);
+        remarked[need] = true;
+        if (!contents->has[need] && !first_lacking)
+            first_lacking = *each;
+        any |= contents->has[need];
+        if ((contents->has[need] || keep_empty) && !rtl_sheet_add(input, *each, err))
+            return false;
+    }
+    if (any || !first_lacking)
+        return true;
+    const char *headline = input->coverage.headline;
+    return rtl_fail(err, "%s: %s has %s; %s", input->trace->path, subject,
+                    needs[first_lacking->need].lack,
+                    input->trace->selection ? "widen it"
+                    : headline              ? headline
+                                            : needs[first_lacking->need].remedy);
+}
+
+static bool fill_book(struct rtl_sheet_input *input, struct rtl_error *err)
+{
+    struct rtl_trace *trace = input->trace;
+    struct rtl_coverage *coverage = &input->coverage;
+    if (!rtl_trace_load(trace, err) ||
+        (!input->list->is_of_call_tree && !rtl_link_launches(trace, err)))
+        return false;
+    struct contents contents = list_contents(input);
+    input->has_operators = contents.has[RTL_NEEDS_OPERATORS];
+    if (!rtl_coverage_of(trace, contents.kernels, coverage, err))
+        return false;
+    bool notes_first = coverage->incomplete || coverage->incidents.count;
+    bool notes_last =
+        !notes_first && !input->options->compat && (coverage->lines.count || trace->warnings.count);
+    if (coverage->incidents.count)
+        rtl_book_remark(input->book, "%s", coverage->incidents.items[0]);
+    if (coverage->incomplete)
+        rtl_book_remark(input->book, "%s", coverage->headline);
+    return (!notes_first || rtl_add_notes(input->book, trace, coverage, err)) &&
+           add_sheets(input, &contents, err) &&
+           (!notes_last || rtl_add_notes(input->book, trace, coverage, err)) &&
+           (!input->options->charts || rtl_sheet_add_charts(input, err));
+}
+
+unsigned rtl_sheets_unwanted(const struct rtl_sheet_list *list,
+                             const struct rtl_sheet_options *options)
+{
+    if (!list->is_of_call_tree)
+        return 0;
+    return RTL_UNWANTED_ALLOCATIONS |
+           (rtl_sheets_need_frames(list, options) ? 0 : RTL_UNWANTED_FRAMES);
+}
+
+bool rtl_fill_sheets(const struct rtl_sheet_list *list, struct rtl_sheet_sources *sources,
+                     const struct rtl_sheet_options *options, struct rtl_book *book,
+                     struct rtl_error *err)
+{
+    struct rtl_sheet_input input = {sources->subjects[0].trace, sources, list, options,
+                                    .book = book};
+    rtl_progress_enter("analysing");
+    bool ok = fill_book(&input, err) && rtl_book_check(book, err);
+    rtl_progress_leave();
+    rtl_pytorch_view_destroy(input.pytorch);
+    rtl_coverage_free(&input.coverage);
+    rtl_map_free(&input.full_names);
+    rtl_map_free(&input.gpu_numbers);
+    rtl_map_free(&input.activities);
+    rtl_map_free(&input.merged_names);
+    return ok;
+}

@@ -1,0 +1,17 @@
+/* demangle: the one spelling of a kernel's name that rtl shows. */
+#ifndef RTL_TEXT_DEMANGLE_H
+#define RTL_TEXT_DEMANGLE_H
+
+#include <stddef.h>
+
+/*
+ * Drops the descriptor suffix (".kd", " [clone .kd]", " (.kd)") and demangles what is left, if it
+ * is a C++ symbol within the limits of spool/demangle.h. The caller frees the result; NULL when out
+ * of memory.
+ */
+char *rtl_demangle(const char *symbol, size_t size);
+
+/* The same, but left mangled. */
+char *rtl_plain_symbol(const char *symbol, size_t size);
+
+#endif
