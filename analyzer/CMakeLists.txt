@@ -3,6 +3,7 @@ find_package(ZLIB REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(CJSON_LIBRARY cjson REQUIRED)
 find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(EXPAT_ARCHIVE NAMES libexpat.a expat REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
@@ -21,7 +22,7 @@ add_library(rtl_analyzer STATIC ${sources})
 target_include_directories(rtl_analyzer PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rtl_analyzer PUBLIC
   SQLite::SQLite3 ZLIB::ZLIB ${ZSTD_LIBRARY} ${CJSON_LIBRARY} ${XLSXWRITER_LIBRARY}
-  ${ZIP_LIBRARY} ${EXPAT_ARCHIVE} ${IBERTY_LIBRARY} Threads::Threads m)
+  ${ZIP_LIBRARY} ${PCRE2_LIBRARY} ${EXPAT_ARCHIVE} ${IBERTY_LIBRARY} Threads::Threads m)
 target_link_options(rtl_analyzer INTERFACE LINKER:--wrap=arc4random_buf
   LINKER:--undefined=__wrap_arc4random_buf)  # see base/old_glibc.c
 if(ISAL_LIBRARY AND ISAL_INCLUDE_DIR)

@@ -98,7 +98,7 @@ static bool copy_parameters(struct rtl_arena *arena, const cJSON *object, struct
 bool rtl_api_parameters_of_json(struct rtl_arena *arena, const char *json, struct rtl_work *work,
                                 struct rtl_error *err)
 {
-    cJSON *object = rtl_document_parse(json, err);
+    cJSON *object = rtl_parse_strict_json(json, err);
     bool ok = object && (cJSON_IsObject(object) || rtl_fail(err, "not a JSON object")) &&
               (copy_parameters(arena, object, work) || rtl_fail_memory(err));
     cJSON_Delete(object);

@@ -122,7 +122,7 @@ static bool add_operators(const cJSON *document, struct rtl_operators *set, stru
 
 bool rtl_extension_parse(const char *text, struct rtl_operators *set, struct rtl_error *err)
 {
-    cJSON *document = rtl_document_parse(text, err);
+    cJSON *document = rtl_parse_strict_json(text, err);
     bool ok = document && add_operators(document, set, err);
     cJSON_Delete(document);
     return ok;
@@ -138,7 +138,7 @@ static bool is_python(const char *path, const char *text)
 
 bool rtl_extension_read(const char *path, struct rtl_operators *set, struct rtl_error *err)
 {
-    char *text = rtl_document_text(path, err);
+    char *text = rtl_read_small_text(path, err);
     bool ok = text != NULL;
     if (ok && is_python(path, text))
         ok = rtl_fail(err, "this is Python, which TraceLens runs and rtl does not; write the "

@@ -58,8 +58,8 @@ bool rtl_peaks_read(const char *path, struct rtl_peaks *peaks, struct rtl_error 
 {
     if (access(path, F_OK) != 0 && rtl_peaks_named(path, peaks))
         return true;
-    char *text = rtl_document_text(path, err);
-    cJSON *document = text ? rtl_document_parse(text, err) : NULL;
+    char *text = rtl_read_small_text(path, err);
+    cJSON *document = text ? rtl_parse_strict_json(text, err) : NULL;
     bool ok = document && read_gpu(document, path, peaks, err);
     cJSON_Delete(document);
     free(text);

@@ -6,18 +6,19 @@
 
 enum { SIZE_LIMIT = 4 << 20, KEY_LIMIT = 1000 };
 
-char *rtl_document_text(const char *path, struct rtl_error *err)
+char *rtl_read_small_text(const char *path, struct rtl_error *err)
 {
     struct rtl_input *input = NULL;
     char *text = NULL;
-    if (rtl_input_open(path, &input, err) && rtl_input_need(input, SIZE_LIMIT + 1, err)) {
+    if (rtl_input_open(path, &input, err) && rtl_input_as_text(input, err) &&
+        rtl_input_need(input, SIZE_LIMIT + 1, err)) {
         struct rtl_span all = rtl_input_window(input);
         if (all.size > SIZE_LIMIT)
             rtl_error_set(err, "over 4 MB, which is too large for a file of settings");
         else if (all.size && memchr(all.data, '\0', all.size))
             rtl_error_set(err, "not a text file");
         else if (!(text = strndup(all.size ? all.data : "", all.size)))
-            rtl_error_set(err, "out of memory");
+            rtl_fail_memory(err);
     }
     rtl_input_close(input);
     return text;
@@ -92,7 +93,7 @@ static bool check_keys(const cJSON *value, struct rtl_error *err)
     return true;
 }
 
-cJSON *rtl_document_parse(const char *text, struct rtl_error *err)
+cJSON *rtl_parse_strict_json(const char *text, struct rtl_error *err)
 {
     const char *end = text;
     cJSON *document = cJSON_ParseWithOpts(text, &end, true);

@@ -7,9 +7,9 @@
 #include <cjson/cJSON.h>
 
 /* The file as UTF-8, which the caller frees. NULL on failure. */
-char *rtl_document_text(const char *path, struct rtl_error *err);
+char *rtl_read_small_text(const char *path, struct rtl_error *err);
 
 /* The caller deletes it. NULL on failure. No object in it has a key twice. */
-cJSON *rtl_document_parse(const char *text, struct rtl_error *err);
+cJSON *rtl_parse_strict_json(const char *text, struct rtl_error *err);
 
 #endif

@@ -101,59 +101,32 @@ static bool add_pattern(struct rtl_rank_traces *ranks, const char *pattern, stru
     return add_matches(ranks, escaped, has_rank_at_star, pattern, err);
 }
 
-/* Python names a group "(?P<rank>...)". Returns that group's number, or 1. */
-static size_t drop_group_names(char *regex)
-{
-    size_t groups = 0, wanted = 1;
-    for (char *at = regex; *at; at += 1 + (at[0] == '\\' && at[1])) {
-        if (*at != '(')
-            continue;
-        groups++;
-        char *end = strncmp(at, "(?P<", 4) == 0 ? strchr(at, '>') : NULL;
-        if (!end)
-            continue;
-        wanted = strncmp(at, "(?P<rank>", strlen("(?P<rank>")) == 0 ? groups : wanted;
-        memmove(at + 1, end + 1, strlen(end));
-    }
-    return wanted;
-}
-
 /* The last match counts, since a folder may have "rank" in its name too. */
-static int64_t rank_by_regex(const regex_t *regex, size_t group, const char *path)
+static int64_t rank_by_regex(struct rtl_pattern *regex, const char *path)
 {
-    enum { MOST_GROUPS = 16 };
-    int64_t rank = RTL_UNKNOWN;
-    for (regmatch_t found[MOST_GROUPS];
-         *path && regexec(regex, path, MOST_GROUPS, found, 0) == 0;) {
-        regmatch_t match = found[group < MOST_GROUPS && found[group].rm_so >= 0 ? group : 0];
-        rank = rtl_first_integer(rtl_span_between(path + match.rm_so, path + match.rm_eo), rank);
-        path += RTL_MAX(found->rm_eo, 1);
-    }
-    return rank;
+    return rtl_first_integer(rtl_pattern_last_group(regex, path, "rank"), RTL_UNKNOWN);
 }
 
 static bool hint_ranks(struct rtl_rank_traces *ranks, const struct rtl_rank_options *options,
                        const char *pattern, bool compat, struct rtl_error *err)
 {
-    char *text = rtl_arena_format(&ranks->list.arena, "%s",
-                                  options->rank_regex ? options->rank_regex
-                                                      : "rank[-[_/]?([0-9]+)|(^|/)[0-9]+[./]");
-    regex_t regex;
-    size_t group = text ? drop_group_names(text) : 0;
-    if (!text || !rtl_pattern_compile_groups(&regex, text, err))
-        return text ? rtl_error_prefix(err, "--rank-regex") : rtl_fail_memory(err);
+    struct rtl_pattern *regex;
+    if (!rtl_pattern_compile(options->rank_regex ? options->rank_regex
+                                                 : "rank[-[_/]?([0-9]+)|(?<![^/])[0-9]+[./]",
+                             &regex, err))
+        return rtl_error_prefix(err, "--rank-regex");
     bool ok = true;
     for (size_t i = 0; ok && i < ranks->list.runs.count; i++) {
         const char *path = ranks->list.runs.items[i].paths[0];
         const struct rtl_rank_hint hint = {pattern ? rank_at_star(path, pattern)
-                                                   : rank_by_regex(&regex, group, path),
+                                                   : rank_by_regex(regex, path),
                                            pattern || options->rank_regex || compat};
         ok = (hint.number != RTL_UNKNOWN || !options->rank_regex ||
               rtl_fail(err, "--rank-regex finds no rank in %s", path)) &&
              ((RTL_PUSH(&ranks->hints, hint) && RTL_PUSH(&ranks->paths, path)) ||
               rtl_fail_memory(err));
     }
-    regfree(&regex);
+    rtl_pattern_destroy(regex);
     return ok;
 }
 

@@ -1,5 +1,6 @@
 #include "io/input.h"
 
+#include "base/array.h"
 #include "io/progress.h"
 #include "io/source.h"
 
@@ -173,28 +174,46 @@ static bool is_zstd(struct rtl_span head)
     return skippable || rtl_span_starts(head, "\x28\xb5\x2f\xfd");
 }
 
-/* With no mark, UTF-16 shows as text whose every other byte is zero. */
-static bool is_unmarked_utf16(struct rtl_span head, size_t low_byte)
+static bool follow_byte_order_mark(struct rtl_input **input, struct rtl_error *err)
 {
-    enum { SAMPLE = 16 };
-    for (size_t i = 0; i < SAMPLE && head.size >= SAMPLE; i += 2) {
-        char c = head.data[i + low_byte];
-        if (head.data[i + 1 - low_byte] != 0 || !(rtl_is_blank(c) || (c >= ' ' && c <= '~')))
+    static const struct {
+        const char *encoding, *mark;
+        size_t unit;
+    } encodings[] = {{"UTF-32LE", "\xff\xfe\0\0", 4},
+                     {"UTF-32BE", "\0\0\xfe\xff", 4},
+                     {"UTF-16LE", "\xff\xfe", 2},
+                     {"UTF-16BE", "\xfe\xff", 2}};
+    const struct rtl_span head = rtl_input_window(*input);
+    for (size_t i = 0; i < RTL_COUNT(encodings) && !(*input)->is_text; i++) {
+        if (head.size < encodings[i].unit ||
+            memcmp(head.data, encodings[i].mark, encodings[i].unit) != 0)
+            continue;
+        if (!push_source(input, rtl_text_source(encodings[i].encoding, encodings[i].unit), err))
             return false;
+        (*input)->is_text = true;
     }
-    return head.size >= SAMPLE;
+    while (rtl_span_starts(rtl_input_window(*input), "\ufeff"))
+        (*input)->pos += strlen("\ufeff");
+    return true;
 }
 
-static bool decode_text(struct rtl_input **input, struct rtl_error *err)
+bool rtl_input_as_text(struct rtl_input *input, struct rtl_error *err)
 {
-    struct rtl_span head = rtl_input_window(*input);
-    bool big = rtl_span_starts(head, "\xfe\xff") || is_unmarked_utf16(head, 1);
-    bool little = rtl_span_starts(head, "\xff\xfe") || is_unmarked_utf16(head, 0);
-    if ((big || little) && !push_source(input, rtl_utf16_source(big), err))
+    if (input->is_text)
+        return true;
+    const uint64_t offset = rtl_input_offset(input);
+    struct rtl_input *top = input;
+    const bool ok = push_source(&top, rtl_text_source("UTF-8", 1), err);
+    if (top == input)
         return false;
-    while (rtl_span_starts(rtl_input_window(*input), "\xef\xbb\xbf"))
-        (*input)->pos += 3;
-    return true;
+    /* The two change places, since the caller's pointer must stay the outermost. */
+    const struct rtl_input bytes = *input;
+    *input = *top;
+    *top = bytes;
+    input->source->encoded = top;
+    input->bytes_read += offset;
+    input->is_text = true;
+    return ok;
 }
 
 static bool decode(struct rtl_input **input, struct rtl_error *err)
@@ -203,7 +222,7 @@ static bool decode(struct rtl_input **input, struct rtl_error *err)
         struct rtl_span head = rtl_input_window(*input);
         bool gzip = rtl_span_starts(head, "\x1f\x8b");
         if (!gzip && !is_zstd(head))
-            return decode_text(input, err);
+            return follow_byte_order_mark(input, err);
         if (layers == LAYER_LIMIT)
             return rtl_fail(err, "is compressed more than %d times over", LAYER_LIMIT);
         if (!push_source(input, gzip ? rtl_gzip_source() : rtl_zstd_source(), err))

@@ -1,5 +1,7 @@
-/* input: a window that slides over a file or standard input. Compression (gzip, zstd), byte-order
- * marks and UTF-16 are undone on the way, so parsers see plain bytes or UTF-8. Single-threaded. */
+/*
+ * A window that slides over a file or standard input. Compression (gzip, zstd) is undone on the
+ * way, and text with a byte-order mark becomes UTF-8. Single-threaded.
+ */
 #ifndef RTL_IO_INPUT_H
 #define RTL_IO_INPUT_H
 
@@ -19,6 +21,7 @@ struct rtl_input {
     const char *end; /* *end is always NUL */
     bool at_end;     /* nothing follows the window */
     bool cut_off;    /* the compressed stream stopped short; known once at_end */
+    bool is_text;    /* the window holds only valid UTF-8 */
     char *path;      /* set when the bytes are exactly those of a regular file, else NULL */
 
     struct rtl_source *source;
@@ -32,6 +35,9 @@ bool rtl_input_open(const char *path, struct rtl_input **input, struct rtl_error
 /* Borrows `bytes` until the input is closed. */
 bool rtl_input_open_memory(struct rtl_span bytes, struct rtl_input **input, struct rtl_error *err);
 void rtl_input_close(struct rtl_input *input); /* accepts NULL */
+
+/* From here on, each byte that is no UTF-8 reads as U+FFFD. May move the window. */
+bool rtl_input_as_text(struct rtl_input *input, struct rtl_error *err);
 
 /* Reads until the window holds `size` bytes or the input ends. May move the window, which keeps
  * only what lies from `pos` on. Running out of input is not a failure. */

@@ -18,7 +18,8 @@ struct rtl_source {
 struct rtl_source *rtl_gzip_source(void);
 struct rtl_source *rtl_zlib_source(void);
 struct rtl_source *rtl_zstd_source(void);
-struct rtl_source *rtl_utf16_source(bool big_endian);
+/* `encoding` is iconv's name for it, and `unit` the bytes of its shortest character. */
+struct rtl_source *rtl_text_source(const char *encoding, size_t unit);
 
 /* Unpacks a block inside a file, whose encoding the file states. Takes `decoder`, even NULL. */
 bool rtl_input_open_encoded(struct rtl_span bytes, struct rtl_source *decoder,

@@ -31,7 +31,8 @@ bool rtl_trace_scan(struct rtl_trace *trace, const struct rtl_visitor *visitor,
         ok = trace->source->scan(trace->source, trace, &sifting, err);
     }
     rtl_progress_leave();
-    return ok && (!trace->out_of_memory || rtl_fail_memory(err));
+    return ok && rtl_selection_check(trace->selection, err) &&
+           (!trace->out_of_memory || rtl_fail_memory(err));
 }
 
 bool rtl_args_keep(struct rtl_arena *arena, const struct rtl_arg **args, size_t count)

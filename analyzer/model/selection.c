@@ -8,8 +8,7 @@ struct rtl_selection {
     int64_t start_ns, end_ns; /* on the trace's clock */
     RTL_ARRAY(int64_t) gpus;
     int64_t kernels_left_out;
-    bool by_name;
-    regex_t kernel;
+    struct rtl_pattern *kernel;  /* or NULL */
     RTL_ARRAY(uint8_t) verdicts; /* for each name */
 };
 
@@ -38,16 +37,16 @@ static bool name_matches(struct rtl_trace *trace, rtl_str name)
     uint8_t *verdict = &selection->verdicts.items[name];
     if (*verdict == UNTESTED)
         *verdict =
-            rtl_pattern_found(&selection->kernel, rtl_trace_text(trace, name)) ? MATCHES : DIFFERS;
+            rtl_pattern_found(selection->kernel, rtl_trace_text(trace, name)) ? MATCHES : DIFFERS;
     return *verdict == MATCHES;
 }
 
 static bool keeps_op(struct rtl_trace *trace, const struct rtl_op *op)
 {
-    bool kept = in_time(trace->selection, op->start_ns, op->end_ns) &&
-                on_gpu(trace, rtl_op_gpu(trace, op)) &&
-                (!trace->selection->by_name ||
-                 (op->kind == RTL_OP_KERNEL && name_matches(trace, op->name)));
+    bool kept =
+        in_time(trace->selection, op->start_ns, op->end_ns) &&
+        on_gpu(trace, rtl_op_gpu(trace, op)) &&
+        (!trace->selection->kernel || (op->kind == RTL_OP_KERNEL && name_matches(trace, op->name)));
     trace->selection->kernels_left_out += !kept && op->kind == RTL_OP_KERNEL;
     return kept;
 }
@@ -71,7 +70,7 @@ static bool keeps_flow(const struct rtl_trace *trace, const struct rtl_flow *flo
 
 static bool keeps_total(struct rtl_trace *trace, const struct rtl_total *total)
 {
-    return !trace->selection->by_name || total->kind == RTL_TOTAL_CALL ||
+    return !trace->selection->kernel || total->kind == RTL_TOTAL_CALL ||
            (total->kind == RTL_TOTAL_KERNEL && name_matches(trace, total->name));
 }
 
@@ -186,9 +185,8 @@ static bool fill_selection(struct rtl_trace *trace, const struct rtl_filter *fil
     for (size_t i = 0; i < filter->gpu_count; i++)
         if (!RTL_PUSH(&selection->gpus, filter->gpus[i]))
             return rtl_fail_memory(err);
-    if (filter->kernel && !rtl_pattern_compile(&selection->kernel, filter->kernel, err))
+    if (filter->kernel && !rtl_pattern_compile(filter->kernel, &selection->kernel, err))
         return false;
-    selection->by_name = filter->kernel != NULL;
     return !by_time || place_window(trace, filter, selection, err);
 }
 
@@ -211,7 +209,13 @@ bool rtl_trace_select(struct rtl_trace *trace, const struct rtl_filter *filter,
     KEEP_ONLY(trace, samples, keeps_sample);
     KEEP_ONLY(trace, flows, keeps_flow);
     KEEP_ONLY(trace, totals, keeps_total);
-    return !trace->out_of_memory || rtl_fail_memory(err);
+    return rtl_selection_check(selection, err) && (!trace->out_of_memory || rtl_fail_memory(err));
+}
+
+bool rtl_selection_check(const struct rtl_selection *selection, struct rtl_error *err)
+{
+    return !selection || rtl_pattern_check_searches(selection->kernel, err) ||
+           rtl_error_prefix(err, "--kernel");
 }
 
 void rtl_selection_clip(const struct rtl_selection *selection, int64_t *start_ns, int64_t *end_ns)
@@ -224,7 +228,7 @@ void rtl_selection_clip(const struct rtl_selection *selection, int64_t *start_ns
 
 bool rtl_selection_by_name(const struct rtl_selection *selection)
 {
-    return selection && selection->by_name;
+    return selection && selection->kernel;
 }
 
 int64_t rtl_selection_kernels_left_out(const struct rtl_selection *selection)
@@ -236,8 +240,7 @@ void rtl_selection_destroy(struct rtl_selection *selection)
 {
     if (!selection)
         return;
-    if (selection->by_name)
-        regfree(&selection->kernel);
+    rtl_pattern_destroy(selection->kernel);
     free(selection->gpus.items);
     free(selection->verdicts.items);
     free(selection);

@@ -40,4 +40,7 @@ struct rtl_sieve {
 
 struct rtl_visitor rtl_sieve_visitor(struct rtl_sieve *sieve);
 
+/* Fails if its pattern could not be searched for in some name. Accepts NULL. */
+bool rtl_selection_check(const struct rtl_selection *selection, struct rtl_error *err);
+
 #endif

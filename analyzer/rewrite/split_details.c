@@ -1,10 +1,12 @@
 /* The list of what a split wrote, as TraceLens's execution_details. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "io/output.h"
 #include "rewrite/split_plan.h"
+#include "syntax/csv_writer.h"
 #include "targets/target.h"
 
 static void put_step(struct rtl_output *out, const struct rtl_step *step)
@@ -47,24 +49,30 @@ static void put_json(struct rtl_output *out, const struct rtl_split_plan *plan)
 
 static void put_csv(struct rtl_output *out, const struct rtl_split_plan *plan)
 {
-    rtl_output_text(
-        out,
-        "idx,output_path,event_count,num_gpu_events,gpu_duration,gpu_busy_duration,phase_num_"
-        "prefill,phase_num_prefilldecode,phase_num_decode,phase_avg_bs,phase_avg_conc,num_steps\n");
+    struct rtl_csv_writer writer = {0};
+    rtl_csv_put_header(&writer, out,
+                       "idx output_path event_count num_gpu_events gpu_duration gpu_busy_duration "
+                       "phase_num_prefill phase_num_prefilldecode phase_num_decode phase_avg_bs "
+                       "phase_avg_conc num_steps");
+    writer.always_quotes = true;
     for (size_t i = 0; i < plan->pieces.count; i++) {
         const struct rtl_piece *piece = &plan->pieces.items[i];
         const struct rtl_piece_totals totals = rtl_piece_totals(piece->steps, piece->range);
-        rtl_output_format(out, "%zu,\"", piece->number);
-        for (const char *at = piece->path; *at; at++)
-            rtl_output_bytes(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
-        rtl_output_format(out,
-                          "\",%" PRId64 ",%" PRId64 ",%.2f,%.2f,%" PRId64 ",%" PRId64 ",%" PRId64
-                          ",%" PRId64 ",%" PRId64 ",%zu\n",
-                          piece->events, totals.work_count, (double)totals.span_ns / 1e3,
-                          (double)totals.work_ns / 1e3, totals.prefill, totals.mixed, totals.decode,
-                          totals.mean_batch, totals.mean_requests,
-                          piece->range.end - piece->range.first);
+        const int64_t phases[] = {
+            totals.prefill,       totals.mixed,
+            totals.decode,        totals.mean_batch,
+            totals.mean_requests, (int64_t)(piece->range.end - piece->range.first)};
+        rtl_output_format(out, "%zu,", piece->number);
+        rtl_csv_put_text(&writer, out, piece->path);
+        rtl_output_format(out, ",%" PRId64 ",%" PRId64 ",%.2f,%.2f", piece->events,
+                          totals.work_count, (double)totals.span_ns / 1e3,
+                          (double)totals.work_ns / 1e3);
+        rtl_csv_put_integers(out, phases, RTL_COUNT(phases));
+        rtl_output_char(out, '\n');
     }
+    if (writer.out_of_memory)
+        out->failure = ENOMEM;
+    rtl_csv_writer_free(&writer);
 }
 
 static bool write_file(const struct rtl_split_plan *plan, const char *path,

@@ -42,7 +42,7 @@ struct row {
 
 struct pairing {
     struct rtl_sheet_input *input;
-    const regex_t *exclude;
+    struct rtl_pattern *exclude;
     struct rtl_map calls, excluded_names, launch_names;
     struct rtl_nesting runtime_calls;
     size_t *earliest; /* for each slice, its first op as an index + 1 */
@@ -215,9 +215,8 @@ static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct 
 {
     struct rtl_trace *trace = input->trace;
     const char *pattern = input->options->launches.exclude;
-    regex_t exclude;
-    struct pairing pairing = {.input = input, .exclude = pattern && *pattern ? &exclude : NULL};
-    if (pairing.exclude && !rtl_pattern_compile(&exclude, pattern, err))
+    struct pairing pairing = {.input = input};
+    if (pattern && *pattern && !rtl_pattern_compile(pattern, &pairing.exclude, err))
         return false;
     pairing.earliest = calloc(trace->slices.count + 1, sizeof *pairing.earliest);
     bool ok = (pairing.earliest || rtl_fail_memory(err)) &&
@@ -230,8 +229,8 @@ static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct 
     for (size_t i = 0; i < pairing.rows.count; i++)
         add_row(trace, table, &pairing.rows.items[i]);
     table->out_of_memory |= pairing.out_of_memory;
-    if (pairing.exclude)
-        regfree(&exclude);
+    ok = ok && rtl_pattern_check_searches(pairing.exclude, err);
+    rtl_pattern_destroy(pairing.exclude);
     free(pairing.rows.items);
     free(pairing.earliest);
     rtl_strtab_free(&pairing.keys);

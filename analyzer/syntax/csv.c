@@ -1,13 +1,12 @@
 #include "syntax/csv.h"
 
-#include "text/escape.h"
+#include "syntax/csv_number.h"
 #include "text/letters.h"
-#include "text/unicode.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { TITLE_LINE_LIMIT = 200, UTF8_GROWTH = 3 };
+enum { TITLE_LINE_LIMIT = 200 };
 
 enum split { SPLIT_DONE, SPLIT_NO_NEWLINE, SPLIT_OPEN_QUOTE, SPLIT_TOO_WIDE, SPLIT_NO_MEMORY };
 
@@ -138,68 +137,31 @@ static size_t filled_cells(const struct rtl_csv *csv)
     return count;
 }
 
-static bool is_utf8(struct rtl_span text)
+/* Copies the cells to the scratch buffer, with "" as one quote. */
+static bool undouble_quotes(struct rtl_csv *csv, size_t row_size)
 {
-    for (size_t i = 0, size; i < text.size; i += size)
-        if (!(size = rtl_utf8_size(text.data + i, text.data + text.size)))
-            return false;
-    return true;
-}
-
-static uint32_t from_windows_1252(unsigned char byte)
-{
-    static const uint16_t differing[] = {
-        0x20ac, 0xfffd, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021, 0x02c6, 0x2030, 0x0160,
-        0x2039, 0x0152, 0xfffd, 0x017d, 0xfffd, 0xfffd, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-        0x2013, 0x2014, 0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0xfffd, 0x017e, 0x0178};
-    return byte >= 0x80 && byte < 0xa0 ? differing[byte - 0x80] : byte;
-}
-
-/* Copies the cells to the scratch buffer, as UTF-8 and with "" as one quote. */
-static bool rewrite_cells(struct rtl_csv *csv, size_t row_size, bool undouble, bool recode)
-{
-    if (csv->scratch_size <= row_size * UTF8_GROWTH) {
-        free(csv->scratch);
-        csv->scratch = malloc(row_size * UTF8_GROWTH + 1);
-        csv->scratch_size = csv->scratch ? row_size * UTF8_GROWTH + 1 : 0;
-        if (!csv->scratch)
-            return false;
-    }
-    char *out = csv->scratch;
+    if (!RTL_RESERVE(&csv->scratch, row_size))
+        return false;
+    char *out = csv->scratch.items;
     for (size_t c = 0; c < csv->cell_count; c++) {
         struct rtl_span cell = csv->cells[c];
         const char *begin = out;
         for (size_t i = 0; i < cell.size; i++) {
-            if (recode)
-                out += rtl_put_utf8(out, from_windows_1252((unsigned char)cell.data[i]));
-            else
-                *out++ = cell.data[i];
-            i += undouble && cell.data[i] == '"' && i + 1 < cell.size && cell.data[i + 1] == '"';
+            *out++ = cell.data[i];
+            i += cell.data[i] == '"' && i + 1 < cell.size && cell.data[i + 1] == '"';
         }
         csv->cells[c] = rtl_span_between(begin, out);
     }
     return true;
 }
 
-/* One pass that the compiler vectorises: counts line feeds and looks for bytes beyond ASCII. */
-static bool survey_row(struct rtl_span row, uint64_t *lines)
+static uint64_t count_line_feeds(struct rtl_span row)
 {
-    enum { RUN = 32 };
-    unsigned char all = 0;
-    size_t i = 0;
-    for (; i + RUN <= row.size; i += RUN) {
-        unsigned char feeds = 0;
-        for (size_t j = 0; j < RUN; j++) {
-            all |= (unsigned char)row.data[i + j];
-            feeds += row.data[i + j] == '\n';
-        }
-        *lines += feeds;
-    }
-    for (; i < row.size; i++) {
-        all |= (unsigned char)row.data[i];
-        *lines += row.data[i] == '\n';
-    }
-    return all >= 0x80;
+    uint64_t count = 0;
+    for (const char *at = row.data, *end = at + row.size;
+         (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        count++;
+    return count;
 }
 
 static enum rtl_csv_read fail_row(const struct rtl_csv *csv, enum split split,
@@ -208,7 +170,7 @@ static enum rtl_csv_read fail_row(const struct rtl_csv *csv, enum split split,
     if (split == SPLIT_TOO_WIDE)
         rtl_error_set(err, "has more cells than the limit of %d", RTL_CSV_COLUMN_LIMIT);
     if (split == SPLIT_NO_MEMORY)
-        rtl_error_set(err, "out of memory");
+        rtl_fail_memory(err);
     rtl_error_prepend(err, "line %" PRIu64, csv->line);
     return RTL_CSV_FAILED;
 }
@@ -249,8 +211,8 @@ static enum rtl_csv_read read_row(struct rtl_csv *csv, struct rtl_error *err)
     if (split == SPLIT_OPEN_QUOTE || stopped)
         return RTL_CSV_CUT_OFF;
     input->pos = past_newline(stop, input->end);
-    bool recode = survey_row(row, &csv->next_line) && !is_utf8(row);
-    if ((has_quotes || recode) && !rewrite_cells(csv, row.size, has_quotes, recode))
+    csv->next_line += count_line_feeds(row);
+    if (has_quotes && !undouble_quotes(csv, row.size))
         return fail_row(csv, SPLIT_NO_MEMORY, err);
     return RTL_CSV_ROW;
 }
@@ -258,6 +220,10 @@ static enum rtl_csv_read read_row(struct rtl_csv *csv, struct rtl_error *err)
 enum rtl_csv_read rtl_csv_next(struct rtl_csv *csv, struct rtl_error *err)
 {
     enum rtl_csv_read read;
+    if (csv->has_doubt) {
+        *err = csv->doubt;
+        return RTL_CSV_FAILED;
+    }
     do
         read = read_row(csv, err);
     while (read == RTL_CSV_ROW && filled_cells(csv) == 0);
@@ -292,10 +258,33 @@ bool rtl_csv_has_header(struct rtl_span head, rtl_csv_header_test *test)
     return found;
 }
 
+/* By the numbers in the rest of the window that only one mark can explain. */
+static void find_decimal_mark(struct rtl_csv *csv)
+{
+    struct rtl_csv ahead = {.delimiter = csv->delimiter};
+    const char *end = csv->input->end;
+    int64_t points = 0, commas = 0;
+    bool has_quotes;
+    for (const char *at = csv->input->pos; at < end; at = past_newline(at, end)) {
+        const enum split split = split_row(&ahead, &at, end, &has_quotes);
+        if (split > (csv->input->at_end ? SPLIT_NO_NEWLINE : SPLIT_DONE))
+            break;
+        for (size_t i = 0; i < ahead.cell_count; i++) {
+            const char mark = rtl_csv_mark_shown_by(ahead.cells[i]);
+            points += mark == '.';
+            commas += mark == ',';
+        }
+    }
+    csv->decimal_mark = (char)(points > commas ? '.' : commas > points ? ',' : 0);
+    free(ahead.cells);
+}
+
 bool rtl_csv_start(struct rtl_csv *csv, struct rtl_input *input, rtl_csv_header_test *test,
                    struct rtl_error *err)
 {
     *csv = (struct rtl_csv){.input = input, .text_column = -1};
+    if (!rtl_input_as_text(input, err))
+        return false;
     const char *header = find_header(csv, rtl_input_window(input), test);
     if (!header)
         return rtl_fail(err, "has no known header in its first %d lines", TITLE_LINE_LIMIT);
@@ -304,13 +293,14 @@ bool rtl_csv_start(struct rtl_csv *csv, struct rtl_input *input, rtl_csv_header_
     if (read != RTL_CSV_ROW)
         return read != RTL_CSV_FAILED && rtl_fail(err, "is cut off inside its header");
     csv->column_count = filled_cells(csv);
+    find_decimal_mark(csv);
     return true;
 }
 
 void rtl_csv_finish(struct rtl_csv *csv)
 {
     free(csv->cells);
-    free(csv->scratch);
+    free(csv->scratch.items);
     *csv = (struct rtl_csv){0};
 }
 

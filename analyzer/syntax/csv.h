@@ -1,9 +1,11 @@
-/* csv: a cursor over the rows of a table, as tools write it and as spreadsheets save it again: any
- * of , ; tab | between cells, any line ending, title and blank rows, padded cells, Windows-1252.
- * Single-threaded. */
+/*
+ * A cursor over the rows of a table, as tools write it and as spreadsheets save it again: any of
+ * , ; tab | between cells, any line ending, title and blank rows, padded cells. Single-threaded.
+ */
 #ifndef RTL_SYNTAX_CSV_H
 #define RTL_SYNTAX_CSV_H
 
+#include "base/array.h"
 #include "io/input.h"
 
 #define RTL_CSV_COLUMN_LIMIT 16384 /* a spreadsheet's */
@@ -17,12 +19,15 @@ struct rtl_csv {
     /* Set this to a column of free text, or leave it -1. rocprof does not escape what it puts
      * there, so a row with the wrong number of cells is split again around that column. */
     int text_column;
+    char decimal_mark; /* of the whole file: '.' or ',', or 0 while no number has shown it */
+    bool mark_is_assumed;
+    bool has_doubt; /* about a number, which fails the next row unless the caller clears this */
+    struct rtl_error doubt;
 
     struct rtl_input *input;
     uint64_t next_line;
     size_t cell_capacity;
-    char *scratch;
-    size_t scratch_size;
+    RTL_ARRAY(char) scratch;
 };
 
 /* Says whether the current row is the header of a table that the caller knows. */
@@ -50,17 +55,5 @@ static inline struct rtl_span rtl_csv_cell(const struct rtl_csv *csv, int column
 {
     return (size_t)column < csv->cell_count ? csv->cells[column] : (struct rtl_span){0};
 }
-
-enum rtl_csv_number {
-    RTL_CSV_EXACT,
-    RTL_CSV_ROUNDED,     /* written with an exponent that leaves out the last digits */
-    RTL_CSV_DIGITS_LOST, /* as 1.7E+15: too few are left to be of use */
-    RTL_CSV_EMPTY,
-    RTL_CSV_NOT_A_NUMBER,
-};
-
-/* A whole number, also as 1,234,567 or 1.234.567 or 12,0 or ="12". */
-enum rtl_csv_number rtl_csv_integer(const struct rtl_csv *csv, int column, int64_t *value);
-bool rtl_csv_real(const struct rtl_csv *csv, int column, double *value);
 
 #endif

@@ -1,6 +1,8 @@
-/* Numbers in cells, as spreadsheets of any locale print them. */
-#include "syntax/csv.h"
+#include "syntax/csv_number.h"
+
 #include "text/number.h"
+
+#include <inttypes.h>
 
 enum {
     TEXT_LIMIT = 96,
@@ -12,6 +14,7 @@ enum {
 struct plain_number {
     char text[TEXT_LIMIT];
     size_t size;
+    double value;
     int digits;         /* in the mantissa */
     int missing_digits; /* places before the decimal point that an exponent leaves unstated */
 };
@@ -27,30 +30,6 @@ static struct rtl_span unwrapped(struct rtl_span cell)
     return cell;
 }
 
-/* Where the decimal mark is, or the cell's size if it has none. */
-static size_t decimal_mark(struct rtl_span cell, char delimiter, bool whole)
-{
-    size_t last = cell.size, marks = 0, following = 0;
-    bool mixed = false;
-    for (size_t i = 0; i < cell.size; i++) {
-        if (cell.data[i] != '.' && cell.data[i] != ',')
-            continue;
-        mixed |= marks++ && cell.data[i] != cell.data[last];
-        last = i;
-    }
-    if (marks != 1)
-        return mixed ? last : cell.size;
-    while (last + 1 + following < cell.size && rtl_is_digit(cell.data[last + 1 + following]))
-        following++;
-    if (following != 3 || last + 4 != cell.size || last > 3 || last == 0 || cell.data[0] == '0')
-        return last;
-    /* 1.234 can only be thousands in a column of whole numbers. Otherwise go by the delimiter:
-     * the locales that write semicolons are those with a decimal comma. */
-    if (whole && !rtl_span_ends(cell, "000"))
-        return cell.size;
-    return (cell.data[last] == ',') == (delimiter == ';') ? last : cell.size;
-}
-
 static size_t group_mark_size(struct rtl_span rest)
 {
     static const char *const marks[] = {".", ",", " ", "'", "\u00a0", "\u202f", "\u2019"};
@@ -60,40 +39,128 @@ static size_t group_mark_size(struct rtl_span rest)
     return 0;
 }
 
-static bool make_plain(const struct rtl_csv *csv, int column, bool whole, struct plain_number *out)
+/* Copies the digits before the decimal mark. Groups have three, or two before the last, as in
+ * India. */
+static bool take_whole_part(struct rtl_span *rest, char mark, struct plain_number *out)
 {
-    struct rtl_span cell = unwrapped(rtl_csv_cell(csv, column));
-    if (cell.size >= TEXT_LIMIT)
-        return false;
-    size_t mark = decimal_mark(cell, csv->delimiter, whole);
-    int decimals = 0;
-    bool in_exponent = false;
-    *out = (struct plain_number){0};
-    for (size_t i = 0; i < cell.size; i++) {
-        struct rtl_span rest = {cell.data + i, cell.size - i};
-        char c = cell.data[i];
-        size_t group = i < mark && out->digits ? group_mark_size(rest) : 0;
-        if (group) {
-            if (rest.size < group + 2 || !rtl_is_digit(rest.data[group + 1]))
-                return false;
-            i += group - 1;
-            continue;
-        }
-        int64_t exponent;
-        if ((c | 0x20) == 'e' &&
-            rtl_parse_scaled((struct rtl_span){rest.data + 1, rest.size - 1}, 0, &exponent)) {
-            in_exponent = true;
-            out->missing_digits =
-                exponent > decimals && exponent < TEXT_LIMIT ? (int)exponent - decimals : 0;
-        }
-        out->digits += !in_exponent && rtl_is_digit(c);
-        decimals += !in_exponent && rtl_is_digit(c) && i > mark;
-        out->text[out->size++] = (char)(i == mark ? '.' : c);
+    const bool may_have_groups = !rtl_span_starts(*rest, "0");
+    for (bool is_first = true;; is_first = false) {
+        size_t digits = 0;
+        while (digits < rest->size && rtl_is_digit(rest->data[digits]))
+            out->text[out->size++] = rest->data[digits++];
+        out->digits += (int)digits;
+        *rest = (struct rtl_span){rest->data + digits, rest->size - digits};
+        const size_t separator = rest->size && *rest->data != mark ? group_mark_size(*rest) : 0;
+        if (!separator)
+            return is_first || digits == 3;
+        if (!may_have_groups || digits > 3 || digits < (is_first ? 1 : 2))
+            return false;
+        *rest = (struct rtl_span){rest->data + separator, rest->size - separator};
     }
-    return true;
 }
 
-enum rtl_csv_number rtl_csv_integer(const struct rtl_csv *csv, int column, int64_t *value)
+/* Rewrites a number that has this decimal mark as C would have it. False if it is none. */
+static bool make_plain(struct rtl_span cell, char mark, struct plain_number *out)
+{
+    struct rtl_span rest = unwrapped(cell);
+    if (!rest.size || rest.size >= TEXT_LIMIT)
+        return false;
+    out->size = 0;
+    out->digits = out->missing_digits = 0;
+    if (*rest.data == '-' || *rest.data == '+') {
+        out->text[out->size++] = *rest.data++;
+        rest.size--;
+    }
+    if (!take_whole_part(&rest, mark, out))
+        return false;
+    const int whole_digits = out->digits;
+    size_t at = 0;
+    if (rest.size && *rest.data == mark)
+        for (out->text[out->size++] = '.', at = 1; at < rest.size && rtl_is_digit(rest.data[at]);
+             out->digits++)
+            out->text[out->size++] = rest.data[at++];
+    const int decimals = out->digits - whole_digits;
+    int64_t exponent = 0;
+    if (at < rest.size && (rest.data[at] | 0x20) == 'e' &&
+        rtl_parse_scaled((struct rtl_span){rest.data + at + 1, rest.size - at - 1}, 0, &exponent))
+        out->missing_digits =
+            exponent > decimals && exponent < TEXT_LIMIT ? (int)exponent - decimals : 0;
+    memcpy(out->text + out->size, rest.data + at, rest.size - at);
+    out->size += rest.size - at;
+    return !memchr(rest.data + at, '.', rest.size - at) &&
+           rtl_parse_real((struct rtl_span){out->text, out->size}, &out->value);
+}
+
+static bool has_mark(struct rtl_span cell)
+{
+    return cell.size && cell.size < TEXT_LIMIT &&
+           (memchr(cell.data, '.', cell.size) || memchr(cell.data, ',', cell.size));
+}
+
+bool rtl_csv_is_number(struct rtl_span cell)
+{
+    struct plain_number plain;
+    return make_plain(cell, '.', &plain) || make_plain(cell, ',', &plain);
+}
+
+char rtl_csv_mark_shown_by(struct rtl_span cell)
+{
+    struct plain_number plain;
+    if (!has_mark(cell))
+        return 0;
+    const bool with_point = make_plain(cell, '.', &plain),
+               with_comma = make_plain(cell, ',', &plain);
+    return (char)(with_point == with_comma ? 0 : with_point ? '.' : ',');
+}
+
+static bool doubt(struct rtl_csv *csv, int column, const char *why)
+{
+    if (!csv->has_doubt)
+        rtl_error_set(&csv->doubt,
+                      "line %" PRIu64
+                      ", column %d: %.*s %s; save the file with plain numbers, such as 1234.5",
+                      csv->line, column + 1, RTL_SPAN_ARGS(rtl_csv_cell(csv, column)), why);
+    csv->has_doubt = true;
+    return false;
+}
+
+/*
+ * With no number to go by, the delimiter suggests a mark, since the locales that write semicolons
+ * have a decimal comma. That is taken for thousands in a whole number, and for the plain form that
+ * tools write. Else 0.
+ */
+static char assumed_mark(const struct rtl_csv *csv, struct rtl_span cell, bool is_whole)
+{
+    const bool has_point = memchr(cell.data, '.', cell.size) != NULL;
+    if (csv->delimiter == ',')
+        return has_point != is_whole ? '.' : 0;
+    return csv->delimiter == ';' && has_point && is_whole ? ',' : 0;
+}
+
+static bool read_number(struct rtl_csv *csv, int column, bool is_whole, struct plain_number *plain)
+{
+    const struct rtl_span cell = rtl_csv_cell(csv, column);
+    if (!has_mark(cell))
+        return make_plain(cell, '.', plain);
+    if (csv->decimal_mark && !csv->mark_is_assumed && make_plain(cell, csv->decimal_mark, plain))
+        return true;
+    if (!rtl_csv_is_number(cell))
+        return false;
+    const char shown = rtl_csv_mark_shown_by(cell),
+               mark = (char)(shown ? shown : assumed_mark(csv, cell, is_whole));
+    if (!mark)
+        return doubt(csv, column,
+                     "may have decimals or thousands, and no other number tells which");
+    if (csv->decimal_mark && csv->decimal_mark != mark)
+        return doubt(csv, column,
+                     mark == ',' ? "does not go with the decimal point of other numbers"
+                                 : "does not go with the decimal comma of other numbers");
+    csv->decimal_mark = mark;
+    csv->mark_is_assumed = !shown;
+    return make_plain(cell, mark, plain);
+}
+
+enum rtl_csv_number rtl_csv_integer(struct rtl_csv *csv, int column, int64_t *value)
 {
     struct rtl_span cell = rtl_csv_cell(csv, column);
     struct plain_number plain;
@@ -107,7 +174,7 @@ enum rtl_csv_number rtl_csv_integer(const struct rtl_csv *csv, int column, int64
     }
     if (rtl_span_starts(cell, "0x"))
         return rtl_parse_integer(cell, value) ? RTL_CSV_EXACT : RTL_CSV_NOT_A_NUMBER;
-    if (!make_plain(csv, column, true, &plain) ||
+    if (!read_number(csv, column, true, &plain) ||
         !rtl_parse_integer((struct rtl_span){plain.text, plain.size}, value))
         return RTL_CSV_NOT_A_NUMBER;
     if (plain.digits <= USELESS_DIGITS && plain.missing_digits >= USELESS_MISSING)
@@ -115,9 +182,11 @@ enum rtl_csv_number rtl_csv_integer(const struct rtl_csv *csv, int column, int64
     return plain.missing_digits ? RTL_CSV_ROUNDED : RTL_CSV_EXACT;
 }
 
-bool rtl_csv_real(const struct rtl_csv *csv, int column, double *value)
+bool rtl_csv_real(struct rtl_csv *csv, int column, double *value)
 {
     struct plain_number plain;
-    return make_plain(csv, column, false, &plain) &&
-           rtl_parse_real((struct rtl_span){plain.text, plain.size}, value);
+    if (!read_number(csv, column, false, &plain))
+        return false;
+    *value = plain.value;
+    return true;
 }

@@ -15,7 +15,10 @@ struct rtl_json_block {
 
 void rtl_json_init(struct rtl_json *json, struct rtl_input *input, struct rtl_error *err)
 {
+    const bool ok = rtl_input_as_text(input, err);
     *json = (struct rtl_json){.pos = input->pos, .end = input->end, .input = input, .err = err};
+    if (!ok)
+        rtl_json_stop(json, RTL_JSON_FAILED);
 }
 
 void rtl_json_init_text(struct rtl_json *json, struct rtl_span text, struct rtl_error *err)

@@ -2,90 +2,38 @@
 
 #include "io/output.h"
 #include "model/cell.h"
-#include "text/escape.h"
+#include "syntax/csv_writer.h"
 
 #include <limits.h>
 #include <unistd.h>
 
-/* A text's own apostrophes are passed over, so that reading takes off exactly the one added. */
-bool rtl_csv_needs_guard(struct rtl_span text)
-{
-    size_t at = 0;
-    while (at < text.size && (rtl_is_blank(text.data[at]) || text.data[at] == '\''))
-        at++;
-    return at < text.size && text.data[at] && strchr("=+-@", text.data[at]);
-}
-
-static const char *as_field(struct rtl_arena *arena, const char *text)
-{
-    text = rtl_valid_utf8(arena, text);
-    if (!text)
-        return NULL;
-    bool guarded = rtl_csv_needs_guard(rtl_span_of(text)), quoted = strpbrk(text, ",\"\r\n");
-    if (!guarded && !quoted)
-        return text;
-    char *field = rtl_arena_alloc(arena, 2 * strlen(text) + sizeof "\"'\""), *to = field;
-    if (!field)
-        return NULL;
-    to = stpcpy(to, guarded ? "\"'" : "\"");
-    for (; *text; text++) {
-        if (*text == '"')
-            *to++ = '"';
-        *to++ = *text;
-    }
-    stpcpy(to, "\"");
-    return field;
-}
-
-/* Each of the table's strings as a field, once it has been met. */
-struct fields {
-    RTL_ARRAY(const char *) by_id;
-    struct rtl_arena *arena;
-};
-
-static const char *field_of(struct fields *fields, const struct rtl_table *table, rtl_str id)
-{
-    if (!RTL_EXTEND(&fields->by_id, id + 1))
-        return NULL;
-    if (!fields->by_id.items[id])
-        fields->by_id.items[id] = as_field(fields->arena, rtl_strtab_text(&table->strings, id));
-    return fields->by_id.items[id];
-}
-
-static bool put_row(struct rtl_output *out, const struct rtl_table *table, size_t row,
-                    struct fields *fields)
+static void put_row(struct rtl_csv_writer *writer, struct rtl_output *out,
+                    const struct rtl_table *table, size_t row)
 {
     const struct rtl_cell *cells = rtl_table_row(table, row);
     for (size_t column = 0, width = table->columns.count; column < width; column++) {
         rtl_cell_buffer buffer;
         const struct rtl_cell *cell = &cells[column];
-        const char *text = cell->type == RTL_CELL_TEXT
-                               ? field_of(fields, table, cell->text)
-                               : rtl_cell_exact(table, column, cell, buffer);
-        if (!text)
-            return false;
-        rtl_output_text(out, text);
+        if (cell->type == RTL_CELL_TEXT)
+            rtl_csv_put_string(writer, out, cell->text, rtl_cell_text(table, cell));
+        else
+            rtl_output_text(out, rtl_cell_exact(table, column, cell, buffer));
         rtl_output_char(out, column + 1 < width ? ',' : '\n');
     }
-    return true;
 }
 
-static bool put_table(struct rtl_output *out, const struct rtl_table *table,
-                      struct rtl_arena *arena)
+/* False when out of memory. */
+static bool put_table(struct rtl_output *out, const struct rtl_table *table)
 {
+    struct rtl_csv_writer writer = {0};
     for (size_t column = 0; column < table->columns.count; column++) {
-        const char *name = as_field(arena, table->columns.items[column].name);
-        if (!name)
-            return false;
-        rtl_output_text(out, name);
+        rtl_csv_put_text(&writer, out, table->columns.items[column].name);
         rtl_output_char(out, column + 1 < table->columns.count ? ',' : '\n');
     }
-    struct fields fields = {.arena = arena};
-    bool ok = true;
-    for (size_t row = 0; ok && !out->failure && row < rtl_table_rows(table); row++)
-        ok = put_row(out, table, row, &fields);
-    free(fields.by_id.items);
-    return ok && !table->out_of_memory;
+    for (size_t row = 0; !out->failure && row < rtl_table_rows(table); row++)
+        put_row(&writer, out, table, row);
+    rtl_csv_writer_free(&writer);
+    return !writer.out_of_memory && !table->out_of_memory;
 }
 
 /* An earlier report's notes would pass for this one's. */
@@ -110,8 +58,7 @@ static bool write_csv_folder(const struct rtl_book *book, const struct rtl_desti
         struct rtl_output out = {0};
         const char *path = rtl_arena_format(&arena, "%s/%s.csv", to->path, table->name);
         ok = (path || rtl_fail_memory(err)) && rtl_output_open(&out, path, to->input, err) &&
-             (put_table(&out, table, &arena) || rtl_fail_memory(err)) &&
-             rtl_output_commit(&out, err);
+             (put_table(&out, table) || rtl_fail_memory(err)) && rtl_output_commit(&out, err);
         rtl_output_discard(&out);
         rtl_arena_free(&arena);
     }

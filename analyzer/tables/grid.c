@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A kernel may be called TRUE, nan or 007. */
-static bool holds_names(const struct rtl_grid *grid, size_t column)
+bool rtl_grid_holds_names(const struct rtl_grid *grid, size_t column)
 {
     const size_t index = column - grid->margin;
     return !grid->awaits_header && index < grid->table->columns.count &&
@@ -18,7 +17,7 @@ static bool holds_names(const struct rtl_grid *grid, size_t column)
 void rtl_grid_set(struct rtl_grid *grid, size_t column, struct rtl_span text, double number)
 {
     struct rtl_table *table = grid->table;
-    if (holds_names(grid, column))
+    if (rtl_grid_holds_names(grid, column))
         number = NAN;
     else if (rtl_span_is(text, "TRUE") || rtl_span_is(text, "FALSE"))
         text = rtl_span_of(text.data[0] == 'T' ? "True" : "False");

@@ -19,6 +19,9 @@ struct rtl_grid {
     bool awaits_header;        /* again, on a sheet that continues another */
 };
 
+/* Whether its cells are always text: a kernel may be called TRUE, nan or 007. */
+bool rtl_grid_holds_names(const struct rtl_grid *grid, size_t column);
+/* Sets a cell of the current row. `number` is its value, or NAN. */
 void rtl_grid_set(struct rtl_grid *grid, size_t column, struct rtl_span text, double number);
 void rtl_grid_end_row(struct rtl_grid *grid);
 /* Gives the columns their types, and releases the grid. */

@@ -1,8 +1,8 @@
 #include "tables/reading.h"
 
-#include "syntax/csv.h"
+#include "syntax/csv_number.h"
+#include "syntax/csv_writer.h"
 #include "tables/grid.h"
-#include "tables/tables.h"
 #include "text/escape.h"
 
 #include <dirent.h>
@@ -71,24 +71,56 @@ static bool is_header(const struct rtl_csv *csv)
 {
     size_t filled = 0;
     for (size_t i = 0; i < csv->cell_count; i++) {
-        double number;
-        if (rtl_csv_real(csv, (int)i, &number))
+        if (rtl_csv_is_number(csv->cells[i]))
             return false;
         filled += csv->cells[i].size > 0;
     }
     return filled > 1 || (filled && rtl_span_is_any_case(csv->cells[0], RTL_NOTES_COLUMN));
 }
 
-static void take_row(struct rtl_grid *grid, const struct rtl_csv *csv)
+/* A number in doubt matters only in a column of numbers, which is known at the end. */
+struct column_doubt {
+    bool has_text;
+    char *message;
+};
+
+struct doubts {
+    struct column_doubt *items;
+    size_t count, capacity;
+};
+
+static void take_row(struct rtl_grid *grid, struct rtl_csv *csv, struct doubts *doubts)
 {
+    const bool is_past_units = rtl_table_rows(grid->table) > 0;
+    if (!RTL_EXTEND(doubts, csv->cell_count)) {
+        grid->table->out_of_memory = true;
+        return;
+    }
     for (size_t i = 0; i < csv->cell_count; i++) {
-        struct rtl_span text = csv->cells[i];
-        double number;
-        if (rtl_span_starts(text, "'") && rtl_csv_needs_guard(text))
-            text = (struct rtl_span){text.data + 1, text.size - 1};
-        rtl_grid_set(grid, i, text, rtl_csv_real(csv, (int)i, &number) ? number : NAN);
+        struct column_doubt *column = &doubts->items[i];
+        const struct rtl_span text = csv->cells[i];
+        double number = NAN;
+        if (!rtl_grid_holds_names(grid, i) && !rtl_csv_real(csv, (int)i, &number) &&
+            !csv->has_doubt)
+            column->has_text |= is_past_units && text.size && !rtl_span_is_any_case(text, "nan");
+        if (csv->has_doubt && !column->message)
+            grid->table->out_of_memory |= !(column->message = strdup(csv->doubt.message));
+        csv->has_doubt = false;
+        rtl_grid_set(grid, i, rtl_csv_unguarded(text), number);
     }
     rtl_grid_end_row(grid);
+}
+
+/* Also frees them. */
+static bool check_doubts(struct doubts *doubts, bool ok, struct rtl_error *err)
+{
+    for (size_t i = 0; i < doubts->count; i++) {
+        if (ok && doubts->items[i].message && !doubts->items[i].has_text)
+            ok = rtl_fail(err, "%s", doubts->items[i].message);
+        free(doubts->items[i].message);
+    }
+    free(doubts->items);
+    return ok;
 }
 
 static bool read_csv(const char *path, struct rtl_table *table, struct rtl_error *err)
@@ -96,18 +128,20 @@ static bool read_csv(const char *path, struct rtl_table *table, struct rtl_error
     struct rtl_input *input = NULL;
     struct rtl_csv csv = {0};
     struct rtl_grid grid = {.table = table};
+    struct doubts doubts = {0};
     enum rtl_csv_read state = rtl_input_open(path, &input, err) ? RTL_CSV_END : RTL_CSV_FAILED;
     /* An empty table may be saved as a file with no header. */
     if (state == RTL_CSV_END && rtl_csv_has_header(rtl_input_window(input), is_header))
         state = rtl_csv_start(&csv, input, is_header, err) ? RTL_CSV_ROW : RTL_CSV_FAILED;
     for (; state == RTL_CSV_ROW; state = rtl_csv_next(&csv, err))
-        take_row(&grid, &csv);
+        take_row(&grid, &csv, &doubts);
     if (state == RTL_CSV_CUT_OFF)
         rtl_error_set(err, "is cut off in line %" PRIu64 "; make the report again", csv.line);
     rtl_grid_finish(&grid);
     rtl_csv_finish(&csv);
     rtl_input_close(input);
-    return state == RTL_CSV_END || rtl_error_prefix(err, "%s", basename(path));
+    return check_doubts(&doubts, state == RTL_CSV_END, err) ||
+           rtl_error_prefix(err, "%s", basename(path));
 }
 
 static bool read_folder(const char *folder, const char *const *names, struct rtl_book *book,

@@ -45,7 +45,4 @@ struct rtl_file_kind rtl_kind_of_sheet(const struct rtl_table *table);
 enum rtl_existing rtl_classify_workbook(const struct rtl_found_file *found,
                                         const struct rtl_file_kind *kind);
 
-/* Whether a CSV field gets a leading apostrophe, so that no spreadsheet runs it as a formula. */
-bool rtl_csv_needs_guard(struct rtl_span text);
-
 #endif

@@ -1,89 +1,94 @@
 #include "text/pattern.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "base/array.h"
+#include "spool/pattern.h"
 
-enum { LONGEST_GROWTH = 5 }; /* \w in a set becomes [:alnum:]_ */
+struct rtl_pattern {
+    pcre2_code *code;
+    pcre2_match_data *match;
+    int failure; /* PCRE2's, of a search */
+    char text[];
+};
 
-static const char *translate_escape(char **to, const char *from, bool in_set)
+static bool fail_with(int error, const char *text, const char *problem, struct rtl_error *err)
 {
-    if (from[1] == 'd')
-        *to = stpcpy(*to, in_set ? "0-9" : "[0-9]");
-    else if (from[1] == 'D' && !in_set)
-        *to = stpcpy(*to, "[^0-9]");
-    else if (from[1] == 'w' && in_set)
-        *to = stpcpy(*to, "[:alnum:]_");
-    else if (from[1] == 's' && in_set)
-        *to = stpcpy(*to, "[:space:]");
-    else
-        *to = mempcpy(*to, from, 2);
-    return from + 2;
+    PCRE2_UCHAR cause[256];
+    if (error == PCRE2_ERROR_NOMEMORY || error == PCRE2_ERROR_HEAP_FAILED)
+        return rtl_fail_memory(err);
+    pcre2_get_error_message(error, cause, sizeof cause);
+    return rtl_fail(err, "'%.200s' %s: %s", text, problem, (const char *)cause);
 }
 
-static void translate(char *to, const char *from)
+bool rtl_pattern_compile(const char *text, struct rtl_pattern **pattern, struct rtl_error *err)
 {
-    bool in_set = false;
-    while (*from) {
-        if (from[0] == '\\' && from[1]) {
-            from = translate_escape(&to, from, in_set);
-        } else if (!in_set && strncmp(from, "(?:", 3) == 0) {
-            *to++ = '(';
-            from += 3;
-        } else if (!in_set && strchr("*+", from[0]) && from[1] == '?') {
-            /* Laziness cannot change whether there is a match. */
-            *to++ = from[0];
-            from += 2;
-        } else {
-            in_set = in_set ? *from != ']' : *from == '[';
-            *to++ = *from++;
-        }
+    int error = PCRE2_ERROR_NOMEMORY;
+    struct rtl_pattern *made = *pattern = calloc(1, sizeof *made + strlen(text) + 1);
+    if (made && (made->code = spool_pattern_compile(text, &error))) {
+        memcpy(made->text, text, strlen(text) + 1);
+        if ((made->match = pcre2_match_data_create_from_pattern(made->code, NULL)))
+            return true;
+        error = PCRE2_ERROR_NOMEMORY;
     }
-    *to = '\0';
+    rtl_pattern_destroy(made);
+    *pattern = NULL;
+    return fail_with(error, text, "is not a regular expression", err);
 }
 
-char *rtl_pattern_as_posix(const char *pattern, bool *any_case)
+void rtl_pattern_destroy(struct rtl_pattern *pattern)
 {
-    char *posix = calloc(strlen(pattern) + 1, LONGEST_GROWTH);
-    *any_case = strncmp(pattern, "(?i)", 4) == 0;
-    if (posix)
-        translate(posix, *any_case ? pattern + 4 : pattern);
-    return posix;
-}
-
-static bool compile(regex_t *regex, const char *pattern, int flags, struct rtl_error *err)
-{
-    bool any_case;
-    char *posix = rtl_pattern_as_posix(pattern, &any_case);
-    if (!posix)
-        return rtl_fail_memory(err);
-    int status = regcomp(regex, posix, REG_EXTENDED | flags | (any_case ? REG_ICASE : 0));
-    free(posix);
-    if (status == 0)
-        return true;
-    if (status == REG_ESPACE)
-        return rtl_fail_memory(err);
-    char cause[128];
-    regerror(status, regex, cause, sizeof cause);
-    return rtl_fail(err, "'%s' is not a regular expression: %s", pattern, cause);
-}
-
-bool rtl_pattern_compile(regex_t *regex, const char *pattern, struct rtl_error *err)
-{
-    return compile(regex, pattern, REG_NOSUB, err);
-}
-
-bool rtl_pattern_compile_groups(regex_t *regex, const char *pattern, struct rtl_error *err)
-{
-    return compile(regex, pattern, 0, err);
-}
-
-bool rtl_pattern_check(const char *option, const char *pattern, struct rtl_error *err)
-{
-    regex_t regex;
     if (!pattern)
-        return true;
-    if (!rtl_pattern_compile(&regex, pattern, err))
-        return rtl_error_prefix(err, "%s", option);
-    regfree(&regex);
-    return true;
+        return;
+    pcre2_match_data_free(pattern->match);
+    pcre2_code_free(pattern->code);
+    free(pattern);
+}
+
+bool rtl_pattern_check(const char *option, const char *text, struct rtl_error *err)
+{
+    struct rtl_pattern *pattern = NULL;
+    const bool ok = !text || rtl_pattern_compile(text, &pattern, err);
+    rtl_pattern_destroy(pattern);
+    return ok || rtl_error_prefix(err, "%s", option);
+}
+
+/* Returns 1 + the highest group that matched, or 0. */
+static int search(struct rtl_pattern *pattern, const char *text, size_t from)
+{
+    const int status = pattern->failure
+                           ? pattern->failure
+                           : pcre2_match(pattern->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
+                                         from, 0, pattern->match, NULL);
+    if (status < 0 && status != PCRE2_ERROR_NOMATCH)
+        pattern->failure = status;
+    return RTL_MAX(status, 0);
+}
+
+bool rtl_pattern_found(struct rtl_pattern *pattern, const char *text)
+{
+    return search(pattern, text, 0) > 0;
+}
+
+bool rtl_pattern_check_searches(const struct rtl_pattern *pattern, struct rtl_error *err)
+{
+    return !pattern || !pattern->failure ||
+           fail_with(pattern->failure, pattern->text, "is too costly to search for", err);
+}
+
+struct rtl_span rtl_pattern_last_group(struct rtl_pattern *pattern, const char *text,
+                                       const char *name)
+{
+    const int named = pcre2_substring_number_from_name(pattern->code, (PCRE2_SPTR)name),
+              wanted = named > 0 ? named : 1;
+    const PCRE2_SIZE *places = pcre2_get_ovector_pointer(pattern->match);
+    struct rtl_span found = {0};
+    int groups;
+    for (size_t from = 0, size = strlen(text);
+         from < size && (groups = search(pattern, text, from));
+         from = RTL_MAX(places[1], from + 1)) {
+        const PCRE2_SIZE *group = places + 2 * (size_t)wanted;
+        if (wanted >= groups || group[0] == PCRE2_UNSET)
+            group = places;
+        found = rtl_span_between(text + group[0], text + group[1]);
+    }
+    return found;
 }

@@ -6,20 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool take_pattern(const char *text, struct spool_pattern *pattern, struct rtl_error *err)
+static bool take_pattern(const char *option, const char *text, char pattern[SPOOL_PATTERN_BYTES],
+                         struct rtl_error *err)
 {
-    regex_t regex;
-    bool any_case;
-    if (!text || !*text)
-        return true;
-    if (!rtl_pattern_compile(&regex, text, err))
-        return false;
-    regfree(&regex);
-    char *posix = rtl_pattern_as_posix(text, &any_case);
-    const bool fits = posix && memccpy(pattern->text, posix, '\0', sizeof pattern->text);
-    pattern->any_case = any_case;
-    free(posix);
-    return fits || rtl_fail(err, "it is longer than %d bytes", SPOOL_PATTERN_BYTES - 1);
+    return !text ||
+           (rtl_pattern_check(option, text, err) &&
+            (memccpy(pattern, text, '\0', SPOOL_PATTERN_BYTES) ||
+             rtl_fail(err, "%s: it is longer than %d bytes", option, SPOOL_PATTERN_BYTES - 1)));
 }
 
 static bool take_launch_number(const char **at, uint64_t *number)
@@ -92,10 +85,9 @@ bool filters_from(const struct trace_args *args, struct spool_filters *filters,
                       : args->truncated ? SPOOL_TRUNCATED
                                         : SPOOL_DEMANGLED;
     filters->starts_paused = args->selected_regions;
-    if (!take_pattern(args->include, &filters->include, err))
-        return rtl_error_prefix(err, "--kernel-include-regex");
-    if (!take_pattern(args->exclude, &filters->exclude, err))
-        return rtl_error_prefix(err, "--kernel-exclude-regex");
+    if (!take_pattern("--kernel-include-regex", args->include, filters->include, err) ||
+        !take_pattern("--kernel-exclude-regex", args->exclude, filters->exclude, err))
+        return false;
     for (size_t i = 0; i < args->iterations.count; i++)
         if (!take_ranges(args->iterations.items[i], filters, err))
             return rtl_error_prefix(err, "--kernel-iteration-range");

@@ -20,7 +20,7 @@ static int run_words(struct words *words, char **operands, struct rtl_error *err
     int status = CLI_FAILED;
     if (words->out_of_memory || !RTL_PUSH(&words->list, NULL) ||
         setenv(HANDED_OVER_VARIABLE, words->list.items[0], 1) != 0)
-        rtl_error_set(err, "out of memory");
+        rtl_fail_memory(err);
     else
         status = child_run((char **)words->list.items, operands, err);
     unsetenv(HANDED_OVER_VARIABLE);

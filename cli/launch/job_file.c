@@ -121,7 +121,7 @@ static cJSON *parse_yaml(const char *text, struct rtl_error *err)
     cJSON *value = NULL;
     if (!check_limits(text, err))
         return NULL;
-    rtl_error_set(err, "out of memory");
+    rtl_fail_memory(err);
     if (!yaml_parser_initialize(&parser))
         return NULL;
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
@@ -200,9 +200,9 @@ cJSON *job_file_read(const char *path, struct rtl_error *err)
         rtl_error_set(err, "its name must end in .txt, .json, .yaml or .yml");
         return NULL;
     }
-    char *text = rtl_document_text(path, err);
+    char *text = rtl_read_small_text(path, err);
     cJSON *document = !text     ? NULL
-                      : is_json ? rtl_document_parse(text, err)
+                      : is_json ? rtl_parse_strict_json(text, err)
                       : is_text ? parse_text(text, err)
                                 : parse_yaml(text, err);
     cJSON *jobs = document && check_jobs(cJSON_GetObjectItemCaseSensitive(document, "jobs"), err)

@@ -10,15 +10,9 @@ enum { SPOOL_MOST_RANGES = 256, SPOOL_MOST_PERIODS = 32, SPOOL_PATTERN_BYTES = 8
 
 enum spool_naming { SPOOL_DEMANGLED, SPOOL_MANGLED, SPOOL_TRUNCATED };
 
-/* POSIX extended syntax. An empty one is none. */
-struct spool_pattern {
-    char text[SPOOL_PATTERN_BYTES];
-    uint32_t any_case;
-};
-
 struct spool_filters {
-    struct spool_pattern include, exclude;
-    uint32_t naming;        /* enum spool_naming */
+    char include[SPOOL_PATTERN_BYTES], exclude[SPOOL_PATTERN_BYTES]; /* "" is none */
+    uint32_t naming;                                                 /* enum spool_naming */
     uint32_t rename;        /* a kernel is named after its range */
     uint32_t starts_paused; /* until the program resumes */
     uint32_t range_count, period_count;

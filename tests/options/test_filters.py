@@ -18,6 +18,7 @@ def recorded(runtime, options, *words):
 @pytest.mark.parametrize("options, places", [
     (["--kernel-include-regex", "m$"], [0, 2]),
     (["--kernel-exclude-regex", r"(?i)GEM\w"], [1, 2]),
+    (["--kernel-include-regex", r"\A(?!gemm)[\D]+$"], [1, 2]),
     (["--kernel-include-regex", "m$", "--kernel-exclude-regex", "norm"], [0])])
 def test_names(runtime, options, places):
     assert recorded(runtime, options, "gemm", "softmax", "layer_norm") == places

@@ -39,7 +39,6 @@ SAVED_AGAIN = {
     "CRLF": table(KERNELS, lineterminator="\r\n").encode(),
     "CR": table(KERNELS, lineterminator="\r").encode(),
     "no last newline": table(KERNELS).rstrip().encode(),
-    "Windows-1252": table(KERNELS).encode("cp1252"),
     "UTF-16 with tabs": table(KERNELS, delimiter="\t").encode("utf-16"),
     "semicolons": ("sep=;\n" + table(KERNELS, delimiter=";", quoting=csv.QUOTE_MINIMAL)).encode(),
     "title and blank rows": table([["My run, Tuesday"], [], ["", ""], *KERNELS[:2], [""] * 14,
@@ -66,6 +65,35 @@ def test_a_file_reads_the_same_however_it_was_saved(rtl, tmp_path, form):
     assert ([pick(each.args, "device", "stream", "grid_size") for each in trace.kernels]
             == [(3, 2, [24576, 2, 1]), (2, 2, [1000, 1, 1])])
     assert pick(trace.info, "warnings", "dropped", "repaired") == ([], {}, {})
+
+
+def test_a_byte_that_is_no_utf_8_spoils_nothing_else(rtl, tmp_path):
+    (tmp_path / "saved").write_bytes(table(KERNELS).encode().replace(b"scale", b"sc\xe4le"))
+    assert [each.name for each in Reading(rtl, "saved").kernels] == [
+        NAME.replace("scale", "sc\ufffdle"), "copy"]
+
+
+def with_times(delimiter, *times):
+    return table([["Kernel_Name", "Start_Timestamp", "End_Timestamp"],
+                  *(["k", *pair] for pair in zip(times[::2], times[1::2]))], delimiter=delimiter)
+
+
+@pytest.mark.parametrize("delimiter, times, total", [
+    (",", ["1.000", "250.500", "1.000.000", "1.000.100"], 249_600),
+    (",", ["1.000", "250.000", "1000.000", "1100.000"], 349),
+    (";", ["1.000", "250.000", "1000.000", "1100.000"], 349),
+    (";", ["1.000", "250.500"], 249_500),
+    (",", ["1,000", "250,500"], 249_500)])
+def test_a_file_has_one_decimal_mark(rtl, delimiter, times, total):
+    assert info(rtl, "-", input=with_times(delimiter, *times))["kernel_ns"] == total
+
+
+@pytest.mark.parametrize("delimiter, times, message", [
+    (",", ["1.000", "250.500"], "line 2, column 2: 1.000 may have decimals or thousands"),
+    ("\t", ["7", "250,500"], "line 2, column 3: 250,500 may have decimals or thousands"),
+    (";", ["1.0", "2.0", "3.0", "4,0"], "line 3, column 3: 4,0 does not go with the decimal point")])
+def test_a_number_in_doubt_is_named(rtl, delimiter, times, message):
+    assert message in refusal(rtl, "-", input=with_times(delimiter, *times))
 
 
 @pytest.mark.parametrize("time", ["1.61496E+15", "1,7E+15"])

@@ -29,7 +29,8 @@ WRAPPINGS = {
     "zstd frames": zstd_frame(BYTES[:50]) + zstd_frame(BYTES[50:]),
     "byte-order mark": TEXT.encode("utf-8-sig"),
     "UTF-16": TEXT.encode("utf-16"),
-    "UTF-16 unmarked": TEXT.encode("utf-16-be"),
+    "big-endian UTF-16": f"\ufeff{TEXT}".encode("utf-16-be"),
+    "UTF-32": TEXT.encode("utf-32"),
     "gzipped UTF-16": gzip.compress(TEXT.encode("utf-16")),
     "leading newlines": b"\n\r\n" + BYTES,
 }
@@ -41,6 +42,15 @@ def test_content_decides_and_not_the_name(rtl, tmp_path, wrapping):
     trace = Reading(rtl, "trace.db")
     assert [each.name for each in trace.kernels] == ["é"] * 3
     assert trace.info["warnings"] == []
+
+
+@pytest.mark.parametrize("encoding, bad", [("utf-8-sig", b"\xff"), ("utf-16", b"\0\xdc")])
+def test_characters_are_whole_wherever_a_read_ends(rtl, tmp_path, encoding, bad):
+    name = "é€😀" * 40_000
+    encoded = chrome(3).replace("é", "?" + name).encode(encoding)
+    (tmp_path / "trace").write_bytes(encoded.replace("?".encode(encoding)[-len(bad):], bad, 1))
+    assert [each.name for each in Reading(rtl, "trace").kernels] == [
+        "\ufffd" + name, "?" + name, "?" + name]
 
 
 def test_a_cut_gzip_is_read_as_far_as_it_goes(rtl):

@@ -1,6 +1,6 @@
 /* The JSON, CSV and protobuf cursors, above all where a record straddles the input's window. */
 #include "base/array.h"
-#include "syntax/csv.h"
+#include "syntax/csv_number.h"
 #include "syntax/json.h"
 #include "syntax/proto.h"
 
@@ -183,7 +183,8 @@ static void csv_numbers_of_any_locale(void **state)
         {"1\u202f234", 1234, RTL_CSV_EXACT, ';'},
         {"1.024", 1024, RTL_CSV_EXACT, ';'},
         {"1.000", 1000, RTL_CSV_EXACT, ';'},
-        {"1.000", 1, RTL_CSV_EXACT, ','},
+        {"1.000", 0, RTL_CSV_NOT_A_NUMBER, ','},
+        {"12,34,567", 1234567, RTL_CSV_EXACT, ','},
         {"=\"1614963487781917\"", 1614963487781917, RTL_CSV_EXACT, ','},
         {"1.614963487781917E+15", 1614963487781917, RTL_CSV_EXACT, ','},
         {"1,61496348778191E+15", 1614963487781910, RTL_CSV_ROUNDED, ';'},
@@ -195,8 +196,7 @@ static void csv_numbers_of_any_locale(void **state)
     (void)state;
     for (size_t i = 0; i < RTL_COUNT(cases); i++) {
         struct rtl_span cell = rtl_span_of(cases[i].cell);
-        const struct rtl_csv csv = {
-            .cells = &cell, .cell_count = 1, .delimiter = cases[i].delimiter};
+        struct rtl_csv csv = {.cells = &cell, .cell_count = 1, .delimiter = cases[i].delimiter};
         int64_t value = 0;
         assert_int_equal(rtl_csv_integer(&csv, 0, &value), cases[i].form);
         assert_int_equal(value, cases[i].value);

@@ -121,16 +121,36 @@ static void tables_keep_their_entries_as_they_grow(void **state)
     rtl_map_free(&map);
 }
 
-static void patterns_take_pythons_common_forms(void **state)
+static bool is_found(const char *regex, const char *text)
 {
-    (void)state;
-    regex_t regex;
+    struct rtl_pattern *pattern;
     struct rtl_error err;
-    assert_true(rtl_pattern_compile(&regex, "(?i)(?:^|\\W)GEMM_\\d+[\\w]*?$", &err));
-    assert_true(rtl_pattern_found(&regex, "ns::gemm_12_b"));
-    assert_false(rtl_pattern_found(&regex, "sgemm_12"));
-    assert_false(rtl_pattern_found(&regex, "gemm_d"));
-    regfree(&regex);
+    assert_true(rtl_pattern_compile(regex, &pattern, &err));
+    const bool found = rtl_pattern_found(pattern, text);
+    assert_true(rtl_pattern_check_searches(pattern, &err));
+    rtl_pattern_destroy(pattern);
+    return found;
+}
+
+static void patterns_mean_what_they_do_in_python(void **state)
+{
+    static const char *const cases[][3] = {
+        /* The pattern, a text that has it, and one that has not. */
+        {"(?i)(?:^|\\W)GEMM_\\d+[\\w]*?$", "ns::gemm_12_b", "sgemm_12"},
+        {"\\Agemm", "gemm_1", "Agemm"},
+        {"^[\\D]+$", "gemm", "D1"},
+        {"gemm(?!_bwd)", "gemm_fwd", "gemm_bwd"},
+        {"^[[:alpha:]]+.$", "café", "caf12"},
+        {"b$",
+         "a\xff"
+         "b",
+         "a\xff"},
+    };
+    (void)state;
+    for (size_t i = 0; i < RTL_COUNT(cases); i++) {
+        assert_true(is_found(cases[i][0], cases[i][1]));
+        assert_false(is_found(cases[i][0], cases[i][2]));
+    }
 }
 
 int main(void)
@@ -142,7 +162,7 @@ int main(void)
         cmocka_unit_test(control_codes_and_stray_bytes_are_spelled_out),
         cmocka_unit_test(numbers_are_written_exactly),
         cmocka_unit_test(tables_keep_their_entries_as_they_grow),
-        cmocka_unit_test(patterns_take_pythons_common_forms),
+        cmocka_unit_test(patterns_mean_what_they_do_in_python),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

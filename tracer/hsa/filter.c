@@ -5,40 +5,43 @@
 #include "core/job.h"
 #include "hsa/symbols.h"
 #include "spool/demangle.h"
+#include "spool/pattern.h"
 
-#include <regex.h>
 #include <signal.h>
 #include <stdlib.h>
 
 enum { STACK_BYTES = 8 << 20 };
 
 bool filter_is_on;
-static struct pattern {
-    regex_t regex;
-    bool is_set;
-} include, exclude;
+static pcre2_code *include, *exclude;
 
-static void compile(struct pattern *pattern, const struct spool_pattern *given)
+static void compile(pcre2_code **pattern, const char *text)
 {
-    if (pattern->is_set || !*given->text)
-        return;
-    pattern->is_set = regcomp(&pattern->regex, given->text,
-                              REG_EXTENDED | REG_NOSUB | (given->any_case ? REG_ICASE : 0)) == 0;
-    if (!pattern->is_set)
-        note("cannot compile the pattern '%.200s'; kernels are not filtered by it", given->text);
+    int error;
+    if (*text && !*pattern && !(*pattern = spool_pattern_compile(text, &error)))
+        note("cannot compile the pattern '%.200s'; kernels are not filtered by it", text);
 }
 
 void filter_install(void)
 {
-    compile(&include, &job->filters.include);
-    compile(&exclude, &job->filters.exclude);
-    filter_is_on = include.is_set || exclude.is_set || job->filters.range_count;
+    compile(&include, job->filters.include);
+    compile(&exclude, job->filters.exclude);
+    filter_is_on = include || exclude || job->filters.range_count;
 }
 
-static bool name_passes(const char *name)
+/* A kernel is kept if the search is given up. */
+static bool passes(const pcre2_code *pattern, const char *name, bool must_match)
 {
-    return (!include.is_set || regexec(&include.regex, name, 0, NULL, 0) == 0) &&
-           (!exclude.is_set || regexec(&exclude.regex, name, 0, NULL, 0) != 0);
+    if (!pattern)
+        return true;
+    pcre2_match_data *match = pcre2_match_data_create(1, NULL);
+    const int status =
+        pcre2_match(pattern, (PCRE2_SPTR)name, PCRE2_ZERO_TERMINATED, 0, 0, match, NULL);
+    pcre2_match_data_free(match);
+    if (status >= 0 || status == PCRE2_ERROR_NOMATCH)
+        return (status >= 0) == must_match;
+    note("a kernel filter is too costly to search for in '%.200s', which is recorded", name);
+    return true;
 }
 
 static void *judge(void *context)
@@ -54,7 +57,9 @@ static void *judge(void *context)
     char *shown = demangled ? demangled : name;
     if (shown && job->filters.naming == SPOOL_TRUNCATED)
         spool_truncate_name(shown);
-    address->verdict = !shown || name_passes(shown) ? KERNEL_PASSES : KERNEL_FAILS;
+    address->verdict = !shown || (passes(include, shown, true) && passes(exclude, shown, false))
+                           ? KERNEL_PASSES
+                           : KERNEL_FAILS;
     free(demangled);
     free(name);
     return NULL;
@@ -85,7 +90,7 @@ bool filter_admits(uint64_t kernel_object)
         handle_map_get(&kernel_addresses, kernel_object, sizeof *address);
     if (!address)
         return true;
-    if (UNLIKELY(address->verdict == KERNEL_UNJUDGED) && (include.is_set || exclude.is_set))
+    if (UNLIKELY(address->verdict == KERNEL_UNJUDGED) && (include || exclude))
         judge_apart(address);
     if (address->verdict == KERNEL_FAILS || !filters->range_count)
         return address->verdict != KERNEL_FAILS;

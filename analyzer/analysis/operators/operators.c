@@ -8,9 +8,8 @@
 
 struct added {
     struct rtl_model model;
-    const char *name; /* or the text of the pattern */
-    bool is_pattern;
-    regex_t pattern;
+    const char *name;            /* or the text of the pattern */
+    struct rtl_pattern *pattern; /* or NULL */
 };
 
 struct rtl_operators {
@@ -41,8 +40,8 @@ static struct rtl_model *find_model(const struct rtl_operators *set, const char 
 {
     for (size_t i = set->added.count; i-- > 0;) {
         struct added *added = set->added.items[i];
-        if (added->is_pattern ? rtl_pattern_found(&added->pattern, name)
-                              : strcmp(added->name, name) == 0)
+        if (added->pattern ? rtl_pattern_found(added->pattern, name)
+                           : strcmp(added->name, name) == 0)
             return &added->model;
     }
     return rtl_catalog_find(&set->catalog, name);
@@ -245,12 +244,12 @@ bool rtl_operators_add(struct rtl_operators *set, const struct rtl_operator_defi
     struct added *added = rtl_arena_alloc(&set->catalog.arena, sizeof *added);
     if (!added || !RTL_RESERVE(&set->added, set->added.count + 1))
         return rtl_fail_memory(err);
-    *added = (struct added){.is_pattern = !definition->name};
+    *added = (struct added){0};
     if (!copy_text(&set->catalog.arena, name, &added->name))
         return rtl_fail_memory(err);
     if (!build_model(set, definition, &added->model, err))
         return false;
-    if (added->is_pattern && !rtl_pattern_compile(&added->pattern, name, err))
+    if (!definition->name && !rtl_pattern_compile(name, &added->pattern, err))
         return rtl_error_prefix(err, "pattern");
     set->added.items[set->added.count++] = added;
     return true;
@@ -263,9 +262,6 @@ size_t rtl_operators_added(const struct rtl_operators *set)
 
 void rtl_operators_keep(struct rtl_operators *set, size_t added)
 {
-    while (set->added.count > added) {
-        struct added *last = set->added.items[--set->added.count];
-        if (last->is_pattern)
-            regfree(&last->pattern);
-    }
+    while (set->added.count > added)
+        rtl_pattern_destroy(set->added.items[--set->added.count]->pattern);
 }

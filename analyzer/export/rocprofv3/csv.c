@@ -250,6 +250,7 @@ static bool write_csv(struct rtl_trace *trace, const struct rtl_export_options *
                       struct rtl_error *err)
 {
     struct v3_csv csv = {.trace = trace,
+                         .writer.always_quotes = true,
                          .numbers = v3_numbers_for(trace),
                          .wanted = options->csv_files,
                          .agents = options->agents};
@@ -268,7 +269,7 @@ static bool write_csv(struct rtl_trace *trace, const struct rtl_export_options *
         v3_stats_free(&csv.stats[list]);
     v3_stats_free(&csv.domains);
     v3_numbers_free(&csv.numbers);
-    free(csv.cells.items);
+    rtl_csv_writer_free(&csv.writer);
     rtl_arena_free(&csv.arena);
     return ok;
 }

@@ -4,7 +4,7 @@
 
 #include "export/export.h"
 #include "export/rocprofv3/stats.h"
-#include "io/output.h"
+#include "syntax/csv_writer.h"
 
 struct v3_csv_file {
     const char *path, *header;
@@ -24,7 +24,7 @@ struct v3_csv {
     struct v3_csv_file files[V3_FILES]; /* one with no path is not part of this export */
     struct v3_stats stats[V3_LISTS], domains;
     rtl_str domain_names[V3_LISTS];
-    RTL_ARRAY(const char *) cells; /* by string: quoted, and made safe */
+    struct rtl_csv_writer writer;
     struct rtl_arena arena;
 };
 
@@ -36,16 +36,8 @@ bool v3_csv_commit(struct v3_csv *csv, const struct rtl_export_options *options,
                    struct rtl_error *err);
 void v3_csv_put_text(struct v3_csv *csv, struct rtl_output *out, rtl_str text);
 
-static inline void v3_csv_put_numbers(struct rtl_output *out, const int64_t *values, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        rtl_output_char(out, ',');
-        rtl_output_int(out, values[i]);
-    }
-}
-
 /* Each number follows a comma. */
-#define V3_CSV_NUMBERS(out, ...) v3_csv_put_numbers(out, RTL_INTEGERS(__VA_ARGS__))
+#define V3_CSV_NUMBERS(out, ...) rtl_csv_put_integers(out, RTL_INTEGERS(__VA_ARGS__))
 
 /* csv_stats.c */
 

@@ -126,10 +126,7 @@ struct rtl_output *v3_csv_output(struct v3_csv *csv, int file, struct rtl_error 
     if (!rtl_output_open(out, entry->path, csv->trace->path, err))
         return NULL;
     entry->is_open = true;
-    rtl_output_char(out, '"');
-    for (const char *at = entry->header; *at; at++)
-        rtl_output_bytes(out, *at == ' ' ? "\",\"" : at, *at == ' ' ? 3 : 1);
-    rtl_output_text(out, "\"\n");
+    rtl_csv_put_header(&csv->writer, out, entry->header);
     return out;
 }
 
@@ -154,35 +151,13 @@ bool v3_csv_commit(struct v3_csv *csv, const struct rtl_export_options *options,
     return true;
 }
 
-/* NULL when out of memory. */
-static const char *make_cell(struct v3_csv *csv, const char *text)
+void v3_csv_put_text(struct v3_csv *csv, struct rtl_output *out, rtl_str id)
 {
-    text = rtl_export_text(csv->trace, &csv->arena,
-                           csv->to_terminal ? rtl_printable(&csv->arena, text) : text);
-    char *cell = rtl_arena_alloc(&csv->arena, 2 * strlen(text) + sizeof "\"'\""), *to = cell;
-    if (!cell)
-        return NULL;
-    *to++ = '"';
-    /* An apostrophe keeps a spreadsheet from running the text. One of its own is doubled. */
-    if (*text && strchr("=+-@\t\r'", *text))
-        *to++ = '\'';
-    for (; *text; text++) {
-        if (*text == '"')
-            *to++ = '"';
-        *to++ = *text;
-    }
-    *to++ = '"';
-    *to = '\0';
-    return cell;
-}
-
-void v3_csv_put_text(struct v3_csv *csv, struct rtl_output *out, rtl_str text)
-{
-    const char **cell = RTL_EXTEND(&csv->cells, (size_t)text + 1) ? &csv->cells.items[text] : NULL;
-    if (cell && !*cell)
-        *cell = make_cell(csv, rtl_trace_text(csv->trace, text));
-    if (cell && *cell)
-        rtl_output_text(out, *cell);
-    else
-        csv->trace->out_of_memory = true;
+    if (rtl_csv_put_known(&csv->writer, out, id))
+        return;
+    const char *text = rtl_trace_text(csv->trace, id);
+    rtl_csv_put_string(&csv->writer, out, id,
+                       rtl_export_text(csv->trace, &csv->arena,
+                                       csv->to_terminal ? rtl_printable(&csv->arena, text) : text));
+    csv->trace->out_of_memory |= csv->writer.out_of_memory;
 }

@@ -139,31 +139,30 @@ static bool print_table(struct summing *summing, unsigned lists, bool is_titled,
 }
 
 /* rocprofv3's manual gives "*._API", whose star repeats nothing. */
-static bool compile_group(regex_t *regex, const char *pattern, struct rtl_error *err)
+static bool compile_group(const char *pattern, struct rtl_pattern **regex, struct rtl_error *err)
 {
-    return rtl_pattern_compile(regex, pattern + (*pattern == '*'), err);
+    return rtl_pattern_compile(pattern + (*pattern == '*'), regex, err);
 }
 
 bool v3_summary_check_group(const char *pattern, struct rtl_error *err)
 {
-    regex_t regex;
-    if (!compile_group(&regex, pattern, err))
-        return false;
-    regfree(&regex);
-    return true;
+    struct rtl_pattern *regex;
+    const bool ok = compile_group(pattern, &regex, err);
+    rtl_pattern_destroy(regex);
+    return ok;
 }
 
 static bool print_group(struct summing *summing, const char *pattern, unsigned present,
                         struct rtl_error *err)
 {
-    regex_t regex;
+    struct rtl_pattern *regex;
     unsigned lists = 0;
-    if (!compile_group(&regex, pattern, err))
+    if (!compile_group(pattern, &regex, err))
         return false;
     for (int list = 0; list < V3_LISTS; list++)
-        if (present >> list & 1 && rtl_pattern_found(&regex, v3_lists[list].domain))
+        if (present >> list & 1 && rtl_pattern_found(regex, v3_lists[list].domain))
             lists |= 1U << list;
-    regfree(&regex);
+    rtl_pattern_destroy(regex);
     if (lists)
         return print_table(summing, lists, true, err);
     fputs("\n    No recorded domain matches ", summing->file);

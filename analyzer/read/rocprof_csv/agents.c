@@ -3,7 +3,7 @@
 
 bool rtl_csv_read_agents(struct csv_table *table, struct rtl_error *err)
 {
-    const struct rtl_csv *csv = &table->csv;
+    struct rtl_csv *csv = &table->csv;
     struct rtl_trace *trace = table->run->trace;
     struct rtl_agents *agents = &table->run->agents;
     const int node = rtl_csv_column(csv, "Node_Id"),

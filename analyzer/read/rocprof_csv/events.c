@@ -72,7 +72,7 @@ static bool find_columns(struct event_reader *reader, struct rtl_error *err)
 static bool take_time(struct event_reader *reader, int column, enum rtl_csv_number form,
                       int64_t value, struct rtl_error *err)
 {
-    const struct rtl_csv *csv = &reader->table->csv;
+    struct rtl_csv *csv = &reader->table->csv;
     if (form == RTL_CSV_DIGITS_LOST && value >= 100000000000)
         return rtl_fail(err,
                         "line %" PRIu64 ": the time %.*s has lost its digits, as when a "
@@ -93,7 +93,7 @@ static bool take_time(struct event_reader *reader, int column, enum rtl_csv_numb
 static bool read_facts(struct event_reader *reader, struct rtl_facts *facts, int64_t *unreadable,
                        struct rtl_error *err)
 {
-    const struct rtl_csv *csv = &reader->table->csv;
+    struct rtl_csv *csv = &reader->table->csv;
     facts->known = 0;
     for (size_t i = 0; i < reader->cell_count; i++) {
         enum rtl_fact fact = reader->cells[i].fact;
@@ -135,7 +135,7 @@ static bool add_counter(struct event_reader *reader, size_t op, rtl_str name, in
 static bool add_op(struct event_reader *reader, enum rtl_role role, struct rtl_facts *facts,
                    struct rtl_error *err)
 {
-    const struct rtl_csv *csv = &reader->table->csv;
+    struct rtl_csv *csv = &reader->table->csv;
     struct csv_run *run = reader->table->run;
     struct rtl_span name = rtl_span_trim(rtl_csv_name(csv, reader->name));
     if (name.size == 0)
@@ -236,7 +236,7 @@ static bool add_event(struct event_reader *reader, struct rtl_facts *facts, stru
 
 static bool read_row(struct event_reader *reader, struct rtl_error *err)
 {
-    const struct rtl_csv *csv = &reader->table->csv;
+    struct rtl_csv *csv = &reader->table->csv;
     struct rtl_trace *trace = reader->table->run->trace;
     struct rtl_facts facts;
     int64_t unreadable = 0;

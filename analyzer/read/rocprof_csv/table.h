@@ -5,7 +5,8 @@
 
 #include "read/common/facts.h"
 #include "read/common/late_args.h"
-#include "syntax/csv.h"
+#include "syntax/csv_number.h"
+#include "syntax/csv_writer.h"
 
 /* In the order in which the files of a run are read: each may need those before it. */
 enum csv_kind {
@@ -78,16 +79,13 @@ static inline bool rtl_csv_next_row(struct csv_table *table, bool *ok, struct rt
     return read == RTL_CSV_ROW;
 }
 
-/* rtl's own CSV puts an apostrophe before text that a spreadsheet would take for a formula. */
+/* A cell of text, as it was before rtl wrote it. */
 static inline struct rtl_span rtl_csv_name(const struct rtl_csv *csv, int column)
 {
-    struct rtl_span cell = rtl_csv_cell(csv, column);
-    if (cell.size >= 2 && cell.data[0] == '\'' && cell.data[1] && strchr("=+-@\t\r'", cell.data[1]))
-        return (struct rtl_span){cell.data + 1, cell.size - 1};
-    return cell;
+    return rtl_csv_unguarded(rtl_csv_cell(csv, column));
 }
 
-static inline int64_t rtl_csv_integer_or(const struct rtl_csv *csv, int column, int64_t fallback)
+static inline int64_t rtl_csv_integer_or(struct rtl_csv *csv, int column, int64_t fallback)
 {
     int64_t value;
     return rtl_csv_integer(csv, column, &value) <= RTL_CSV_DIGITS_LOST ? value : fallback;
