@@ -57,21 +57,3 @@ void *rtl_api_allocate(size_t size)
         rtl_error_set(rtl_api_error(), "out of memory");
     return memory;
 }
-
-struct rtl_api_place rtl_api_place_of(const struct rtl_trace *trace, const struct rtl_op *op,
-                                      uint32_t thread)
-{
-    if (op)
-        thread = op->thread;
-    struct rtl_api_place place = {rtl_thread_pid(trace, thread),
-                                  thread ? trace->threads.items[thread].tid : RTL_UNKNOWN,
-                                  RTL_UNKNOWN, RTL_UNKNOWN, RTL_UNKNOWN};
-    if (op && op->queue) {
-        const struct rtl_queue *queue = &trace->queues.items[op->queue];
-        place.pid = rtl_op_pid(trace, op);
-        place.gpu = queue->gpu ? trace->gpus.items[queue->gpu].id : RTL_UNKNOWN;
-        place.queue = queue->id;
-        place.stream = queue->stream;
-    }
-    return place;
-}

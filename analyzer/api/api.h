@@ -28,15 +28,6 @@ bool rtl_api_take(void *ours, size_t our_size, const void *theirs);
 /* Zeroed. NULL when out of memory, with the error set. */
 void *rtl_api_allocate(size_t size);
 
-/* The public fields that tell where an event ran. RTL_UNKNOWN is RTL_NOT_RECORDED. */
-struct rtl_api_place {
-    int64_t pid, tid, gpu, queue, stream;
-};
-
-/* For GPU work, or else for a host thread. */
-struct rtl_api_place rtl_api_place_of(const struct rtl_trace *trace, const struct rtl_op *op,
-                                      uint32_t thread);
-
 struct rtl_models {
     struct rtl_operators *set;
     struct rtl_arena last_cost; /* its texts */

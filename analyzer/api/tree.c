@@ -5,6 +5,7 @@
 #include "api/api.h"
 #include "inputs/captures.h"
 #include "inputs/settings.h"
+#include "model/event_columns.h"
 
 #include <math.h>
 
@@ -103,7 +104,8 @@ static struct rtl_node_info describe(struct rtl_ledger *ledger, rtl_node_id id)
     struct rtl_tree *tree = ledger->tree;
     const struct rtl_node *node = rtl_tree_node(tree, id);
     const struct rtl_inputs *inputs = &tree->inputs.items[node->inputs];
-    struct rtl_api_place place = rtl_api_place_of(tree->trace, rtl_tree_op(tree, id), node->thread);
+    const struct rtl_event_info place =
+        rtl_event_place(tree->trace, rtl_tree_op(tree, id), node->thread);
     rtl_str category =
         node->kind == RTL_NODE_OPERATOR ? rtl_ledger_category(ledger, id, own_kernel(tree, id)) : 0;
     return (struct rtl_node_info){

@@ -132,7 +132,10 @@ static const void *copy_event(struct rtl_arena *arena, const void *event, bool i
         return op && rtl_args_keep(arena, &op->args, op->arg_count) ? op : NULL;
     }
     struct rtl_slice *slice = (struct rtl_slice *)rtl_arena_copy(arena, event, sizeof *slice);
-    return slice && rtl_args_keep(arena, &slice->args, slice->arg_count) ? slice : NULL;
+    return slice && rtl_args_keep(arena, &slice->args,
+                                  (size_t)slice->arg_count + slice->derived_count)
+               ? slice
+               : NULL;
 }
 
 static int earlier_then_longer(const void *left, const void *right)

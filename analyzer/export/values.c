@@ -1,6 +1,7 @@
 #include "export/values.h"
 
 #include "io/output.h"
+#include "read/common/fields.h"
 #include "text/escape.h"
 
 #include <math.h>
@@ -49,12 +50,16 @@ bool rtl_sample_fits_unsigned(struct rtl_trace *trace, const struct rtl_sample *
     return sample->time_ns >= 0 && isfinite(sample->value);
 }
 
-void rtl_end_chrome_json(struct rtl_output *out, const char *shortfall)
+void rtl_end_chrome_json(struct rtl_output *out, const char *shortfall, const char *counters)
 {
+    const char *const members[][2] = {{RTL_CUT_SHORT, shortfall},
+                                      {RTL_COUNTERS_PROPERTY, counters}};
     rtl_output_text(out, "\n]");
-    if (shortfall) {
-        rtl_output_text(out, ",\"" RTL_CUT_SHORT "\":");
-        rtl_output_json_string(out, shortfall, strlen(shortfall));
+    for (size_t i = 0; i < RTL_COUNT(members); i++) {
+        if (!members[i][1])
+            continue;
+        rtl_output_format(out, ",\"%s\":", members[i][0]);
+        rtl_output_json_string(out, members[i][1], strlen(members[i][1]));
     }
     rtl_output_text(out, "}\n");
 }

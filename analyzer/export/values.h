@@ -45,8 +45,8 @@ const char *rtl_export_text(struct rtl_trace *trace, struct rtl_arena *arena, co
 bool rtl_sample_fits_unsigned(struct rtl_trace *trace, const struct rtl_sample *sample);
 bool rtl_check_unsigned_time(const struct rtl_trace *trace, int64_t time_ns, struct rtl_error *err);
 
-/* Closes the list of events, and the file. `shortfall` may be NULL. */
+/* Closes the list of events, and the file. Either text may be NULL. */
 struct rtl_output;
-void rtl_end_chrome_json(struct rtl_output *out, const char *shortfall);
+void rtl_end_chrome_json(struct rtl_output *out, const char *shortfall, const char *counters);
 
 #endif

@@ -39,10 +39,12 @@ enum rtl_arg_type {
     RTL_ARG_JSON, /* valid JSON source: an array, an object, true, false or null */
 };
 
-/* A detail of an event that has no field of its own. */
+/* A detail of an event that has no member of its own. model/fields.h finds those that have a
+ * meaning. */
 struct rtl_arg {
     rtl_str key;
-    enum rtl_arg_type type;
+    uint8_t type;    /* enum rtl_arg_type */
+    uint8_t meaning; /* enum rtl_meaning; or 0, for that of its key */
     union {
         int64_t integer;
         double real;
@@ -115,6 +117,7 @@ enum rtl_domain {
     RTL_DOMAIN_HSA,
     RTL_DOMAIN_CUDA, /* runtime and driver */
     RTL_DOMAIN_RCCL,
+    RTL_DOMAIN_LIBRARY, /* any other above the runtime, such as hipBLASLt */
     RTL_DOMAINS,
 };
 
@@ -122,6 +125,8 @@ enum rtl_slice_flag {
     RTL_SLICE_INSTANT = 1 << 0,  /* a point in time */
     RTL_SLICE_ASYNC = 1 << 1,    /* need not nest with the rest of its thread */
     RTL_SLICE_UNCLOSED = 1 << 2, /* never ended: end_ns is the end of its process or trace */
+    RTL_SLICE_OPERATOR = 1 << 3, /* a framework's */
+    RTL_SLICE_FRAME = 1 << 4,    /* a Python function */
 };
 
 /* Time on a host thread, or on any other track that is not GPU work. */
@@ -133,10 +138,11 @@ struct rtl_slice {
     rtl_str category; /* as the file has it */
     uint32_t thread;
     uint32_t order;
-    uint16_t arg_count;
-    uint8_t kind;   /* enum rtl_slice_kind */
-    uint8_t domain; /* enum rtl_domain */
-    uint8_t flags;  /* enum rtl_slice_flag */
+    uint16_t arg_count;    /* as the file has them */
+    uint8_t derived_count; /* of those after them, which have a meaning and no key */
+    uint8_t kind;          /* enum rtl_slice_kind */
+    uint8_t domain;        /* enum rtl_domain */
+    uint8_t flags;         /* enum rtl_slice_flag */
 };
 
 /* A counter's value from this time on. */

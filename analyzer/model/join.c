@@ -1,5 +1,8 @@
 #include "model/join.h"
 
+#include "model/fields.h"
+#include "model/rank.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -11,7 +14,7 @@ struct joining {
     uint32_t correlation_part;
     struct rtl_map pids;
     rtl_str *strings; /* filled on first use */
-    uint32_t *gpus, *processes, *threads, *queues, *shapes, *counters;
+    uint32_t *gpus, *processes, *threads, *queues, *shapes, *counters, *frames;
 };
 
 static rtl_str string_of(struct joining *join, rtl_str id)
@@ -28,6 +31,29 @@ static int64_t shifted(const struct joining *join, int64_t time_ns)
     return time_ns + join->shift_ns;
 }
 
+enum { GPUS_A_MACHINE = 100 };
+
+/* Two ranks do not share a GPU, so with no host named, one id for both means two machines. */
+static int64_t first_gpu_id_by_rank(struct joining *join)
+{
+    const struct rtl_gpu *own = join->part->gpus.items;
+    for (size_t i = 1; i < join->part->gpus.count; i++)
+        own = join->part->gpus.items[i].rank ? &join->part->gpus.items[i] : own;
+    int64_t first_id = 0;
+    for (size_t i = 1; own->rank && i < join->trace->gpus.count; i++) {
+        const struct rtl_gpu *other = &join->trace->gpus.items[i];
+        if (!other->rank || other->id < own->id || (other->id - own->id) % GPUS_A_MACHINE)
+            continue;
+        if (other->rank == own->rank)
+            return other->id - own->id;
+        first_id = RTL_MAX(first_id, rtl_add_capped(other->id - own->id, GPUS_A_MACHINE));
+    }
+    if (first_id)
+        rtl_trace_note(join->trace, "ranks that name no machine and have one GPU id are told apart "
+                                    "by adding hundreds to it");
+    return first_id;
+}
+
 /* The id of the first GPU of the part's machine, which the trace remembers as a property. */
 static int64_t first_gpu_id(struct joining *join)
 {
@@ -35,11 +61,12 @@ static int64_t first_gpu_id(struct joining *join)
     const char *first = rtl_trace_property(trace, "hostname");
     const char *host = rtl_trace_property(join->part, "hostname");
     char key[300], value[32];
-    if (!first || !host || strcmp(first, host) == 0)
+    if (!first || !host)
+        return first_gpu_id_by_rank(join);
+    if (strcmp(first, host) == 0)
         return 0;
     snprintf(key, sizeof key, "first GPU of %.255s", host);
     if (!rtl_trace_property(trace, key)) {
-        enum { GPUS_A_MACHINE = 100 };
         int64_t highest = 0;
         for (size_t i = 1; i < trace->gpus.count; i++)
             highest = RTL_MAX(highest, RTL_MIN(trace->gpus.items[i].id, INT32_MAX));
@@ -65,6 +92,8 @@ static void join_gpus(struct joining *join)
         join->gpus[i] = rtl_trace_gpu(join->trace, gpu.id);
         if (join->gpus[i] >= known)
             join->trace->gpus.items[join->gpus[i]] = gpu;
+        else if (gpu.rank)
+            join->trace->gpus.items[join->gpus[i]].rank = gpu.rank;
     }
 }
 
@@ -142,15 +171,24 @@ static void join_lists(struct joining *join)
                                             join->gpus[old->gpu], join->processes[old->process]};
         join->counters[i] = rtl_trace_counter(join->trace, &counter);
     }
+    /* A frame comes after its caller. */
+    for (size_t i = 1; i < part->frames.count; i++) {
+        const struct rtl_frame *old = &part->frames.items[i];
+        join->frames[i] =
+            rtl_trace_frame(join->trace, &(struct rtl_frame){string_of(join, old->name),
+                                                             join->frames[old->caller]});
+    }
 }
 
-static const struct rtl_arg *join_args(struct joining *join, const struct rtl_arg *args,
-                                       uint16_t *count)
+/* NULL if there are none, or when out of memory, which then fails the adding of their event. */
+static const struct rtl_arg *join_args(struct joining *join, struct rtl_fields fields)
 {
-    struct rtl_arg *copy = (struct rtl_arg *)rtl_trace_args(join->trace, args, *count);
-    *count = copy ? *count : 0;
-    for (size_t i = 0; i < *count; i++) {
+    struct rtl_arg *copy = (struct rtl_arg *)rtl_trace_args(join->trace, fields.args, fields.count);
+    for (size_t i = 0; copy && i < fields.count; i++) {
+        copy[i].meaning = (uint8_t)rtl_arg_meaning(join->part, &copy[i]);
         copy[i].key = string_of(join, copy[i].key);
+        if (copy[i].meaning == RTL_MEANS_STACK)
+            copy[i].integer = join->frames[copy[i].integer];
         if (copy[i].type == RTL_ARG_TEXT || copy[i].type == RTL_ARG_JSON)
             copy[i].text = rtl_trace_text(join->trace, rtl_trace_string(join->trace, copy[i].text));
     }
@@ -165,7 +203,7 @@ static bool join_ops(struct joining *join, struct rtl_error *err)
         op.end_ns = shifted(join, op.end_ns);
         op.launch_ns = op.flags & RTL_OP_HAS_LAUNCH ? shifted(join, op.launch_ns) : 0;
         op.correlation = rtl_correlation_in(join->correlation_part, op.correlation);
-        op.args = join_args(join, op.args, &op.arg_count);
+        op.args = join_args(join, rtl_op_fields(join->part, &op));
         op.name = string_of(join, op.name);
         op.spelling = string_of(join, op.spelling);
         op.range = string_of(join, op.range);
@@ -208,7 +246,7 @@ static bool join_host_events(struct joining *join, struct rtl_error *err)
         slice.start_ns = shifted(join, slice.start_ns);
         slice.end_ns = shifted(join, slice.end_ns);
         slice.correlation = rtl_correlation_in(join->correlation_part, slice.correlation);
-        slice.args = join_args(join, slice.args, &slice.arg_count);
+        slice.args = join_args(join, rtl_slice_fields(part, &slice));
         slice.name = string_of(join, slice.name);
         slice.category = string_of(join, slice.category);
         slice.thread = join->threads[slice.thread];
@@ -292,9 +330,12 @@ static uint32_t unused_part(const struct rtl_trace *trace)
     return (uint32_t)(highest / part_size + 1);
 }
 
-bool rtl_trace_join(struct rtl_trace *trace, const struct rtl_trace *part, int64_t shift_ns,
+bool rtl_trace_join(struct rtl_trace *trace, struct rtl_trace *part, int64_t rank, int64_t shift_ns,
                     struct rtl_error *err)
 {
+    rtl_trace_claim_rank(part, rank);
+    if (!rtl_trace_property(trace, "hostname") && rtl_trace_property(part, "hostname"))
+        rtl_trace_set_property(trace, "hostname", rtl_trace_property(part, "hostname"));
     struct joining join = {
         .trace = trace, .part = part, .shift_ns = shift_ns, .correlation_part = unused_part(trace)};
     const struct {
@@ -306,7 +347,8 @@ bool rtl_trace_join(struct rtl_trace *trace, const struct rtl_trace *part, int64
                  {&join.threads, part->threads.count},
                  {&join.queues, part->queues.count},
                  {&join.shapes, part->shapes.count},
-                 {&join.counters, part->counters.count}};
+                 {&join.counters, part->counters.count},
+                 {&join.frames, part->frames.count}};
     size_t total = 0;
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         total += lists[i].count;

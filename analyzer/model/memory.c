@@ -1,6 +1,6 @@
 #include "model/memory.h"
 
-#include "model/details.h"
+#include "model/fields.h"
 #include "model/scan.h"
 
 const char *const rtl_memory_operation_names[RTL_MEMORY_OPERATIONS] = {
@@ -19,23 +19,18 @@ bool rtl_is_system_category(const char *category)
 bool rtl_memory_event_of(const struct rtl_trace *trace, const struct rtl_slice *slice,
                          struct rtl_memory_event *event)
 {
-    if (slice->kind != RTL_SLICE_OTHER)
+    const struct rtl_fields fields = rtl_slice_fields(trace, slice);
+    const int64_t operation =
+        slice->derived_count ? rtl_integer_field(fields, RTL_MEANS_MEMORY_OPERATION, -1) : -1;
+    if (operation < 0)
         return false;
-    const char *category = rtl_trace_text(trace, slice->category),
-               *name = rtl_trace_text(trace, slice->name);
-    const bool is_scratch = strcmp(category, RTL_SCRATCH_CATEGORY) == 0;
-    if (!is_scratch && strcmp(category, RTL_ALLOCATION_CATEGORY) != 0)
-        return false;
-    const bool frees = strstr(name, "FREE"), is_virtual = strstr(name, "VMEM");
     *event = (struct rtl_memory_event){
-        .operation = !is_scratch               ? (frees ? RTL_FREE : RTL_ALLOCATE) + is_virtual
-                     : strstr(name, "RECLAIM") ? RTL_SCRATCH_RECLAIM
-                                               : RTL_SCRATCH_ALLOCATE + frees,
-        .bytes = rtl_slice_number(trace, slice, "bytes", 0),
-        .address = rtl_slice_number(trace, slice, "address", 0),
-        .queue = rtl_slice_number(trace, slice, "queue", 0),
-        .flags = rtl_slice_number(trace, slice, "flags", 0),
-        .gpu = rtl_slice_number(trace, slice, "gpu", RTL_UNKNOWN),
+        .operation = (enum rtl_memory_operation)operation,
+        .bytes = rtl_integer_field(fields, RTL_MEANS_BYTES, 0),
+        .address = rtl_integer_field(fields, RTL_MEANS_ADDRESS, 0),
+        .queue = rtl_integer_field(fields, RTL_MEANS_QUEUE, 0),
+        .flags = rtl_integer_field(fields, RTL_MEANS_FLAGS, 0),
+        .gpu = rtl_integer_field(fields, RTL_MEANS_GPU, RTL_UNKNOWN),
     };
     return true;
 }
@@ -89,7 +84,6 @@ static bool add_samples(struct rtl_trace *trace, const struct change *changes, s
 bool rtl_add_memory_in_use(struct rtl_trace *trace, struct rtl_error *err)
 {
     RTL_ARRAY(struct change) changes = {0};
-    const rtl_str category = rtl_trace_string(trace, RTL_ALLOCATION_CATEGORY);
     bool ok = true;
     for (size_t i = 0; i < trace->samples.count; i++)
         if (rtl_is_memory_in_use(trace, &trace->samples.items[i]))
@@ -97,7 +91,7 @@ bool rtl_add_memory_in_use(struct rtl_trace *trace, struct rtl_error *err)
     for (size_t i = 0; ok && i < trace->slices.count; i++) {
         const struct rtl_slice *slice = &trace->slices.items[i];
         struct rtl_memory_event event;
-        if (slice->category == category && rtl_memory_event_of(trace, slice, &event) &&
+        if (rtl_memory_event_of(trace, slice, &event) && event.operation < RTL_SCRATCH_ALLOCATE &&
             event.address)
             ok = RTL_PUSH(&changes, (struct change){slice->end_ns,
                                                     rtl_thread_pid(trace, slice->thread), event}) ||

@@ -1,7 +1,4 @@
-/*
- * memory: allocations, scratch memory and the driver's events. They are slices of these categories,
- * with their details among the args: bytes, address, gpu (its number), queue and flags.
- */
+/* Allocations, scratch memory and the driver's events, which are slices of these categories. */
 #ifndef RTL_MODEL_MEMORY_H
 #define RTL_MODEL_MEMORY_H
 

@@ -1,6 +1,6 @@
 #include "model/passes.h"
 
-#include "model/details.h"
+#include "model/fields.h"
 
 #include <stdlib.h>
 
@@ -51,10 +51,11 @@ static bool add_counters(struct rtl_trace *trace, struct rtl_op *op, const struc
     for (size_t i = 0; ok && i < like->arg_count && args.count < UINT16_MAX; i++) {
         const struct rtl_arg *arg = &like->args[i];
         const char *name = rtl_trace_text(pass, arg->key);
-        if (rtl_arg_is_counter(pass, arg) &&
+        double value;
+        if (rtl_counter_value(pass, arg, &value) &&
             !rtl_trace_find_arg(trace, op->args, op->arg_count, name))
             ok = RTL_PUSH(&args, (struct rtl_arg){rtl_trace_string(trace, name), RTL_ARG_REAL,
-                                                  .real = arg->real});
+                                                  RTL_MEANS_COUNTER, .real = value});
     }
     op->args = rtl_trace_args(trace, args.items, args.count);
     op->arg_count = op->args ? (uint16_t)args.count : 0;

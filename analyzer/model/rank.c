@@ -56,7 +56,8 @@ struct rtl_standing rtl_trace_standing(const struct rtl_trace *trace)
                                  count_devices(rtl_trace_property(trace, "deviceProperties")),
                                  date_ns != RTL_UNKNOWN && uptime_ns != RTL_UNKNOWN
                                      ? date_ns - uptime_ns
-                                     : time_property(trace, "baseTimeNanoseconds")};
+                                     : time_property(trace, "baseTimeNanoseconds"),
+                                 uptime_ns != RTL_UNKNOWN};
 }
 
 static uint32_t launching_process(struct rtl_trace *trace)
@@ -69,8 +70,26 @@ static uint32_t launching_process(struct rtl_trace *trace)
     return trace->processes.count > 1 ? 1 : rtl_trace_process(trace, 1);
 }
 
+/* A rank may touch other GPUs with a stray copy, so its own is the one with most of its work. */
+static void claim_gpu(struct rtl_trace *trace, int32_t rank)
+{
+    size_t *ops = calloc(trace->gpus.count, sizeof *ops), busiest = 0;
+    trace->out_of_memory |= !ops;
+    for (size_t i = 0; ops && i < trace->ops.count; i++) {
+        const uint32_t gpu = trace->queues.items[trace->ops.items[i].queue].gpu;
+        if (gpu && ++ops[gpu] > ops[busiest])
+            busiest = gpu;
+    }
+    if (busiest)
+        trace->gpus.items[busiest].rank = rank + 1;
+    free(ops);
+}
+
 void rtl_trace_claim_rank(struct rtl_trace *trace, int64_t rank)
 {
+    if (rank == RTL_UNKNOWN)
+        return;
+    claim_gpu(trace, (int32_t)rank);
     rtl_str host = rtl_trace_string(trace, rtl_trace_property(trace, "hostname"));
     uint32_t launcher = 0;
     for (size_t i = 1; i < trace->queues.count; i++) {

@@ -9,12 +9,14 @@ enum { RTL_MOST_RANKS = 1 << 20 };
 /* Each is RTL_UNKNOWN if the trace does not say. */
 struct rtl_standing {
     int64_t rank, world_size, gpus_per_node;
-    int64_t epoch_ns; /* the date of its time 0 */
+    int64_t epoch_ns;      /* the date of its time 0 */
+    bool counts_from_boot; /* then that date was measured, with a small error */
 };
 
 struct rtl_standing rtl_trace_standing(const struct rtl_trace *trace);
 
-/* Gives its processes, where they have none, this rank and its host, and its GPU work a process. */
+/* Gives its processes this rank and its host, where they have none, and its GPU work a process.
+ * RTL_UNKNOWN changes nothing. */
 void rtl_trace_claim_rank(struct rtl_trace *trace, int64_t rank);
 
 /* What a timeline calls a process or a GPU: its name, after its rank in a trace of several. */

@@ -66,7 +66,8 @@ static bool keep_slice(void *context, const struct rtl_slice *slice, struct rtl_
 {
     struct rtl_trace *trace = context;
     struct rtl_slice kept = *slice;
-    trace->out_of_memory |= !rtl_args_keep(&trace->arena, &kept.args, kept.arg_count);
+    trace->out_of_memory |=
+        !rtl_args_keep(&trace->arena, &kept.args, (size_t)kept.arg_count + kept.derived_count);
     return rtl_trace_add_slice(trace, &kept, err);
 }
 

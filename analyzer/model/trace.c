@@ -25,7 +25,8 @@ struct rtl_trace *rtl_trace_create(const char *path)
     if (trace->path && RTL_PUSH(&trace->gpus, gpu) && RTL_PUSH(&trace->queues, queue) &&
         RTL_PUSH(&trace->processes, (struct rtl_process){.pid = RTL_UNKNOWN}) &&
         RTL_PUSH(&trace->threads, (struct rtl_thread){.tid = RTL_UNKNOWN}) &&
-        RTL_EXTEND(&trace->shapes, 1) && RTL_EXTEND(&trace->counters, 1))
+        RTL_EXTEND(&trace->shapes, 1) && RTL_EXTEND(&trace->counters, 1) &&
+        RTL_EXTEND(&trace->frames, 1))
         return trace;
     rtl_trace_destroy(trace);
     return NULL;
@@ -45,7 +46,8 @@ void rtl_trace_destroy(struct rtl_trace *trace)
         trace->flows.items,      trace->totals.items,   trace->losses.items,
         trace->flaws.items,      trace->warnings.items, trace->notes.items,
         trace->properties.items, trace->programs.items, trace->hot_spots.items,
-        trace->incidents.items,  trace->waits.items,
+        trace->incidents.items,  trace->waits.items,    trace->frames.items,
+        trace->meanings.items,
     };
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         free(lists[i]);
@@ -55,6 +57,7 @@ void rtl_trace_destroy(struct rtl_trace *trace)
     rtl_strtab_free(&trace->thread_keys);
     rtl_strtab_free(&trace->shape_keys);
     rtl_strtab_free(&trace->counter_keys);
+    rtl_strtab_free(&trace->frame_keys);
     rtl_map_free(&trace->kernel_names);
     rtl_map_free(&trace->copy_directions);
     rtl_map_free(&trace->batches);
@@ -151,6 +154,11 @@ uint32_t rtl_trace_shape(struct rtl_trace *trace, const struct rtl_shape *shape)
 uint32_t rtl_trace_counter(struct rtl_trace *trace, const struct rtl_counter *counter)
 {
     FIND_OR_ADD(trace, counters, counter_keys, counter, *counter);
+}
+
+uint32_t rtl_trace_frame(struct rtl_trace *trace, const struct rtl_frame *frame)
+{
+    FIND_OR_ADD(trace, frames, frame_keys, frame, *frame);
 }
 
 const struct rtl_arg *rtl_trace_args(struct rtl_trace *trace, const struct rtl_arg *args,
@@ -276,6 +284,9 @@ void rtl_trace_note(struct rtl_trace *trace, const char *format, ...)
     va_start(args, format);
     rtl_str note = intern_formatted(trace, format, args);
     va_end(args);
+    for (size_t i = 0; i < trace->notes.count; i++)
+        if (trace->notes.items[i] == note)
+            return;
     if (!RTL_PUSH(&trace->notes, note))
         run_out(trace);
 }

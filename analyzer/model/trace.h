@@ -23,6 +23,7 @@ struct rtl_gpu {
     int64_t handle; /* rocprofv3's opaque one; or RTL_UNKNOWN */
     rtl_str architecture, product, pci, uuid;
     uint32_t compute_units;
+    int32_t rank; /* while traces are joined: 1 + the rank whose own it is, or 0 */
 };
 
 /* One for each distinct GPU, process, queue and stream. The numbers may be RTL_UNKNOWN. */
@@ -61,6 +62,12 @@ struct rtl_shape {
 struct rtl_counter {
     rtl_str name, unit;
     uint32_t gpu, process; /* what it describes: one or neither */
+};
+
+/* One call in a stack. Each distinct pair of a name and a caller is listed once. */
+struct rtl_frame {
+    rtl_str name;
+    uint32_t caller; /* 0 for the outermost */
 };
 
 enum rtl_total_kind { RTL_TOTAL_KERNEL, RTL_TOTAL_COPY, RTL_TOTAL_CALL, RTL_TOTAL_OTHER };
@@ -126,15 +133,17 @@ struct rtl_trace {
     char *path;         /* as the user gave it */
     const char *format; /* static; `rtl info --json` shows it, so it never changes */
     struct rtl_strtab strings;
-    struct rtl_arena arena; /* for args */
+    struct rtl_arena arena;      /* for args */
+    RTL_ARRAY(uint8_t) meanings; /* by an arg's key: enum rtl_meaning */
 
-    /* Entry 0 of these six stands for "not known". A scan may add to them, and so move them. */
+    /* Entry 0 of these seven stands for "not known". A scan may add to them, and so move them. */
     RTL_ARRAY(struct rtl_gpu) gpus;
     RTL_ARRAY(struct rtl_queue) queues;
     RTL_ARRAY(struct rtl_process) processes;
     RTL_ARRAY(struct rtl_thread) threads;
     RTL_ARRAY(struct rtl_shape) shapes;
     RTL_ARRAY(struct rtl_counter) counters;
+    RTL_ARRAY(struct rtl_frame) frames;
 
     /* In no particular order. */
     RTL_ARRAY(struct rtl_op) ops;
@@ -164,7 +173,7 @@ struct rtl_trace {
     struct rtl_selection *selection;
     bool out_of_memory;
 
-    struct rtl_strtab queue_keys, process_keys, thread_keys, shape_keys, counter_keys;
+    struct rtl_strtab queue_keys, process_keys, thread_keys, shape_keys, counter_keys, frame_keys;
     struct rtl_map kernel_names;    /* spelling to name */
     struct rtl_map copy_directions; /* name to 1 + the direction that it tells */
 };
@@ -195,11 +204,12 @@ uint32_t rtl_trace_process(struct rtl_trace *trace, int64_t pid);
 uint32_t rtl_trace_thread(struct rtl_trace *trace, int64_t pid, int64_t tid);
 uint32_t rtl_trace_shape(struct rtl_trace *trace, const struct rtl_shape *shape);
 uint32_t rtl_trace_counter(struct rtl_trace *trace, const struct rtl_counter *counter);
+uint32_t rtl_trace_frame(struct rtl_trace *trace, const struct rtl_frame *frame);
 
 /* A lasting copy for an event. Texts must last already: intern them, or use the trace's arena. */
 const struct rtl_arg *rtl_trace_args(struct rtl_trace *trace, const struct rtl_arg *args,
                                      size_t count);
-/* The arg with this key, or NULL. */
+/* The arg with this key, or NULL. For readers and exporters; analysis uses model/fields.h. */
 const struct rtl_arg *rtl_trace_find_arg(const struct rtl_trace *trace, const struct rtl_arg *args,
                                          size_t count, const char *key);
 

@@ -1,5 +1,7 @@
 #include "read/file.h"
 
+#include "read/common/fields.h"
+
 static bool recognises(const struct rtl_reader *reader, const struct rtl_file *file)
 {
     if (file->database)
@@ -29,7 +31,14 @@ static bool read_opened(struct rtl_file *file, struct rtl_trace *trace, struct r
     trace->format = reader->format;
     bool ok = file->database ? reader->read_database(&file->database, trace, err)
                              : reader->read(file->input, trace, err);
-    return ok && (!trace->out_of_memory || rtl_fail_memory(err));
+    return ok && rtl_type_events(trace, err);
+}
+
+bool rtl_file_read_set(const struct rtl_reader *reader, const char *const *paths, size_t count,
+                       struct rtl_trace *trace, struct rtl_error *err)
+{
+    trace->format = reader->format;
+    return reader->read_run(paths, count, trace, err) && rtl_type_events(trace, err);
 }
 
 void rtl_file_close(struct rtl_file *file)

@@ -19,6 +19,10 @@ void rtl_file_close(struct rtl_file *file);
 /* Opens, reads and closes. */
 bool rtl_file_read_path(const char *path, struct rtl_trace *trace, struct rtl_error *err);
 
+/* Reads the files of one run, in a format that has several. */
+bool rtl_file_read_set(const struct rtl_reader *reader, const char *const *paths, size_t count,
+                       struct rtl_trace *trace, struct rtl_error *err);
+
 /* Says what a file that no reader knows seems to be, and what to do about it. Returns false. */
 bool rtl_file_explain(const struct rtl_file *file, struct rtl_error *err);
 

@@ -6,6 +6,7 @@
 #include "model/join.h"
 #include "model/rank.h"
 #include "model/scan.h"
+#include "model/timebase.h"
 #include "read/file.h"
 #include "read/read.h"
 #include "read/runs.h"
@@ -153,36 +154,31 @@ static bool read_run(const struct entry *entries, size_t count, struct rtl_trace
     const char **paths = calloc(count, sizeof *paths);
     for (size_t i = 0; paths && i < count; i++)
         paths[i] = entries[i].path;
-    trace->format = entries->reader->format;
-    bool ok = paths ? entries->reader->read_run(paths, count, trace, err) : rtl_fail_memory(err);
+    bool ok =
+        paths ? rtl_file_read_set(entries->reader, paths, count, trace, err) : rtl_fail_memory(err);
     free(paths);
     return ok;
 }
 
-static void claim_rank(struct rtl_trace *trace)
-{
-    int64_t rank = rtl_trace_standing(trace).rank;
-    if (rank != RTL_UNKNOWN)
-        rtl_trace_claim_rank(trace, rank);
-}
+/* What is kept from one trace to the next while they are joined. */
+struct joined {
+    struct rtl_timebase timebase;
+    struct rtl_map jobs; /* the dates of rtl's own traces */
+};
 
-/* PyTorch and XLA count each file's times from a base of its own, and each machine from its boot.
- */
-static int64_t shift_of(const struct rtl_trace *part, const struct rtl_trace *trace)
+static int64_t shift_of(struct joined *joined, struct rtl_trace *trace,
+                        const struct rtl_trace *part)
 {
-    int64_t from_ns = rtl_trace_standing(part).epoch_ns, to_ns = rtl_trace_standing(trace).epoch_ns;
-    const char *hosts[] = {rtl_trace_property(part, "hostname"),
-                           rtl_trace_property(trace, "hostname")};
-    bool same_boot = rtl_trace_property(part, "boottime_ns") && hosts[0] && hosts[1] &&
-                     strcmp(hosts[0], hosts[1]) == 0;
-    return from_ns == RTL_UNKNOWN || to_ns == RTL_UNKNOWN || same_boot ? 0 : from_ns - to_ns;
+    const struct rtl_standing standing = rtl_trace_standing(part);
+    return rtl_timebase_shift(&joined->timebase, &standing,
+                              rtl_trace_string(trace, rtl_trace_property(part, "hostname")));
 }
 
 /* A job's dumps and copies lie beside it, and would count its work twice. Its pieces do not. */
 static bool check_is_new(struct rtl_map *jobs, const struct rtl_trace *trace,
-                         const struct rtl_trace *part, struct rtl_error *err)
+                         const struct rtl_trace *part, int64_t shift_ns, struct rtl_error *err)
 {
-    const int64_t job = rtl_trace_standing(part).epoch_ns, shift_ns = shift_of(part, trace);
+    const int64_t job = rtl_trace_standing(part).epoch_ns;
     if (!rtl_trace_property(part, "boottime_ns"))
         return true;
     const bool was_seen =
@@ -207,20 +203,21 @@ static bool check_is_new(struct rtl_map *jobs, const struct rtl_trace *trace,
               : rtl_fail_memory(err);
 }
 
-static bool join_run(const struct entry *entries, size_t count, struct rtl_map *jobs,
+static bool join_run(const struct entry *entries, size_t count, struct joined *joined,
                      struct rtl_trace *trace, struct rtl_error *err)
 {
     struct rtl_trace *part = rtl_trace_create(entries->path);
     if (part)
         part->unwanted = trace->unwanted;
     bool ok = (part || rtl_fail_memory(err)) && read_run(entries, count, part, err) &&
-              rtl_trace_load(part, err) && rtl_trace_load(trace, err) &&
-              check_is_new(jobs, trace, part, err);
-    if (ok && !trace->next_part)
-        claim_rank(trace);
-    if (ok)
-        claim_rank(part);
-    ok = ok && rtl_trace_join(trace, part, shift_of(part, trace), err);
+              rtl_trace_load(part, err) && rtl_trace_load(trace, err);
+    if (ok && !trace->next_part) {
+        (void)shift_of(joined, trace, trace);
+        rtl_trace_claim_rank(trace, rtl_trace_standing(trace).rank);
+    }
+    const int64_t shift_ns = ok ? shift_of(joined, trace, part) : 0;
+    ok = ok && check_is_new(&joined->jobs, trace, part, shift_ns, err) &&
+         rtl_trace_join(trace, part, rtl_trace_standing(part).rank, shift_ns, err);
     rtl_trace_destroy(part);
     return ok;
 }
@@ -241,12 +238,13 @@ static bool read_entries(const struct folder *folder, struct rtl_trace *trace,
 {
     const struct entry *entries = folder->entries.items;
     size_t used = 0, runs = 0;
-    struct rtl_map jobs = {0};
+    struct joined joined = {0};
     bool ok = true;
     for (size_t count; ok && (count = run_length(folder, used)); used += count)
-        ok = runs++ ? join_run(&entries[used], count, &jobs, trace, err)
+        ok = runs++ ? join_run(&entries[used], count, &joined, trace, err)
                     : read_run(&entries[used], count, trace, err);
-    rtl_map_free(&jobs);
+    rtl_map_free(&joined.jobs);
+    rtl_timebase_free(&joined.timebase);
     if (!ok)
         return false;
     if (runs > 1)
@@ -328,7 +326,6 @@ bool rtl_run_read(const struct rtl_run_files *run, unsigned unwanted, struct rtl
         return rtl_trace_read_without(run->paths[0], unwanted, trace, err);
     if (!(*trace = rtl_trace_create(run->paths[0])))
         return rtl_fail_memory(err);
-    (*trace)->format = run->reader->format;
-    return run->reader->read_run(run->paths, run->count, *trace, err) ||
+    return rtl_file_read_set(run->reader, run->paths, run->count, *trace, err) ||
            rtl_error_prefix(err, "%s", run->paths[0]);
 }

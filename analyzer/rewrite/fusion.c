@@ -241,7 +241,7 @@ bool rtl_fuse(const struct rtl_fusion_part *parts, size_t count, bool keeps_fram
         ok = rtl_records_walk(parts[i].path, &copier, err);
         name_places(&fusion);
     }
-    rtl_end_chrome_json(&fusion.out, shortfall);
+    rtl_end_chrome_json(&fusion.out, shortfall, NULL);
     ok = ok && (!fusion.out_of_memory || rtl_fail_memory(err)) &&
          rtl_output_commit(&fusion.out, err);
     rtl_output_discard(&fusion.out);

@@ -47,20 +47,8 @@ static bool join_rank(struct rtl_trace *whole, const struct rtl_rank_traces *ran
 {
     struct rtl_trace *part = NULL;
     bool ok = rtl_run_read(&ranks->list.runs.items[rank->source], unwanted, &part, err) &&
-              rtl_trace_load(part, err);
-    /* Without a name for its machine, each node's first GPU would become the same one. */
-    if (ok && !rtl_trace_property(part, "hostname") &&
-        rank->standing.gpus_per_node != RTL_UNKNOWN) {
-        char node[32];
-        snprintf(node, sizeof node, "node %" PRId64, rank->number / rank->standing.gpus_per_node);
-        rtl_trace_set_property(part, "hostname", node);
-    }
-    if (ok) {
-        rtl_trace_claim_rank(part, rank->number);
-        if (!rtl_trace_property(whole, "hostname") && rtl_trace_property(part, "hostname"))
-            rtl_trace_set_property(whole, "hostname", rtl_trace_property(part, "hostname"));
-        ok = rtl_trace_join(whole, part, rank->shift_ns, err);
-    }
+              rtl_trace_load(part, err) &&
+              rtl_trace_join(whole, part, rank->number, rank->shift_ns, err);
     rtl_trace_destroy(part);
     return ok;
 }

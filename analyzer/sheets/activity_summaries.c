@@ -1,6 +1,7 @@
 /* Kernels and HIP calls in the style of Nsight Systems: each figure as text, then as a number. */
 #include "sheets/activity.h"
 
+#include "model/fields.h"
 #include "model/links.h"
 
 #include <inttypes.h>
@@ -143,22 +144,6 @@ struct call_key {
     int64_t name, stream, operation;
 };
 
-static int64_t integer_arg(const struct rtl_trace *trace, const struct rtl_slice *call,
-                           const char *key)
-{
-    const struct rtl_arg *arg = rtl_trace_find_arg(trace, call->args, call->arg_count, key);
-    return arg && arg->type == RTL_ARG_INT ? arg->integer : 0;
-}
-
-/* A database keeps a call's arguments as one text. */
-static int64_t stream_of(const struct rtl_trace *trace, const struct rtl_slice *call)
-{
-    const struct rtl_arg *all = rtl_trace_find_arg(trace, call->args, call->arg_count, "args");
-    const char *stream = all && all->type == RTL_ARG_TEXT ? strcasestr(all->text, "stream=") : NULL;
-    return stream ? strtoll(stream + strlen("stream="), NULL, 0)
-                  : integer_arg(trace, call, "stream_ID");
-}
-
 static bool fill_calls(struct rtl_sheet_input *input, struct rtl_table *table,
                        struct rtl_error *err)
 {
@@ -173,8 +158,10 @@ static bool fill_calls(struct rtl_sheet_input *input, struct rtl_table *table,
         if (!rtl_is_runtime_call(call) || call->end_ns - call->start_ns < options->shortest_ns ||
             !rtl_activity_admits_thread(input, call->thread))
             continue;
-        struct call_key key = {call->name, by_stream ? stream_of(trace, call) : 0,
-                               by_operation ? integer_arg(trace, call, "operation") : 0};
+        const struct rtl_fields fields = rtl_slice_fields(trace, call);
+        struct call_key key = {
+            call->name, by_stream ? rtl_integer_field(fields, RTL_MEANS_STREAM, 0) : 0,
+            by_operation ? rtl_integer_field(fields, RTL_MEANS_OPERATION, 0) : 0};
         rtl_groups_add(&groups, &key, sizeof key, call->end_ns - call->start_ns);
     }
     rtl_groups_rank(&groups);

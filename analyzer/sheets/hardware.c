@@ -1,5 +1,5 @@
 /* What only the hardware or the runtime can tell: counters, sampled instructions, memory in use. */
-#include "model/details.h"
+#include "model/fields.h"
 #include "model/memory.h"
 #include "sheets/sheet.h"
 
@@ -27,7 +27,7 @@ static bool has_counters(const struct rtl_sheet_input *input)
     const struct rtl_trace *trace = input->trace;
     for (size_t i = 0; !input->options->compat && i < trace->ops.count; i++)
         for (size_t arg = 0; arg < trace->ops.items[i].arg_count; arg++)
-            if (rtl_arg_is_counter(trace, &trace->ops.items[i].args[arg]))
+            if (rtl_counter_value(trace, &trace->ops.items[i].args[arg], &(double){0}))
                 return true;
     return false;
 }
@@ -60,15 +60,15 @@ static bool fill_counters(struct rtl_sheet_input *input, struct rtl_table *table
         const struct rtl_op *op = &trace->ops.items[i];
         for (size_t at = 0; ok && at < op->arg_count; at++) {
             const struct rtl_arg *arg = &op->args[at];
-            if (!rtl_arg_is_counter(trace, arg))
+            double value;
+            if (!rtl_counter_value(trace, arg, &value))
                 continue;
             uint64_t *place = rtl_map_at(&places, rtl_map_pair(op->name, arg->key));
             if (place && !*place &&
-                RTL_PUSH(&rows,
-                         (struct counted){op->name, arg->key, .min = arg->real, .max = arg->real}))
+                RTL_PUSH(&rows, (struct counted){op->name, arg->key, .min = value, .max = value}))
                 *place = rows.count;
             if ((ok = place && *place && rows.items))
-                count_value(&rows.items[*place - 1], op, arg->real);
+                count_value(&rows.items[*place - 1], op, value);
         }
     }
     RTL_SORT(&rows, longest_first);

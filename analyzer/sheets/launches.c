@@ -43,8 +43,8 @@ struct row {
 struct pairing {
     struct rtl_sheet_input *input;
     struct rtl_pattern *exclude;
-    struct rtl_map calls, excluded_names, launch_names;
-    struct rtl_nesting runtime_calls;
+    struct rtl_map excluded_names, launch_names;
+    uint32_t *calls;  /* as rtl_find_launchers gives them */
     size_t *earliest; /* for each slice, its first op as an index + 1 */
     struct rtl_strtab keys;
     RTL_ARRAY(struct row) rows;
@@ -88,18 +88,11 @@ static bool is_left_out(struct pairing *pairing, const struct rtl_op *op)
     return verdict == YES;
 }
 
-/* With HSA traced too, work carries the number of an HSA call inside the HIP call that made it. */
 static const struct rtl_slice *call_of(const struct pairing *pairing, const struct rtl_op *op)
 {
-    size_t number = rtl_map_get(&pairing->calls, op->correlation);
-    if (!number)
-        return NULL;
-    const struct rtl_slice *call = &pairing->input->trace->slices.items[number - 1];
-    if (call->domain != RTL_DOMAIN_HSA)
-        return call;
-    const struct rtl_slice *outer =
-        rtl_nesting_around(&pairing->runtime_calls, call->thread, call->start_ns);
-    return outer ? outer : call;
+    const struct rtl_trace *trace = pairing->input->trace;
+    const uint32_t number = pairing->calls[op - trace->ops.items];
+    return number ? &trace->slices.items[number - 1] : NULL;
 }
 
 static void add_pair(struct pairing *pairing, const struct rtl_slice *call, const struct rtl_op *op)
@@ -220,8 +213,7 @@ static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct 
         return false;
     pairing.earliest = calloc(trace->slices.count + 1, sizeof *pairing.earliest);
     bool ok = (pairing.earliest || rtl_fail_memory(err)) &&
-              rtl_index_calls(trace, &pairing.calls, err) &&
-              rtl_nesting_build(&pairing.runtime_calls, trace, rtl_is_runtime_call, err);
+              rtl_find_launchers(trace, RTL_PROGRAMS_CALL, &pairing.calls, err);
     if (ok)
         pair_all(&pairing);
     if (pairing.rows.count)
@@ -234,8 +226,7 @@ static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct 
     free(pairing.rows.items);
     free(pairing.earliest);
     rtl_strtab_free(&pairing.keys);
-    rtl_nesting_free(&pairing.runtime_calls);
-    rtl_map_free(&pairing.calls);
+    free(pairing.calls);
     rtl_map_free(&pairing.excluded_names);
     rtl_map_free(&pairing.launch_names);
     return ok;

@@ -179,6 +179,18 @@ def test_ranks_are_joined_on_one_clock_and_machines_keep_their_gpus(rtl, tmp_pat
     assert any("3 traces" in warning for warning in trace.info["warnings"])
 
 
+@pytest.mark.parametrize("ranks, gpus", [((0, 1, 2), [0, 100, 200]), ((0, 1, 0), [0, 0, 100])])
+@pytest.mark.parametrize("command", ["convert", "merge"])
+def test_ranks_that_name_no_machine_do_not_share_a_gpu(rtl, tmp_path, command, ranks, gpus):
+    run = tmp_path / "run"
+    run.mkdir()
+    for number, rank in enumerate(ranks if command == "convert" else sorted(set(ranks))):
+        (run / f"{number}.json").write_text(chrome(distributedInfo={"rank": rank}))
+    rtl(command, "run", "-o", "all.rpd")
+    found = sorted(each.args["device"] for each in Reading(rtl, "all.rpd").kernels)
+    assert found == (gpus if command == "convert" else sorted(set(gpus)))
+
+
 def test_a_folder_with_no_trace(rtl, tmp_path):
     (tmp_path / "run").mkdir()
     (tmp_path / "run/notes.txt").write_text("hello")

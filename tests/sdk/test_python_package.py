@@ -1,6 +1,7 @@
 import copy
 import csv
 import gc
+import json
 import re
 
 import pytest
@@ -80,7 +81,37 @@ def test_a_report_has_the_commands_cells(sdk, rtl, trace_path, tmp_path, name, o
 
 def test_every_report_of_the_command_is_offered(sdk, rtl):
     commands = re.findall(r"^  report (\w+) ", rtl("--help").out, re.MULTILINE)
-    assert sorted(sdk.reports()) == sorted(["all", "diff", "explain", "replay", *commands])
+    assert sorted(sdk.reports()) == sorted(
+        ["all", "compare", "diff", "explain", "info", "replay", "summary", *commands])
+
+
+def test_a_summary_is_a_report(sdk, rtl, trace_path):
+    printed = json.loads(rtl("summary", trace_path, "--json").out)
+    rows = sdk.report("summary", trace_path, limit=1, pandas=False)["top_kernels"]
+    assert [row["name"] for row in rows] == [printed["top_kernels"][0]["name"]]
+
+
+@pytest.mark.parametrize("duration, passed", [(100, True), (200, False)])
+def test_a_comparison_is_a_report_with_a_verdict(sdk, tmp_path, duration, passed):
+    for name, us in ("old", 100), ("new", duration):
+        (tmp_path / f"{name}.json").write_text(json.dumps({"traceEvents": [
+            {"ph": "X", "cat": "kernel", "name": "k", "ts": 1000 * n, "dur": us, "pid": 0, "tid": 1}
+            for n in range(20)]}))
+    result = sdk.report("compare", tmp_path / "old.json", against=tmp_path / "new.json",
+                        fail_over=10)
+    assert result.passed is passed and result.headlines
+
+
+def test_an_event_has_the_columns_of_its_sheet(sdk, trace_path):
+    with sdk.Trace(trace_path) as trace:
+        events = list(trace.events())
+    rows = sdk.report("events", trace_path, pandas=False)["events"]
+    assert len(rows) == len(events) > 0
+    for event, row in zip(events, rows):
+        fields = {name: value for name, value in vars(event).items() if name != "args"}
+        for name in "grid", "workgroup":
+            fields.update(zip((f"{name}_{axis}" for axis in "xyz"), fields.pop(name) or [None] * 3))
+        assert fields == row
 
 
 def test_sheets_are_data_frames(sdk, trace_path):

@@ -1,7 +1,8 @@
 #include "analysis/tree/tree.h"
 #include "analysis/spread.h"
-#include "analysis/tree/range_text.h"
 #include "base/sort.h"
+#include "read/common/fields.h"
+#include "read/common/range_text.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -38,6 +39,7 @@ static void add_kernel(struct rtl_trace *trace, const char *name, int64_t launch
 static struct rtl_tree *tree_of(struct rtl_trace *trace, bool python_frames)
 {
     struct rtl_tree *tree;
+    assert_true(rtl_type_events(trace, &err));
     assert_true(rtl_tree_build(trace, &(struct rtl_tree_options){python_frames}, &tree, &err));
     return tree;
 }

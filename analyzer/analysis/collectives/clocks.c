@@ -1,6 +1,7 @@
 /* Putting the ranks on one clock. */
 #include "analysis/collectives/measures.h"
 #include "analysis/spread.h"
+#include "model/timebase.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,25 +31,12 @@ static bool shift_by(struct rtl_rank *rank, int64_t more_ns)
 
 void rtl_job_date_clocks(struct rtl_job *job)
 {
-    /* Reading two clocks at "one instant" takes a while, and the date drifts. */
-    enum { SAME_CLOCK_NS = 1000000 };
-    struct rtl_map first_on_host = {0};
-    int64_t origin_ns = RTL_UNKNOWN;
+    struct rtl_timebase timebase = {0};
     for (size_t i = 0; i < job->ranks.count; i++) {
         struct rtl_rank *rank = &job->ranks.items[i];
-        int64_t epoch_ns = rank->standing.epoch_ns;
-        if (epoch_ns == RTL_UNKNOWN)
-            continue;
-        origin_ns = origin_ns == RTL_UNKNOWN ? epoch_ns : origin_ns;
-        uint64_t *first = rank->host ? rtl_map_at(&first_on_host, rank->host) : NULL;
-        if (first && !*first)
-            *first = i + 1;
-        if (first &&
-            llabs(job->ranks.items[*first - 1].standing.epoch_ns - epoch_ns) < SAME_CLOCK_NS)
-            epoch_ns = job->ranks.items[*first - 1].standing.epoch_ns;
-        shift_by(rank, epoch_ns - origin_ns);
+        shift_by(rank, rtl_timebase_shift(&timebase, &rank->standing, rank->host));
     }
-    rtl_map_free(&first_on_host);
+    rtl_timebase_free(&timebase);
 }
 
 static bool has_one_clock(const struct rtl_job *job)

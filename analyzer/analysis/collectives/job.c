@@ -4,6 +4,7 @@
 #include "analysis/collective.h"
 #include "analysis/collectives/rccl.h"
 #include "base/span.h"
+#include "model/fields.h"
 #include "model/scan.h"
 #include "text/digits.h"
 
@@ -11,28 +12,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* As PyTorch's profiler notes them on a kernel; `rtl merge` adds the rank. */
-enum fact {
-    GROUP,
-    MEMBERS,
-    KIND,
-    TYPE,
-    SPLITS_IN,
-    SPLITS_OUT,
-    TEXTS,
-    GROUP_SIZE = TEXTS,
-    ELEMENTS_IN,
-    ELEMENTS_OUT,
-    RANK,
-    FACTS
-};
-
-static const char *const fact_names[FACTS] = {"Process Group Name", "Process Group Ranks",
-                                              "Collective name",    "dtype",
-                                              "In split size",      "Out split size",
-                                              "Group size",         "In msg nelems",
-                                              "Out msg nelems",     "rank"};
 
 struct place {
     int64_t gpu, pid, rank;
@@ -43,7 +22,6 @@ struct gathering {
     struct rtl_trace *trace;
     bool as_one;
     size_t first_rank;
-    rtl_str keys[FACTS];
     struct rtl_map verdicts; /* by name: 1 + whether it is a collective's */
     struct rtl_strtab places;
     struct rtl_rccl_calls rccl;
@@ -90,22 +68,26 @@ static struct rtl_message message_of(struct gathering *gathering, const struct r
     struct rtl_message message = {RTL_UNKNOWN, RTL_UNKNOWN, RTL_UNKNOWN,
                                   .stream =
                                       queue->stream != RTL_UNKNOWN ? queue->stream : queue->id};
-    rtl_str *const texts[] = {&message.group, &message.members,   &message.kind,
-                              &message.type,  &message.splits_in, &message.splits_out};
-    int64_t *const numbers[] = {&message.group_size, &message.elements_in, &message.elements_out,
-                                rank};
+    rtl_str *const texts[] = {
+        [RTL_MEANS_GROUP_NAME] = &message.group,     [RTL_MEANS_GROUP_MEMBERS] = &message.members,
+        [RTL_MEANS_COLLECTIVE_KIND] = &message.kind, [RTL_MEANS_ELEMENT_TYPE] = &message.type,
+        [RTL_MEANS_SPLITS_IN] = &message.splits_in,  [RTL_MEANS_SPLITS_OUT] = &message.splits_out};
+    int64_t *const numbers[] = {[RTL_MEANS_GROUP_SIZE] = &message.group_size,
+                                [RTL_MEANS_ELEMENTS_IN] = &message.elements_in,
+                                [RTL_MEANS_ELEMENTS_OUT] = &message.elements_out,
+                                [RTL_MEANS_RANK] = rank};
     for (size_t i = 0; i < op->arg_count; i++) {
         const struct rtl_arg *arg = &op->args[i];
+        const size_t meaning = rtl_arg_meaning(gathering->trace, arg);
         char digits[RTL_NUMBER_ROOM];
-        int fact = 0;
-        while (fact < FACTS && gathering->keys[fact] != arg->key)
-            fact++;
-        if (fact < TEXTS && arg->type == RTL_ARG_INT)
-            *rtl_put_int(digits, arg->integer) = '\0';
-        if (fact < TEXTS && arg->type != RTL_ARG_REAL)
-            *texts[fact] = intern(job, arg->type == RTL_ARG_INT ? digits : arg->text);
-        else if (fact >= TEXTS && fact < FACTS && arg->type == RTL_ARG_INT && arg->integer >= 0)
-            *numbers[fact - TEXTS] = arg->integer;
+        if (meaning < RTL_COUNT(texts) && texts[meaning] && arg->type != RTL_ARG_REAL) {
+            if (arg->type == RTL_ARG_INT)
+                *rtl_put_int(digits, arg->integer) = '\0';
+            *texts[meaning] = intern(job, arg->type == RTL_ARG_INT ? digits : arg->text);
+        } else if (meaning < RTL_COUNT(numbers) && numbers[meaning] && arg->type == RTL_ARG_INT &&
+                   arg->integer >= 0) {
+            *numbers[meaning] = arg->integer;
+        }
     }
     const struct rtl_message *called =
         message.kind ? NULL : rtl_rccl_message_of(&gathering->rccl, op);
@@ -190,8 +172,6 @@ bool rtl_job_add_trace(struct rtl_job *job, struct rtl_trace *trace, bool as_one
                        struct rtl_error *err)
 {
     struct gathering gathering = {job, trace, as_one, .first_rank = job->ranks.count};
-    for (int fact = 0; fact < FACTS; fact++)
-        gathering.keys[fact] = rtl_trace_string(trace, fact_names[fact]);
     bool ok = rtl_rccl_gather(&gathering.rccl, job, trace, err) &&
               rtl_trace_scan(trace,
                              &(struct rtl_visitor){&gathering, RTL_DETAIL_ALL, .op = take_op}, err);

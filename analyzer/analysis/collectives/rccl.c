@@ -1,6 +1,7 @@
 #include "analysis/collectives/rccl.h"
 
-#include "model/details.h"
+#include "base/span.h"
+#include "model/fields.h"
 #include "model/scan.h"
 
 #include <inttypes.h>
@@ -59,19 +60,19 @@ static struct rtl_rccl_work work_of(const struct gathering *gathering,
                                     const struct rtl_slice *slice,
                                     const struct operation *operation)
 {
-    const struct rtl_trace *trace = gathering->trace;
-    const int64_t count = rtl_slice_number(trace, slice, "count", RTL_UNKNOWN),
-                  size = rtl_slice_number(trace, slice, "ranks", 0);
+    const struct rtl_fields fields = rtl_slice_fields(gathering->trace, slice);
+    const int64_t count = rtl_integer_field(fields, RTL_MEANS_SEND_COUNT, RTL_UNKNOWN),
+                  size = rtl_integer_field(fields, RTL_MEANS_COMMUNICATOR_SIZE, 0);
     return (struct rtl_rccl_work){
-        rtl_slice_number(trace, slice, "comm", 0),
-        rtl_slice_number(trace, slice, "rank", 0),
-        rtl_slice_number(trace, slice, "peer", RTL_UNKNOWN),
+        rtl_integer_field(fields, RTL_MEANS_COMMUNICATOR, 0),
+        rtl_integer_field(fields, RTL_MEANS_RANK, 0),
+        rtl_integer_field(fields, RTL_MEANS_PEER, RTL_UNKNOWN),
         {.group_size = size > 0 ? size : RTL_UNKNOWN,
          .elements_in = times(count, operation->parts_in ? size : 1),
-         .elements_out = times(rtl_slice_number(trace, slice, "received", count),
+         .elements_out = times(rtl_integer_field(fields, RTL_MEANS_RECEIVE_COUNT, count),
                                operation->parts_out ? size : 1),
          .kind = intern(gathering->job, rtl_span_of(operation->kind)),
-         .type = intern(gathering->job, rtl_slice_word(trace, slice, "type")),
+         .type = intern(gathering->job, rtl_span_of(rtl_text_field(fields, RTL_MEANS_DATA_TYPE))),
          .is_from_call = true},
     };
 }

@@ -147,7 +147,7 @@ bool rtl_findings_survey(struct rtl_findings *findings, struct rtl_trace *trace,
     size_t count = 0;
     *findings = (struct rtl_findings){0};
     bool ok = rtl_find_steps(trace, &survey.steps, err) &&
-              rtl_index_calls(trace, &survey.calls, err) &&
+              rtl_find_launchers(trace, RTL_NUMBERED_CALL, &survey.calls, err) &&
               rtl_nesting_build(&survey.host_work, trace, is_host_work, err);
     const struct rtl_op **ops = ok ? list_work(trace, &count) : NULL;
     ok = ok && ((ops && survey_list_holds(&survey)) || rtl_fail_memory(err));
@@ -160,7 +160,7 @@ bool rtl_findings_survey(struct rtl_findings *findings, struct rtl_trace *trace,
     free((void *)ops);
     free(survey.steps.list.items);
     free((void *)survey.holds.items);
-    rtl_map_free(&survey.calls);
+    free(survey.calls);
     rtl_map_free(&survey.collectives);
     rtl_nesting_free(&survey.host_work);
     return ok && (!findings->out_of_memory || rtl_fail_memory(err));

@@ -61,14 +61,15 @@ bool survey_list_holds(struct survey *survey)
 int64_t survey_queued_part(const struct survey *survey, const struct rtl_op *next,
                            int64_t idle_from_ns)
 {
-    const size_t call = rtl_map_get(&survey->calls, next->correlation);
+    const size_t call = survey->calls[next - survey->trace->ops.items];
     const int64_t gap_ns = RTL_MAX(next->start_ns - idle_from_ns, 0);
     if (gap_ns <= DISPATCH_NS)
         return gap_ns;
     if (!(next->flags & RTL_OP_HAS_LAUNCH))
         return 0;
+    const struct rtl_slice *launch = call ? &survey->trace->slices.items[call - 1] : NULL;
     const int64_t launched_ns =
-        call ? survey->trace->slices.items[call - 1].end_ns : next->launch_ns;
+        launch && launch->kind == RTL_SLICE_CALL ? launch->end_ns : next->launch_ns;
     return RTL_MIN(gap_ns, RTL_MAX(next->start_ns - launched_ns, LATENCY_NS) - LATENCY_NS);
 }
 

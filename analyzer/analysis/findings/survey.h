@@ -5,6 +5,7 @@
 #include "analysis/findings/findings.h"
 #include "analysis/steps/steps.h"
 #include "model/links.h"
+#include "model/nesting.h"
 
 #define MICROSECOND INT64_C(1000)
 
@@ -20,7 +21,7 @@ struct survey {
     struct rtl_trace *trace;
     bool gaps_are_idle;
     struct rtl_steps steps;
-    struct rtl_map calls;                      /* as rtl_index_calls fills it */
+    uint32_t *calls;                           /* as rtl_find_launchers gives them */
     RTL_ARRAY(const struct rtl_slice *) holds; /* calls that block, by thread and start */
     struct rtl_nesting host_work;
     struct rtl_map collectives; /* a name to 1 + whether it is one's */

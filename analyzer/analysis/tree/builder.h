@@ -22,7 +22,6 @@ struct rtl_tree_builder {
     bool python_frames;
     RTL_ARRAY(struct rtl_numbered) numbered;
 
-    rtl_str dims_key, old_dims_key, types_key, strides_key, values_key, sequence_key;
     struct rtl_strtab input_addresses; /* readers share equal texts, so addresses find them fast */
     RTL_ARRAY(uint32_t) inputs_by_address;
 };
@@ -32,7 +31,7 @@ void rtl_tree_nest_hosts(struct rtl_tree_builder *builder);
 /* Gives an operator its inputs and a range its bare name, and notes its sequence number. */
 void rtl_tree_describe_operator(struct rtl_tree_builder *builder, rtl_node_id id);
 /* Adds the GPU's nodes, each with its parent. */
-void rtl_tree_adopt_work(struct rtl_tree_builder *builder);
+void rtl_tree_add_gpu_nodes(struct rtl_tree_builder *builder);
 void rtl_tree_tie_backward(struct rtl_tree_builder *builder);
 /* Gives ranges shared names, if they have too many different ones. */
 void rtl_tree_fold_ranges(struct rtl_tree *tree);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
+#include "model/fields.h"
 
 static bool note_call(const struct rtl_tree *tree, rtl_node_id id, struct rtl_captured_graph *graph)
 {
@@ -13,11 +14,10 @@ static bool note_call(const struct rtl_tree *tree, rtl_node_id id, struct rtl_ca
                                             : RTL_NODE_KERNEL;
     if (!slice || (kind == RTL_NODE_KERNEL && !strcasestr(name, "launch")))
         return true;
-    const struct rtl_arg *kernel =
-        rtl_trace_find_arg(tree->trace, slice->args, slice->arg_count, "kernel");
-    return RTL_PUSH(&graph->calls,
-                    (struct rtl_captured_call){
-                        id, kind, kernel && kernel->type == RTL_ARG_TEXT ? kernel->text : NULL});
+    return RTL_PUSH(
+        &graph->calls,
+        (struct rtl_captured_call){
+            id, kind, rtl_text_field(rtl_slice_fields(tree->trace, slice), RTL_MEANS_KERNEL_NAME)});
 }
 
 /* Most of a capture is Python frames that lead to no operator, which a replay can do without. */

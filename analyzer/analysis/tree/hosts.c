@@ -1,46 +1,30 @@
 /* The host's side: which slices are nodes, and how they nest on each thread. */
 #include "analysis/tree/builder.h"
 #include "base/sort.h"
-#include "text/letters.h"
 
 /* Profilers stamp an end a little after the next start. */
 enum { TOLERATED_OVERLAP_NS = 1000 };
 
-enum { NO_NESTING = RTL_SLICE_INSTANT | RTL_SLICE_ASYNC, MEMOS = 251 };
-
-/* A trace has few categories, so a small table of recent answers nearly always serves. */
-struct category_memo {
-    rtl_str category;
-    enum rtl_node_kind kind;
-};
+enum { NO_NESTING = RTL_SLICE_INSTANT | RTL_SLICE_ASYNC };
 
 struct hosts {
     struct rtl_tree_builder *builder;
     const struct rtl_trace *trace;
-    struct category_memo memos[MEMOS];
     /* By start. An index past the slices stands for an op's submission. */
     RTL_ARRAY(struct rtl_keyed) events;
     rtl_node_id *open; /* by thread: the latest node, whose ancestors may be open too */
 };
 
 /* RTL_NODE_ROOT for a slice that is no node. */
-static enum rtl_node_kind kind_of_slice(const struct rtl_trace *trace,
-                                        const struct rtl_slice *slice,
-                                        struct category_memo memos[MEMOS])
+static enum rtl_node_kind kind_of_slice(const struct rtl_slice *slice)
 {
     if (slice->kind == RTL_SLICE_CALL)
         return RTL_NODE_CALL;
-    if (slice->kind == RTL_SLICE_MARKER || (slice->flags & NO_NESTING))
+    if (slice->flags & NO_NESTING)
         return RTL_NODE_ROOT;
-    struct category_memo *memo = &memos[slice->category % MEMOS];
-    if (memo->category != slice->category) {
-        struct rtl_span text = rtl_span_of(rtl_trace_text(trace, slice->category));
-        memo->category = slice->category;
-        memo->kind = rtl_letters_match(text, "cpu_op|Operator")   ? RTL_NODE_OPERATOR
-                     : rtl_letters_match(text, "python_function") ? RTL_NODE_FRAME
-                                                                  : RTL_NODE_ROOT;
-    }
-    return memo->kind;
+    return slice->flags & RTL_SLICE_OPERATOR ? RTL_NODE_OPERATOR
+           : slice->flags & RTL_SLICE_FRAME  ? RTL_NODE_FRAME
+                                             : RTL_NODE_ROOT;
 }
 
 static bool is_range(const struct rtl_slice *slice)
@@ -50,9 +34,8 @@ static bool is_range(const struct rtl_slice *slice)
 
 static bool has_profiled_operators(const struct rtl_trace *trace)
 {
-    struct category_memo memos[MEMOS] = {0};
     for (size_t i = 0; i < trace->slices.count; i++)
-        if (kind_of_slice(trace, &trace->slices.items[i], memos) == RTL_NODE_OPERATOR)
+        if (kind_of_slice(&trace->slices.items[i]) == RTL_NODE_OPERATOR)
             return true;
     return false;
 }
@@ -77,7 +60,7 @@ static enum rtl_node_kind kind_of(struct hosts *hosts, const struct rtl_slice *s
 {
     if (hosts->builder->tree->ranges_are_operators && is_range(slice))
         return RTL_NODE_OPERATOR;
-    enum rtl_node_kind kind = kind_of_slice(hosts->trace, slice, hosts->memos);
+    enum rtl_node_kind kind = kind_of_slice(slice);
     return kind == RTL_NODE_FRAME && !hosts->builder->python_frames ? RTL_NODE_ROOT : kind;
 }
 

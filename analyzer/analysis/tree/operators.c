@@ -1,6 +1,7 @@
 /* What a trace says of each operator: its inputs, and its place in autograd's order. */
 #include "analysis/tree/builder.h"
-#include "analysis/tree/range_text.h"
+#include "base/span.h"
+#include "model/fields.h"
 
 #define WRAPPER_PREFIX "autograd::engine::evaluate_function:"
 
@@ -42,41 +43,31 @@ static uint32_t inputs_at(struct rtl_tree_builder *builder, const struct input_t
 }
 
 /* Returns the sequence number. */
-static int64_t take_args(struct rtl_tree_builder *builder, struct rtl_node *node,
-                         const struct rtl_slice *slice)
+static int64_t take_fields(struct rtl_tree_builder *builder, struct rtl_node *node,
+                           struct rtl_fields fields)
 {
     struct input_texts texts = {0};
     int64_t sequence = RTL_UNKNOWN;
-    for (size_t i = 0; i < slice->arg_count; i++) {
-        const struct rtl_arg *arg = &slice->args[i];
-        if (arg->type == RTL_ARG_INT && arg->key == builder->sequence_key)
+    for (size_t i = 0; i < fields.count; i++) {
+        const struct rtl_arg *arg = &fields.args[i];
+        const enum rtl_meaning meaning = rtl_arg_meaning(fields.trace, arg);
+        if (meaning == RTL_MEANS_SEQUENCE && arg->type == RTL_ARG_INT)
             sequence = arg->integer;
-        if (arg->type != RTL_ARG_JSON || arg->text[0] != '[')
+        else if (meaning == RTL_MEANS_OPERATOR_NAME)
+            node->name = rtl_trace_string(builder->tree->trace, arg->text);
+        else if (arg->type != RTL_ARG_JSON || arg->text[0] != '[')
             continue;
-        if (arg->key == builder->dims_key || arg->key == builder->old_dims_key)
+        else if (meaning == RTL_MEANS_INPUT_DIMS)
             texts.dims = arg->text;
-        else if (arg->key == builder->types_key)
+        else if (meaning == RTL_MEANS_INPUT_TYPES)
             texts.types = arg->text;
-        else if (arg->key == builder->strides_key)
+        else if (meaning == RTL_MEANS_INPUT_STRIDES)
             texts.strides = arg->text;
-        else if (arg->key == builder->values_key)
+        else if (meaning == RTL_MEANS_INPUT_VALUES)
             texts.values = arg->text;
     }
-    node->inputs = inputs_at(builder, &texts);
+    node->inputs = fields.count ? inputs_at(builder, &texts) : 0;
     return sequence;
-}
-
-static int64_t take_message(struct rtl_tree *tree, struct rtl_node *node)
-{
-    struct rtl_trace *trace = tree->trace;
-    struct rtl_range_text text = rtl_parse_range_text((struct rtl_span){
-        rtl_trace_text(trace, node->name), rtl_strtab_size(&trace->strings, node->name)});
-    const struct rtl_inputs inputs = {
-        .dims = rtl_trace_intern(trace, text.sizes.data, text.sizes.size)};
-    if (text.name.size < rtl_strtab_size(&trace->strings, node->name))
-        node->name = rtl_trace_intern(trace, text.name.data, text.name.size);
-    node->inputs = rtl_tree_inputs(tree, &inputs);
-    return text.sequence;
 }
 
 void rtl_tree_describe_operator(struct rtl_tree_builder *builder, rtl_node_id id)
@@ -85,9 +76,7 @@ void rtl_tree_describe_operator(struct rtl_tree_builder *builder, rtl_node_id id
     struct rtl_node *node = rtl_tree_node(tree, id);
     const struct rtl_slice *slice = rtl_tree_slice(tree, id);
     const struct rtl_numbered numbered = {
-        .sequence = tree->ranges_are_operators ? take_message(tree, node)
-                    : slice->arg_count         ? take_args(builder, node, slice)
-                                               : RTL_UNKNOWN,
+        .sequence = take_fields(builder, node, rtl_slice_fields(tree->trace, slice)),
         .node = id,
         .process = tree->trace->threads.items[node->thread].process,
     };

@@ -21,19 +21,13 @@ static bool fill(struct rtl_tree *tree, const struct rtl_tree_options *options,
     struct rtl_tree_builder builder = {
         .tree = tree,
         .python_frames = options->python_frames,
-        .dims_key = rtl_trace_string(trace, "Input Dims"),
-        .old_dims_key = rtl_trace_string(trace, "Input dims"),
-        .types_key = rtl_trace_string(trace, "Input type"),
-        .strides_key = rtl_trace_string(trace, "Input Strides"),
-        .values_key = rtl_trace_string(trace, "Concrete Inputs"),
-        .sequence_key = rtl_trace_string(trace, "Sequence number"),
     };
     if (trace->slices.count + trace->ops.count > MOST_EVENTS)
         return rtl_fail(err, "has over %zu events, too many for a call tree", MOST_EVENTS);
     if (!RTL_EXTEND(&tree->nodes, 1) || !RTL_EXTEND(&tree->inputs, 1))
         return rtl_fail_memory(err);
     rtl_tree_nest_hosts(&builder);
-    rtl_tree_adopt_work(&builder);
+    rtl_tree_add_gpu_nodes(&builder);
     rtl_tree_tie_backward(&builder);
     rtl_tree_fold_ranges(tree);
     assign_uids(tree);

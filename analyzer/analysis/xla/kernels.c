@@ -5,6 +5,7 @@
 
 #include "analysis/collective.h"
 #include "base/sort.h"
+#include "model/fields.h"
 
 /* The first that fits counts. */
 static const struct {
@@ -36,16 +37,18 @@ static const char *category_of(const char *kernel, const char *instruction)
     return given ? given : RTL_XLA_UNCATEGORIZED;
 }
 
-static const char *text_arg(const struct rtl_trace *trace, const struct rtl_op *op, const char *key)
+static const char *text_arg(const struct rtl_trace *trace, const struct rtl_op *op,
+                            enum rtl_meaning meaning)
 {
-    const struct rtl_arg *arg = rtl_trace_find_arg(trace, op->args, op->arg_count, key);
-    return arg && arg->type == RTL_ARG_TEXT ? arg->text : "";
+    const char *text = rtl_text_field(rtl_op_fields(trace, op), meaning);
+    return text ? text : "";
 }
 
 bool rtl_trace_is_of_xla(const struct rtl_trace *trace)
 {
     for (size_t i = 0; i < trace->ops.count; i++)
-        if (trace->ops.items[i].arg_count && *text_arg(trace, &trace->ops.items[i], "hlo_module"))
+        if (trace->ops.items[i].arg_count &&
+            *text_arg(trace, &trace->ops.items[i], RTL_MEANS_HLO_MODULE))
             return true;
     return false;
 }
@@ -80,13 +83,13 @@ instruction_of(struct rtl_hlo *hlo, const struct site_key *key, const char *kern
 static bool add_kernel(struct rtl_xla *xla, struct rtl_strtab *keys, const struct rtl_op *op)
 {
     const struct rtl_trace *trace = xla->hlo.trace;
-    const struct rtl_arg *id = rtl_trace_find_arg(trace, op->args, op->arg_count, "program_id");
     rtl_str name = op->spelling ? op->spelling : op->name, number;
-    const char *kernel = rtl_trace_text(trace, name), *instruction = text_arg(trace, op, "hlo_op");
+    const char *kernel = rtl_trace_text(trace, name),
+               *instruction = text_arg(trace, op, RTL_MEANS_HLO_INSTRUCTION);
     /* Readers drop an arg that only repeats the name. */
-    const struct site_key key = {text_arg(trace, op, "hlo_module"),
-                                 *instruction ? instruction : kernel,
-                                 id && id->type == RTL_ARG_INT ? id->integer : RTL_UNKNOWN, name};
+    const struct site_key key = {
+        text_arg(trace, op, RTL_MEANS_HLO_MODULE), *instruction ? instruction : kernel,
+        rtl_integer_field(rtl_op_fields(trace, op), RTL_MEANS_PROGRAM_ID, RTL_UNKNOWN), name};
     if (!rtl_strtab_intern(keys, &key, sizeof key, &number))
         return false;
     return (number <= xla->sites.count ||

@@ -164,6 +164,7 @@ void chrome_put_op_args(struct chrome *chrome, const struct rtl_op *op)
         rtl_output_text(out, ",\"range\":");
         chrome_put_string(chrome, op->range);
     }
+    rtl_counter_names_add(&chrome->counter_names, chrome->trace, op);
     put_own_args(chrome, op->args, op->arg_count, replaced, false);
 }
 

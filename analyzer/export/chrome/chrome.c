@@ -255,7 +255,8 @@ static bool write_events(struct chrome *chrome, struct rtl_error *err)
         !rtl_trace_scan(chrome->trace, &rest, err))
         return false;
     put_waits(chrome);
-    rtl_end_chrome_json(&chrome->out, chrome->options->shortfall);
+    rtl_end_chrome_json(&chrome->out, chrome->options->shortfall,
+                        chrome->counter_names.text.count ? chrome->counter_names.text.items : NULL);
     return true;
 }
 
@@ -276,6 +277,7 @@ static bool write_chrome(struct rtl_trace *trace, const struct rtl_export_option
                               &chrome.odd_call_numbers};
     for (size_t i = 0; i < RTL_COUNT(maps); i++)
         rtl_map_free(maps[i]);
+    rtl_counter_names_free(&chrome.counter_names);
     free(chrome.odd_calls.items);
     rtl_wait_index_free(&chrome.waits);
     free(chrome.wait_lanes);

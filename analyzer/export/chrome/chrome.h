@@ -3,6 +3,7 @@
 #define RTL_EXPORT_CHROME_CHROME_H
 
 #include "base/span.h"
+#include "export/counters.h"
 #include "export/timeline.h"
 #include "io/output.h"
 #include "model/waits.h"
@@ -22,6 +23,7 @@ struct chrome {
     struct rtl_trace *trace;
     const struct rtl_export_options *options;
     struct rtl_output out;
+    struct rtl_counter_names counter_names;
     struct rtl_arena arena;
     bool out_of_memory, draws_launches;
 

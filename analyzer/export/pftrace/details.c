@@ -102,6 +102,7 @@ static void add_own_args(struct pftrace *pf, const struct rtl_arg *args, size_t 
 void pf_add_op_details(struct pftrace *pf, const struct rtl_op *op)
 {
     add_piece(pf, &pf->shapes, op->shape, add_shape);
+    rtl_counter_names_add(&pf->counter_names, pf->trace, op);
     add_own_args(pf, op->args, op->arg_count);
     if (op->flags & RTL_OP_HAS_BYTES)
         add(pf, "bytes", UNSIGNED, op->bytes);

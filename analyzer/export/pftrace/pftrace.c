@@ -4,7 +4,7 @@
 #include "export/export.h"
 #include "export/ids.h"
 #include "export/words.h"
-#include "model/links.h"
+#include "model/nesting.h"
 #include "model/scan.h"
 
 enum { FULL_TIME = PF_STEP_CLOCKS };
@@ -205,6 +205,8 @@ static bool write_events(struct pftrace *pf, struct rtl_error *err)
         close_slices(pf, &pf->lanes.items[i], INT64_MAX);
     if (!rtl_trace_scan(pf->trace, &samples, err))
         return false;
+    if (pf->counter_names.text.count)
+        pf_write_mark(pf, RTL_COUNTERS_PROPERTY, pf->counter_names.text.items);
     pf_write_mark(pf, PACKET_END_MARK, pf->options->shortfall ? pf->options->shortfall : "");
     return true;
 }
@@ -216,6 +218,7 @@ static void release(struct pftrace *pf)
                               &pf->further_arrows, &pf->first_flows};
     for (size_t i = 0; i < RTL_COUNT(maps); i++)
         rtl_map_free(maps[i]);
+    rtl_counter_names_free(&pf->counter_names);
     for (size_t i = 0; i < PF_TABLES; i++)
         rtl_map_free(&pf->interned[i]);
     for (size_t i = 0; i < pf->lanes.count; i++)

@@ -5,6 +5,7 @@
 #ifndef RTL_EXPORT_PFTRACE_PFTRACE_H
 #define RTL_EXPORT_PFTRACE_PFTRACE_H
 
+#include "export/counters.h"
 #include "export/pftrace/packets.h"
 #include "export/timeline.h"
 #include "export/values.h"
@@ -44,6 +45,7 @@ struct pftrace {
     const struct rtl_export_options *options;
     struct pf_file file;
     struct pf_bytes event; /* the fields of the next TrackEvent */
+    struct rtl_counter_names counter_names;
     struct rtl_arena arena;
 
     struct rtl_map interned[PF_TABLES]; /* a string of the trace to its id in the file */

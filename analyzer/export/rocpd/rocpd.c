@@ -3,6 +3,7 @@
 
 #include "export/database_file.h"
 #include "export/export.h"
+#include "model/fields.h"
 #include "model/links.h"
 #include "model/scan.h"
 
@@ -30,16 +31,15 @@ static void add_args(struct rocpd_export *rocpd, int64_t event, const struct rtl
     rtl_arena_free(&repairs);
 }
 
-/* Readers give a kernel its hardware counters as real numbers among its args. */
 static void add_counters(struct rocpd_export *rocpd, const struct rtl_op *op, int64_t pid,
                          int64_t event)
 {
     for (size_t i = 0; i < op->arg_count; i++) {
         const struct rtl_counter counter = {.name = op->args[i].key,
                                             .gpu = rtl_op_gpu(rocpd->trace, op)};
-        if (op->args[i].type == RTL_ARG_REAL && isfinite(op->args[i].real))
-            rocpd_store_add_value(&rocpd->store, event, rocpd_counter(rocpd, pid, &counter),
-                                  op->args[i].real);
+        double value;
+        if (rtl_counter_value(rocpd->trace, &op->args[i], &value))
+            rocpd_store_add_value(&rocpd->store, event, rocpd_counter(rocpd, pid, &counter), value);
     }
 }
 

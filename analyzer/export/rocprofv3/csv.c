@@ -1,7 +1,7 @@
 /* The rows of events and agents. */
 #include "export/rocprofv3/csv.h"
 
-#include "model/details.h"
+#include "model/fields.h"
 #include "model/links.h"
 #include "model/scan.h"
 
@@ -138,7 +138,7 @@ static bool write_op(void *context, const struct rtl_op *op, struct rtl_error *e
         put_kernel(csv, out, op, dispatch);
     rtl_output_char(out, '\n');
     for (size_t i = 0; ok && dispatch && csv->files[V3_COUNTER_FILE].path && i < op->arg_count; i++)
-        ok = !rtl_arg_is_counter(csv->trace, &op->args[i]) ||
+        ok = !rtl_counter_value(csv->trace, &op->args[i], &(double){0}) ||
              write_counter(csv, op, dispatch, &op->args[i], err);
     return ok;
 }

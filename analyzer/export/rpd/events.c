@@ -1,6 +1,6 @@
 /* Calls, markers and ops as rows. A call keeps its correlation as its id; the rest get new ones. */
 #include "export/rpd/export.h"
-#include "model/details.h"
+#include "model/fields.h"
 #include "model/links.h"
 #include "model/memory.h"
 #include "model/scan.h"
@@ -118,6 +118,18 @@ static void describe_system_event(struct rpd_export *rpd, const struct rtl_slice
     row->args = arguments_id(rpd, slice);
 }
 
+static void write_stack(struct rpd_export *rpd, const struct rtl_slice *slice, int64_t api)
+{
+    int64_t at = rtl_integer_field(rtl_slice_fields(rpd->trace, slice), RTL_MEANS_STACK, 0);
+    for (int64_t depth = 0; at; depth++) {
+        const struct rtl_frame frame = rpd->trace->frames.items[at];
+        rtl_rpd_run(rpd->writer,
+                    "INSERT INTO rocpd_stackframe (api_ptr_id, depth, name_id) VALUES (?, ?, ?)",
+                    "lll", api, depth, string_id(rpd, frame.name));
+        at = frame.caller;
+    }
+}
+
 static bool write_slice(void *context, const struct rtl_slice *slice, struct rtl_error *err)
 {
     struct rpd_export *rpd = context;
@@ -133,6 +145,7 @@ static bool write_slice(void *context, const struct rtl_slice *slice, struct rtl
     else if (!(is_call ? describe_call : describe_marker)(rpd, slice, &row))
         return rtl_fail_memory(err);
     rtl_rpd_add_api(rpd->writer, &row);
+    write_stack(rpd, slice, row.id);
     if (slice->flags & RTL_SLICE_UNCLOSED)
         rtl_rpd_run(rpd->writer, "INSERT INTO rtl_unclosed VALUES (?)", "l", row.id);
     return true;
@@ -260,11 +273,12 @@ static bool write_op(void *context, const struct rtl_op *op, struct rtl_error *e
          end = rtl_wait_next_end(&rpd->waits, end))
         rpd->wait_ops[end - 1] = id;
     /* Readers take an op's counters from its last row to its first. */
+    double value;
     for (size_t i = op->arg_count; i--;)
-        if (rtl_arg_is_counter(rpd->trace, &op->args[i]))
+        if (rtl_counter_value(rpd->trace, &op->args[i], &value))
             rtl_rpd_run(rpd->writer,
                         "INSERT INTO rocpd_counter (value, op_id, name_id) VALUES (?, ?, ?)", "dll",
-                        op->args[i].real, id, string_id(rpd, op->args[i].key));
+                        value, id, string_id(rpd, op->args[i].key));
     if (op->kind == RTL_OP_KERNEL)
         write_kernel(rpd, op, api);
     else if (op->kind != RTL_OP_OTHER)

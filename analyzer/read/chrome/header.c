@@ -1,5 +1,6 @@
 /* What the outer object says beside its events. */
 #include "read/chrome/chrome.h"
+#include "read/common/fields.h"
 #include "text/letters.h"
 
 /* Only these are kept: the rest may be anything, the traced program's environment included. */
@@ -7,7 +8,7 @@ static const char kept_members[] =
     "schemaVersion|distributedInfo|deviceProperties|baseTimeNanoseconds|traceName|trace_id|"
     "record_shapes|with_stack|with_flops|with_modules|profile_memory|roctracer_version|"
     "hip_runtime_version|hip_driver_version|cupti_version|cuda_runtime_version|"
-    "cuda_driver_version|hostname|" RTL_CUT_SHORT;
+    "cuda_driver_version|hostname|" RTL_COUNTERS_PROPERTY "|" RTL_CUT_SHORT;
 
 static void read_device(struct chrome_reader *reader, struct rtl_json *json)
 {

@@ -17,11 +17,11 @@ bool rtl_late_args_add(struct rtl_late_args *late, size_t event, struct rtl_arg 
 {
     enum { LOOK_BACK = 1024 };
     size_t oldest = late->list.count > LOOK_BACK ? late->list.count - LOOK_BACK : 0;
-    for (size_t i = late->list.count; arg.type == RTL_ARG_REAL && i > oldest; i--) {
+    for (size_t i = late->list.count; arg.meaning == RTL_MEANS_COUNTER && i > oldest; i--) {
         struct rtl_late_arg *earlier = &late->list.items[i - 1];
         if (earlier->event != event)
             break;
-        if (earlier->arg.key == arg.key && earlier->arg.type == RTL_ARG_REAL) {
+        if (earlier->arg.key == arg.key && earlier->arg.meaning == RTL_MEANS_COUNTER) {
             earlier->arg.real += arg.real;
             return true;
         }

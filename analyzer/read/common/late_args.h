@@ -3,7 +3,7 @@
 #ifndef RTL_READ_COMMON_LATE_ARGS_H
 #define RTL_READ_COMMON_LATE_ARGS_H
 
-#include "model/trace.h"
+#include "model/fields.h"
 
 struct rtl_late_arg {
     size_t event; /* an index into the trace's ops, or its slices */
@@ -31,6 +31,11 @@ static inline struct rtl_arg rtl_integer_arg(rtl_str key, int64_t value)
 static inline struct rtl_arg rtl_real_arg(rtl_str key, double value)
 {
     return (struct rtl_arg){.key = key, .type = RTL_ARG_REAL, .real = value};
+}
+
+static inline struct rtl_arg rtl_counter_arg(rtl_str name, double value)
+{
+    return (struct rtl_arg){name, RTL_ARG_REAL, RTL_MEANS_COUNTER, .real = value};
 }
 
 /* Copies `text` into the trace. */

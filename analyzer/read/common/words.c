@@ -44,6 +44,11 @@ static const struct meaning function_prefixes[] = {
     {"cu", RTL_DOMAIN_CUDA}, {"__cuda", RTL_DOMAIN_CUDA}, {"nccl", RTL_DOMAIN_RCCL},
 };
 
+static const char libraries[] =
+    "hipblas|hipsparse|hipsolver|hipfft|hiprand|hiprtc|hiptensor|hipdnn|rocblas|rocsparse|"
+    "rocsolver|"
+    "rocfft|rocrand|miopen|cublas|cusparse|cusolver|cufft|curand|cudnn|cutensor|nvrtc";
+
 enum rtl_role rtl_role_of_category(struct rtl_span category)
 {
     for (size_t i = 0; i < RTL_COUNT(category_roles); i++)
@@ -101,19 +106,26 @@ enum rtl_domain rtl_domain_of_name(struct rtl_span name)
             name.data[size] >= 'A' && name.data[size] <= 'Z')
             return (enum rtl_domain)function_prefixes[i].value;
     }
+    const char *rest = libraries;
+    for (struct rtl_span library; rtl_next_alternative(&rest, &library);)
+        if (name.size > library.size && memcmp(name.data, library.data, library.size) == 0)
+            return RTL_DOMAIN_LIBRARY;
     return RTL_DOMAIN_OTHER;
 }
 
-static enum rtl_domain domain_of_category(struct rtl_span category)
+enum rtl_domain rtl_domain_of_call(struct rtl_span name, struct rtl_span category)
 {
-    static const struct meaning domains[] = {{"hip", RTL_DOMAIN_HIP},
+    static const struct meaning domains[] = {{"hipblas|rocblas|miopen", RTL_DOMAIN_LIBRARY},
+                                             {"hip", RTL_DOMAIN_HIP},
                                              {"hsa", RTL_DOMAIN_HSA},
                                              {"cuda", RTL_DOMAIN_CUDA},
-                                             {"rccl", RTL_DOMAIN_RCCL}};
-    for (size_t i = 0; i < RTL_COUNT(domains); i++)
+                                             {"rccl|nccl", RTL_DOMAIN_RCCL}};
+    /* The name goes first: PyTorch files HIP's calls under "cuda_runtime". */
+    enum rtl_domain domain = rtl_domain_of_name(name);
+    for (size_t i = 0; domain == RTL_DOMAIN_OTHER && i < RTL_COUNT(domains); i++)
         if (rtl_letters_contain(category, domains[i].words))
-            return (enum rtl_domain)domains[i].value;
-    return RTL_DOMAIN_OTHER;
+            domain = (enum rtl_domain)domains[i].value;
+    return domain;
 }
 
 void rtl_slice_take_role(const struct rtl_trace *trace, struct rtl_slice *slice, enum rtl_role role)
@@ -123,10 +135,8 @@ void rtl_slice_take_role(const struct rtl_trace *trace, struct rtl_slice *slice,
         if (slice->start_ns == slice->end_ns && !(slice->flags & RTL_SLICE_UNCLOSED))
             slice->flags |= RTL_SLICE_INSTANT;
     } else if (role == RTL_ROLE_CALL) {
-        /* The name goes first: PyTorch files HIP's calls under "cuda_runtime". */
         slice->kind = RTL_SLICE_CALL;
-        slice->domain = rtl_domain_of_name(rtl_trace_span(trace, slice->name));
-        if (slice->domain == RTL_DOMAIN_OTHER)
-            slice->domain = domain_of_category(rtl_trace_span(trace, slice->category));
+        slice->domain = rtl_domain_of_call(rtl_trace_span(trace, slice->name),
+                                           rtl_trace_span(trace, slice->category));
     }
 }

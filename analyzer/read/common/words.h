@@ -42,4 +42,7 @@ static inline rtl_str rtl_trace_intern_span(struct rtl_trace *trace, struct rtl_
     return rtl_trace_intern(trace, text.data, text.size);
 }
 
+/* Whose call it is, by its name or else its category. */
+enum rtl_domain rtl_domain_of_call(struct rtl_span name, struct rtl_span category);
+
 #endif

@@ -2,6 +2,7 @@
 #include "read/reader.h"
 #include "io/source.h"
 #include "read/common/ending.h"
+#include "read/common/fields.h"
 #include "read/common/flaws.h"
 #include "read/perfetto/perfetto.h"
 #include "syntax/trace_packet.h"
@@ -150,9 +151,12 @@ static void take_remark(struct pf_reader *reader, const struct rtl_proto_field *
     if (rtl_span_is(name, PACKET_END_MARK) || remark->number == PACKET_STATS ||
         (is_service && rtl_proto_find(remark->bytes, SERVICE_READ_ALL).value))
         reader->is_open = false;
-    if (rtl_span_is(name, PACKET_END_MARK) && text.size)
+    const char *property = rtl_span_is(name, PACKET_END_MARK)         ? RTL_CUT_SHORT
+                           : rtl_span_is(name, RTL_COUNTERS_PROPERTY) ? RTL_COUNTERS_PROPERTY
+                                                                      : NULL;
+    if (property && text.size)
         rtl_trace_set_property(
-            reader->trace, RTL_CUT_SHORT,
+            reader->trace, property,
             rtl_trace_text(reader->trace, rtl_trace_intern_span(reader->trace, text)));
 }
 

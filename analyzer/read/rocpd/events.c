@@ -173,8 +173,8 @@ static bool read_counter_value(struct rocpd_reader *reader, sqlite3_stmt *row,
     const struct rocpd_counter *known = &reader->counters.items[place - 1];
     struct rtl_counter counter = {.name = rtl_rocpd_text(reader, known->name)};
     if (event->op)
-        return rtl_late_args_add(&reader->op_args, event->op - 1, rtl_real_arg(counter.name, value),
-                                 err);
+        return rtl_late_args_add(&reader->op_args, event->op - 1,
+                                 rtl_counter_arg(counter.name, value), err);
     if (!event->is_sample)
         return true;
     counter.unit = rtl_rocpd_text(reader, known->unit);

@@ -125,7 +125,7 @@ static bool add_counter(struct event_reader *reader, size_t op, rtl_str name, in
     double value;
     struct csv_run *run = reader->table->run;
     if (rtl_csv_real(&reader->table->csv, column, &value))
-        return rtl_late_args_add(&run->counters, op, rtl_real_arg(name, value), err);
+        return rtl_late_args_add(&run->counters, op, rtl_counter_arg(name, value), err);
     /* A column beside rocprof's own may as well be someone's notes. */
     if (reader->table->kind == CSV_COUNTERS)
         rtl_trace_count_flaw(run->trace, &unreadable_cell, 1);

@@ -125,7 +125,7 @@ static bool add_counters(struct v3_process *process, const struct v3_counted *co
         rtl_str name = (rtl_str)rtl_map_get(&process->counter_names, (uint64_t)value->counter);
         if (!name)
             name = rtl_numbered_name(process->trace, "counter", value->counter);
-        if (!rtl_late_args_add(counters, op, rtl_real_arg(name, value->value), err))
+        if (!rtl_late_args_add(counters, op, rtl_counter_arg(name, value->value), err))
             return false;
     }
     return true;

@@ -1,6 +1,7 @@
 /* What only rocm-trace-lite's databases have. */
 #include "read/rpd/rpd.h"
 
+#include "read/common/fields.h"
 #include "text/number.h"
 
 enum column { ID, START, END, DESCRIPTION, ROCTX_ID, TYPE };
@@ -40,6 +41,9 @@ static bool take_marker(void *context, const struct rtl_field *row, struct rtl_e
     };
     if (slice.start_ns == slice.end_ns)
         slice.flags = RTL_SLICE_INSTANT;
+    struct rtl_arg derived[RTL_MOST_DERIVED];
+    slice.derived_count = (uint8_t)rtl_derive_fields(rpd->trace, &slice, derived);
+    slice.args = derived;
     return !rpd_times_possible(rpd, slice.start_ns, slice.end_ns, !rpd->slices_checked) ||
            scan->visitor->slice(scan->visitor->context, &slice, err);
 }

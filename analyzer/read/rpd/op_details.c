@@ -1,6 +1,7 @@
 /* An op's queue, range, launch, shape and counters, as each of the three tools stores them. */
 #include "read/rpd/ops.h"
 
+#include "model/fields.h"
 #include "text/number.h"
 
 static uint32_t gpu_numbered(struct op_scan *scan, int64_t id)
@@ -145,9 +146,10 @@ static void add_counters(struct op_scan *scan, int64_t id, struct rtl_op *op)
     for (size_t at = rtl_map_get(&rpd->last_counters, (uint64_t)id);
          at && scan->counters.count < UINT16_MAX; at = rpd->counters.items[at - 1].previous) {
         const struct rpd_counter *counter = &rpd->counters.items[at - 1];
-        rpd->trace->out_of_memory |= !RTL_PUSH(
-            &scan->counters, (struct rtl_arg){rpd_string(rpd, &rpd->names, counter->name_id),
-                                              RTL_ARG_REAL, .real = counter->value});
+        rpd->trace->out_of_memory |=
+            !RTL_PUSH(&scan->counters,
+                      (struct rtl_arg){rpd_string(rpd, &rpd->names, counter->name_id), RTL_ARG_REAL,
+                                       RTL_MEANS_COUNTER, .real = counter->value});
     }
     op->args = scan->counters.items;
     op->arg_count = (uint16_t)scan->counters.count;

@@ -281,6 +281,7 @@ static void destroy(struct rtl_event_source *source)
     rtl_map_free(&rpd->process_indexes);
     rtl_map_free(&rpd->queue_owners);
     rtl_map_free(&rpd->unclosed);
+    rtl_map_free(&rpd->stacks);
     rtl_map_free(&rpd->found_strings);
     rtl_map_free(&rpd->last_counters);
     free(rpd->counters.items);

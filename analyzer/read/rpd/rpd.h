@@ -51,13 +51,14 @@ struct rpd {
     struct rtl_map process_indexes; /* rtl_process id to index */
     struct rtl_map queue_owners;    /* GPU and queue to pid */
     struct rtl_map unclosed;        /* API ids */
+    struct rtl_map stacks;          /* an API id to its innermost frame */
     struct rtl_map last_counters;   /* an op to index + 1 */
     RTL_ARRAY(struct rpd_counter) counters;
     struct rtl_strtab queue_handles, stream_handles;
 
     /* Bad rows are counted by the first scan that meets them. */
     bool ops_checked, slices_checked;
-    bool has_loaded_waits;
+    bool has_loaded_waits, has_loaded_stacks;
 };
 
 /* Finds a string by a static GLOB pattern: SQLITE_ROW, SQLITE_DONE or an error. `id` may be NULL.
@@ -74,6 +75,7 @@ bool rpd_times_possible(struct rpd *rpd, int64_t start_ns, int64_t end_ns, bool 
 bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_scan_slices(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_scan_samples(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
+bool rpd_load_stacks(struct rpd *rpd, struct rtl_error *err); /* at its first call */
 bool rpd_load_waits(struct rtl_event_source *source, struct rtl_error *err);
 bool rpd_read_sums(struct rtl_event_source *source, struct rtl_op_sums *sums,
                    struct rtl_error *err);

@@ -1,6 +1,9 @@
 #include "read/rpd/rpd.h"
 
 #include "model/memory.h"
+#include "read/common/describe.h"
+#include "read/common/fields.h"
+#include "read/common/words.h"
 #include "text/number.h"
 
 enum column { ID, PID, TID, START, END, NAME, CATEGORY, DOMAIN, ARGS_ID, CORRELATION, ARGS_TEXT };
@@ -9,22 +12,19 @@ struct slice_scan {
     struct rpd *rpd;
     const struct rtl_visitor *visitor;
     rtl_str marker, mark, process_range, args;
+    struct rtl_map domains; /* by name and category: 1 + the domain */
 };
 
-static enum rtl_domain domain_of(const char *domain, const char *name)
+/* Worked out once for each function, since a trace has few. */
+static enum rtl_domain domain_of(struct slice_scan *scan, const struct rtl_slice *call)
 {
-    static const struct {
-        const char *prefix;
-        enum rtl_domain domain;
-    } prefixes[] = {
-        {"hip", RTL_DOMAIN_HIP}, {"__hip", RTL_DOMAIN_HIP}, {"hsa", RTL_DOMAIN_HSA},
-        {"cu", RTL_DOMAIN_CUDA}, {"nccl", RTL_DOMAIN_RCCL}, {"rccl", RTL_DOMAIN_RCCL},
-    };
-    struct rtl_span text = rtl_span_of(*domain ? domain : name);
-    for (size_t i = 0; i < RTL_COUNT(prefixes); i++)
-        if (rtl_span_starts(text, prefixes[i].prefix))
-            return prefixes[i].domain;
-    return RTL_DOMAIN_OTHER;
+    struct rtl_trace *trace = scan->rpd->trace;
+    uint64_t *known = rtl_map_at(&scan->domains, rtl_map_pair(call->name, call->category));
+    trace->out_of_memory |= !known;
+    if (known && !*known)
+        *known = 1 + rtl_domain_of_call(rtl_trace_span(trace, call->name),
+                                        rtl_trace_span(trace, call->category));
+    return known ? (enum rtl_domain)(*known - 1) : RTL_DOMAIN_OTHER;
 }
 
 static void describe_marker(const struct slice_scan *scan, const struct rtl_field *row,
@@ -44,7 +44,7 @@ static void describe_marker(const struct slice_scan *scan, const struct rtl_fiel
         slice->flags |= RTL_SLICE_UNCLOSED;
 }
 
-static void describe_call(const struct slice_scan *scan, const struct rtl_field *row,
+static void describe_call(struct slice_scan *scan, const struct rtl_field *row,
                           struct rtl_slice *slice, struct rtl_arg *arg)
 {
     struct rpd *rpd = scan->rpd;
@@ -53,20 +53,19 @@ static void describe_call(const struct slice_scan *scan, const struct rtl_field 
     const char *category = rtl_trace_text(rpd->trace, slice->category);
     slice->kind = rtl_is_system_category(category) ? RTL_SLICE_OTHER : RTL_SLICE_CALL;
     slice->flags = strcmp(category, RTL_DRIVER_CATEGORY) == 0 ? RTL_SLICE_ASYNC : 0;
-    slice->domain = domain_of(category, rtl_trace_text(rpd->trace, slice->name));
+    slice->domain = domain_of(scan, slice);
     slice->correlation = (uint64_t)row[rpd->has_correlations ? CORRELATION : ID].integer;
     *arg = (struct rtl_arg){scan->args, RTL_ARG_TEXT, .text = row[ARGS_TEXT].text};
-    slice->args = arg;
     slice->arg_count = arg->text[0] != '\0';
 }
 
 static bool take_slice(void *context, const struct rtl_field *row, struct rtl_error *err)
 {
-    const struct slice_scan *scan = context;
+    struct slice_scan *scan = context;
     struct rpd *rpd = scan->rpd;
-
-    struct rtl_arg arg;
+    struct rtl_arg args[2 + RTL_MOST_DERIVED]; /* with its text and its stack */
     struct rtl_slice slice = {
+        .args = args,
         .start_ns = row[START].integer,
         .end_ns = row[END].integer,
         .name = rpd_string(rpd, &rpd->names, row[NAME].integer),
@@ -78,7 +77,15 @@ static bool take_slice(void *context, const struct rtl_field *row, struct rtl_er
     if (slice.name == scan->marker)
         describe_marker(scan, row, &slice);
     else
-        describe_call(scan, row, &slice, &arg);
+        describe_call(scan, row, &slice, args);
+    if (scan->visitor->details == RTL_DETAIL_ALL) {
+        struct rtl_arg *derived = args + slice.arg_count;
+        const uint64_t stack = rtl_map_get(&rpd->stacks, (uint64_t)row[ID].integer);
+        slice.derived_count = (uint8_t)rtl_derive_fields(rpd->trace, &slice, derived);
+        if (stack)
+            derived[slice.derived_count++] =
+                (struct rtl_arg){0, RTL_ARG_INT, RTL_MEANS_STACK, .integer = (int64_t)stack};
+    }
     return scan->visitor->slice(scan->visitor->context, &slice, err);
 }
 
@@ -90,7 +97,8 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
                               rtl_trace_string(trace, "UserMarker"),
                               rtl_trace_string(trace, "mark"),
                               rtl_trace_string(trace, "process_range"),
-                              rtl_trace_string(trace, "args")};
+                              rtl_trace_string(trace, "args"),
+                              {0}};
     struct rtl_query query = rtl_query_of(rpd->database, rpd->tables->calls);
     rtl_query_select(
         &query, RTL_MAIN_TABLE,
@@ -108,7 +116,10 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
         rtl_query_filter(&query, CATEGORY, RTL_IS_NOT, submission);
     else if (status != SQLITE_DONE)
         return rtl_database_fail_in(rpd->database, rpd->trace->path, err);
-    return rtl_query_run(&query, trace->path, take_slice, &scan, err);
+    const bool ok = (visitor->details != RTL_DETAIL_ALL || rpd_load_stacks(rpd, err)) &&
+                    rtl_query_run(&query, trace->path, take_slice, &scan, err);
+    rtl_map_free(&scan.domains);
+    return ok;
 }
 
 bool rpd_scan_slices(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err)

@@ -1,4 +1,4 @@
-#include "analysis/tree/range_text.h"
+#include "read/common/range_text.h"
 
 #include "text/number.h"
 
@@ -60,8 +60,10 @@ static bool parse_fields(struct rtl_span rest, struct rtl_range_text *parsed)
 struct rtl_range_text rtl_parse_range_text(struct rtl_span message)
 {
     for (size_t at = 1; at < message.size; at++) {
-        if (message.data[at] != ',')
-            continue;
+        const char *comma = memchr(message.data + at, ',', message.size - at);
+        if (!comma)
+            break;
+        at = (size_t)(comma - message.data);
         struct rtl_range_text parsed = {.name = {message.data, at}, .sequence = RTL_UNKNOWN};
         if (parse_fields((struct rtl_span){message.data + at, message.size - at}, &parsed))
             return parsed;

@@ -2,8 +2,8 @@
  * range_text: the messages of torch.autograd.profiler.emit_nvtx, such as
  * "aten::mm, seq = 3, op_id = 12, sizes = [[2, 3], [3, 4]], input_op_ids = [(1,0), (2,0)]".
  */
-#ifndef RTL_ANALYSIS_TREE_RANGE_TEXT_H
-#define RTL_ANALYSIS_TREE_RANGE_TEXT_H
+#ifndef RTL_READ_COMMON_RANGE_TEXT_H
+#define RTL_READ_COMMON_RANGE_TEXT_H
 
 #include "base/span.h"
 #include "model/event.h"
