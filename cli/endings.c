@@ -1,3 +1,4 @@
+/* Ends that come in the middle of a command's work. */
 #include "endings.h"
 
 #include "command.h"

@@ -1,3 +1,4 @@
+/* Choosing the format in which a command writes a trace. */
 #include "formats.h"
 
 #include <string.h>

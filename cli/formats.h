@@ -1,4 +1,4 @@
-/* formats: choosing the format in which a command writes a trace. */
+/* Choosing the format in which a command writes a trace. */
 #ifndef RTL_CLI_FORMATS_H
 #define RTL_CLI_FORMATS_H
 

@@ -1,3 +1,4 @@
+/* Prints --help, from the commands' rows of options. */
 #include "command.h"
 
 #include <string.h>

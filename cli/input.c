@@ -1,3 +1,4 @@
+/* Opens the trace, or finds the running job, that a command works on. */
 #include "input.h"
 
 #include "collector/job/find.h"

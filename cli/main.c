@@ -1,3 +1,4 @@
+/* Finds the command that was asked for, and runs it. */
 #include "command.h"
 
 #include "endings.h"

@@ -1,3 +1,4 @@
+/* Writes a report's result where the user wants it, and says what goes with it. */
 #include "output.h"
 
 #include "io/draft.h"

@@ -1,3 +1,4 @@
+/* Parses a command's options and operands. */
 #include "command.h"
 
 #include <string.h>

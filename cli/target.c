@@ -1,3 +1,4 @@
+/* Chooses an output's name, and tells the user where it is not the expected one. */
 #include "target.h"
 
 #include "command.h"

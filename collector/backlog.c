@@ -1,3 +1,4 @@
+/* NAME.rtl-backlog, where blocks wait when a job records faster than they are stored. */
 #include "collector/backlog.h"
 
 #include "base/array.h"

@@ -1,5 +1,5 @@
 /*
- * backlog: NAME.rtl-backlog, where blocks wait when a job records faster than they are stored.
+ * NAME.rtl-backlog, where blocks wait when a job records faster than they are stored.
  * Copying a block there is many times cheaper, so the spools stay small and lose nothing.
  */
 #ifndef RTL_COLLECTOR_BACKLOG_H

@@ -1,9 +1,12 @@
+/* A job's database from its first row to its rename, and the files around it. */
 #include "collector/collector.h"
 
 #include "collector/job/abandoned.h"
 #include "collector/job/control.h"
 #include "collector/job/tally.h"
 #include "collector/restore.h"
+#include "collector/sinks/live/names.h"
+#include "collector/sinks/sink.h"
 #include "io/draft.h"
 #include "spool/rank.h"
 #include "spool/system.h"
@@ -17,12 +20,14 @@
 #define ACTIVE_POLL_NS (20 * SPOOL_MS) /* a commit costs as much as some hundreds of kernels */
 #define IDLE_POLL_NS (50 * SPOOL_MS)
 
-struct collector *collector_create(collector_voice *say)
+struct collector *collector_create(collector_logger *say)
 {
     struct collector *collector = calloc(1, sizeof *collector);
     struct rlimit files;
-    if (!collector)
+    if (!collector || !(collector->sinks = sinks_create())) {
+        free(collector);
         return NULL;
+    }
     collector->say = say;
     collector->claim.fd = collector->drain.backlog.fd = collector->drain.database_fd = -1;
     collector->drain.spools.folder = &collector->folder;
@@ -38,8 +43,8 @@ void collector_destroy(struct collector *collector)
 {
     if (!collector)
         return;
-    monitor_destroy(collector->monitor);
-    watch_forget_job(&collector->watch);
+    sinks_release(collector->sinks);
+    free(collector->sinks);
     drain_close(&collector->drain);
     folder_close(&collector->folder);
     if (collector->claim.fd >= 0)
@@ -66,6 +71,11 @@ static struct rtl_rpd_writer *writer_of(struct collector *collector)
     return collector->drain.store.writer;
 }
 
+static void offer_blocks(void *collector)
+{
+    sinks_read_blocks(((struct collector *)collector)->sinks, collector);
+}
+
 static bool open_database(struct collector *collector, struct rtl_error *err)
 {
     struct drain *drain = &collector->drain;
@@ -81,7 +91,7 @@ static bool open_database(struct collector *collector, struct rtl_error *err)
         drain->store.naming = job->filters.naming;
         drain->store.renames = job->filters.rename;
         drain->store.live_names = names_open_to_add(collector->folder.path);
-        drain->before_freeing = watch_for_faults;
+        drain->before_freeing = offer_blocks;
         drain->context = collector;
     }
     backlog_open(&drain->backlog, collector->claim.backlog);
@@ -117,9 +127,9 @@ static void count_deleted(struct collector *collector)
     for (uint64_t place = 0; place < drain->backlog.end; place++) {
         if (!drain_read_backlog(drain, place))
             continue;
-        const struct block_census census = decoder_census(drain->buffer);
+        const struct block_counts block = decoder_count(drain->buffer);
         for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
-            counts[event] -= census.events[event];
+            counts[event] -= block.events[event];
     }
     losses_write_deleted(counts, writer_of(collector));
 }
@@ -292,8 +302,8 @@ bool collector_start(struct collector *collector, const struct job_options *opti
         describe_job(collector, options);
     if (ok && !store_commit(&collector->drain.store, err))
         ok = rtl_error_prefix(err, "%s", claim->output);
-    if (ok && options->monitor && !(collector->monitor = monitor_create()))
-        ok = rtl_fail_memory(err);
+    if (ok)
+        sinks_start(collector->sinks, options);
     if (!ok && !continued)
         collector_abandon(collector);
     return ok;
@@ -322,15 +332,13 @@ static void look_after_files(struct collector *collector)
 void collector_work(struct collector *collector)
 {
     struct spool_job *job = collector->folder.job;
-    claim_beat(&collector->claim);
+    claim_heartbeat(&collector->claim);
     if (folder_mend(&collector->folder))
         store_note(&collector->drain.store,
                    "the job's folder of spools was deleted while it ran, so processes that "
                    "began just then are missing; set RTL_SPOOL_DIR to a safer place");
-    if (collector->monitor)
-        monitor_sample(collector->monitor, &collector->drain.store);
     const enum drain_result result = drain_step(&collector->drain);
-    watch_job(collector);
+    sinks_work(collector->sinks, collector);
     if (result != DRAIN_STUCK)
         look_after_files(collector);
     if (result == DRAIN_BUSY || collector->drain.has_set_aside)

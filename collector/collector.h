@@ -1,20 +1,17 @@
-/* collector: a job's database from its first row to its rename, and the files around it. */
+/* A job's database from its first row to its rename, and the files around it. */
 #ifndef RTL_COLLECTOR_COLLECTOR_H
 #define RTL_COLLECTOR_COLLECTOR_H
 
 #include "collector/drain.h"
 #include "collector/job/claim.h"
-#include "collector/monitor/monitor.h"
-#include "collector/sinks/live/watch.h"
-#include "collector/voice.h"
+#include "collector/log.h"
 
 struct collector {
-    collector_voice *say; /* a line for the user */
+    collector_logger *say; /* a line for the user */
     struct claim claim;
     struct job_folder folder;
     struct drain drain;
-    struct monitor *monitor; /* or NULL */
-    struct watch watch;
+    void *sinks;          /* their states (sinks/sink.h) */
     int command_pid;      /* while it is our child, or 0 */
     bool summary_follows; /* and will tell of incidents */
     /* If set, each signal that it finds while the job is being finished counts; the second stops
@@ -35,12 +32,14 @@ struct job_options {
     const char *run;     /* with no `rtl trace`: a database of this run is added to, not replaced */
     int64_t max_bytes;
     bool monitor, paused;
+    int64_t hang_timeout_ns; /* or 0 */
+    bool kills_on_hang;
     int64_t keep_bytes, keep_ns;
     const struct spool_filters *filters; /* or NULL */
 };
 
 /* NULL if out of memory. Take `claim` next. */
-struct collector *collector_create(collector_voice *say);
+struct collector *collector_create(collector_logger *say);
 /* Accepts NULL. The files of a job that was not finished stay, for `rtl recover`. */
 void collector_destroy(struct collector *collector);
 

@@ -1,3 +1,4 @@
+/* Moves blocks from the spools into the database, each exactly once whenever it is killed. */
 #include "collector/drain.h"
 
 #include "collector/files.h"
@@ -49,7 +50,7 @@ static bool is_behind(const struct drain *drain)
 
 static void count_events(struct spool_tally *tally, const struct spool_block *block)
 {
-    tally_add(tally, block->first_id, decoder_census(block));
+    tally_add(tally, block->first_id, decoder_count(block));
 }
 
 static void free_block(struct drain *drain, struct block_place place)

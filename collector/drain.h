@@ -1,5 +1,5 @@
 /*
- * drain: moves blocks from the spools into the database, each exactly once whenever it is killed.
+ * Moves blocks from the spools into the database, each exactly once whenever it is killed.
  * A block is freed only after its commit, and each commit lists its blocks for a recovery.
  */
 #ifndef RTL_COLLECTOR_DRAIN_H
@@ -58,6 +58,7 @@ void drain_release_recorder(struct drain *drain);
 /* Into `buffer`. False if the place is empty. */
 bool drain_read_backlog(struct drain *drain, uint64_t place);
 
+/* Closes the database, the spools and the backlog, and deletes none of them. */
 void drain_close(struct drain *drain);
 
 #endif

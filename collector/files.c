@@ -1,3 +1,4 @@
+/* What the collector does to whole files. */
 #include "collector/files.h"
 
 #include "io/draft.h"

@@ -4,6 +4,7 @@
 #include "collector/files.h"
 #include "collector/job/tally.h"
 #include "collector/restore.h"
+#include "collector/sinks/sink.h"
 #include "io/draft.h"
 #include "spool/system.h"
 
@@ -12,7 +13,7 @@
 #include <libgen.h>
 
 /* For a disk that is full for a moment. */
-#define PATIENCE_NS SPOOL_SECOND
+#define TIMEOUT_NS SPOOL_SECOND
 #define RETRY_US 50000
 
 static uint64_t megabytes_left(const struct drain *drain)
@@ -76,10 +77,10 @@ static enum ending store_the_rest(struct collector *collector)
     bool has_given_up = false;
     for (enum drain_result result;
          ending == STORED && (result = drain_step(drain)) != DRAIN_IDLE;) {
-        claim_beat(&collector->claim);
+        claim_heartbeat(&collector->claim);
         if (!show_progress(collector, &progress)) {
             ending = STOPPED;
-        } else if (result == DRAIN_STUCK && spool_now() - drain->failing_since_ns < PATIENCE_NS) {
+        } else if (result == DRAIN_STUCK && spool_now() - drain->failing_since_ns < TIMEOUT_NS) {
             usleep(RETRY_US);
         } else if (result == DRAIN_STUCK) {
             ending = has_given_up ? FAILED : STORED;
@@ -121,8 +122,7 @@ static bool close_database(struct collector *collector, struct rtl_error *err)
     claim_free_space(&collector->claim);
     if (!drain_end_leaves(&collector->drain, err))
         return false;
-    if (collector->monitor)
-        monitor_finish(collector->monitor, store);
+    sinks_finish(collector->sinks, collector);
     note_gaps(collector);
     store_finish(store);
     return store_commit(store, err) &&
@@ -149,7 +149,7 @@ bool collector_finish(struct collector *collector, const char *path, struct rtl_
     bool ok = ending == STORED && restore_if_deleted(collector, err) &&
               close_database(collector, err) && restore_if_deleted(collector, err);
     drain_close(&collector->drain);
-    watch_forget_job(&collector->watch);
+    sinks_release(collector->sinks);
     collector->has_cut_off = false;
     if (ok) {
         if (job)

@@ -1,3 +1,4 @@
+/* Jobs clear out their output's folder, with our files in it. */
 #include "collector/restore.h"
 
 #include "collector/files.h"

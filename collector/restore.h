@@ -1,5 +1,5 @@
 /*
- * restore: jobs clear out their output's folder, with our files in it. Those stay open, and are put
+ * Jobs clear out their output's folder, with our files in it. Those stay open, and are put
  * back under their names.
  */
 #ifndef RTL_COLLECTOR_RESTORE_H
@@ -7,6 +7,7 @@
 
 #include "collector/collector.h"
 
+/* Whether one of the job's files beside the output has been deleted or replaced. */
 bool restore_is_needed(const struct collector *collector);
 
 /* Call it after a commit. The folder must exist. */

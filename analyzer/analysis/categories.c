@@ -1,3 +1,4 @@
+/* What kind of work a kernel does, going by its name. */
 #include "analysis/categories.h"
 
 #include "analysis/collective.h"

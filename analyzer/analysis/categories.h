@@ -1,4 +1,4 @@
-/* categories: what kind of work a kernel does, going by its name. Letter case never matters. */
+/* What kind of work a kernel does, going by its name. Letter case never matters. */
 #ifndef RTL_ANALYSIS_CATEGORIES_H
 #define RTL_ANALYSIS_CATEGORIES_H
 
@@ -22,6 +22,7 @@ enum rtl_activity {
 
 extern const char *const rtl_activity_names[RTL_ACTIVITIES];
 
+/* Its class in the activity report. A name of no known class counts as XLA's. */
 enum rtl_activity rtl_kernel_activity(const char *name);
 
 #endif

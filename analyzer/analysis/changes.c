@@ -1,6 +1,7 @@
+/* Which kernels took longer in one run than in another, and whether chance explains it. */
 #include "analysis/changes.h"
 
-#include "analysis/spread.h"
+#include "analysis/statistics.h"
 #include "base/sort.h"
 
 #include <math.h>

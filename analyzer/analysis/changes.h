@@ -1,4 +1,4 @@
-/* changes: which kernels took longer in one run than in another, and whether chance explains it. */
+/* Which kernels took longer in one run than in another, and whether chance explains it. */
 #ifndef RTL_ANALYSIS_CHANGES_H
 #define RTL_ANALYSIS_CHANGES_H
 

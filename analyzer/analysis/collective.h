@@ -1,4 +1,4 @@
-/* collective: telling the kernels that communicate between GPUs. */
+/* Telling the kernels that communicate between GPUs. */
 #ifndef RTL_ANALYSIS_COLLECTIVE_H
 #define RTL_ANALYSIS_COLLECTIVE_H
 

@@ -1,3 +1,4 @@
+/* Durations gathered under keys, and their statistics. */
 #include "analysis/groups.h"
 
 #include "base/sort.h"

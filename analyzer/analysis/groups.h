@@ -1,4 +1,4 @@
-/* groups: durations gathered under keys, and their statistics. A zeroed set is empty. */
+/* Durations gathered under keys, and their statistics. A zeroed set is empty. */
 #ifndef RTL_ANALYSIS_GROUPS_H
 #define RTL_ANALYSIS_GROUPS_H
 

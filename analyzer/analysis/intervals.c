@@ -1,3 +1,4 @@
+/* The length of a union of intervals that arrive in any order. */
 #include "analysis/intervals.h"
 
 #include "syntax/proto.h"

@@ -1,5 +1,5 @@
 /*
- * intervals: the length of a union of intervals that arrive in any order. It keeps them as sorted,
+ * The length of a union of intervals that arrive in any order. It keeps them as sorted,
  * packed runs, about five bytes for each that touches no other. A zeroed set is empty.
  */
 #ifndef RTL_ANALYSIS_INTERVALS_H

@@ -1,3 +1,4 @@
+/* Time by name and by GPU, from one pass that keeps no events. */
 #include "analysis/summary.h"
 
 #include "model/links.h"
@@ -8,7 +9,7 @@ struct summing {
     struct rtl_summary *summary;
     enum rtl_breakdown split;
     struct rtl_map share_numbers;
-    struct rtl_beats beats;
+    struct rtl_kernel_sample sample;
 };
 
 static int64_t times_capped(int64_t each, int64_t count)
@@ -112,15 +113,15 @@ static bool add_op(void *context, const struct rtl_op *op, struct rtl_error *err
         return true;
     struct rtl_gpu_use *use = add_ops(summing, op, once(op->end_ns - op->start_ns));
     return (use && rtl_intervals_add(&use->work, op->start_ns, op->end_ns) &&
-            rtl_beats_sample(&summing->beats, summing->trace, op)) ||
+            rtl_kernel_sample_add(&summing->sample, summing->trace, op)) ||
            rtl_fail_memory(err);
 }
 
 static bool sample_op(void *context, const struct rtl_op *op, struct rtl_error *err)
 {
     struct summing *summing = context;
-    return (rtl_beats_sample(&summing->beats, summing->trace, op) || rtl_fail_memory(err)) &&
-           !summing->beats.is_partial;
+    return (rtl_kernel_sample_add(&summing->sample, summing->trace, op) || rtl_fail_memory(err)) &&
+           !summing->sample.is_partial;
 }
 
 static bool add_sums(struct summing *summing, const struct rtl_op_sums *sums, struct rtl_error *err)
@@ -135,7 +136,7 @@ static bool add_sums(struct summing *summing, const struct rtl_op_sums *sums, st
         use->busy_ns = sum->gpu_busy_ns;
     }
     return rtl_trace_scan(summing->trace, &(struct rtl_visitor){summing, .op = sample_op}, err) ||
-           summing->beats.is_partial;
+           summing->sample.is_partial;
 }
 
 static bool add_all_ops(struct summing *summing, struct rtl_error *err)
@@ -252,9 +253,9 @@ bool rtl_summarise(struct rtl_trace *trace, enum rtl_breakdown split, struct rtl
     if (ok && !summary->kernels.count && !summary->copies.count)
         ok = rtl_trace_scan(trace, &slices, err) && add_totals(trace, summary, true, err);
     ok = ok &&
-         (!summary->kernels.count || rtl_time_steps(trace, &summing.beats, &summary->steps, err));
+         (!summary->kernels.count || rtl_time_steps(trace, &summing.sample, &summary->steps, err));
     ok = ok && rtl_find_memory_peaks(trace, &summary->memory, err);
-    free(summing.beats.list.items);
+    free(summing.sample.list.items);
     rtl_map_free(&summing.share_numbers);
     return ok && (finish(trace, summary) || rtl_fail_memory(err));
 }

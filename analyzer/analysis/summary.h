@@ -1,4 +1,4 @@
-/* summary: time by name and by GPU, from one pass that keeps no events. */
+/* Time by name and by GPU, from one pass that keeps no events. */
 #ifndef RTL_ANALYSIS_SUMMARY_H
 #define RTL_ANALYSIS_SUMMARY_H
 

@@ -1,3 +1,4 @@
+/* What the parts of the public interface share. */
 #include "api/api.h"
 
 struct rtl_error *rtl_api_error(void)

@@ -1,3 +1,4 @@
+/* The public functions of rtl/events.h. */
 #include "rtl/events.h"
 
 #include "api/api.h"

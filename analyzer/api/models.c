@@ -1,3 +1,4 @@
+/* The public functions of rtl/models.h. */
 #include "rtl/models.h"
 
 #include "analysis/operators/types.h"

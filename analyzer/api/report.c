@@ -1,3 +1,4 @@
+/* The public functions of rtl/report.h. */
 #include "rtl/report.h"
 
 #include "api/api.h"

@@ -1,6 +1,7 @@
+/* The public functions of rtl/trace.h. */
 #include "rtl/trace.h"
 
-#include "analysis/census.h"
+#include "analysis/counts.h"
 #include "api/api.h"
 #include "inputs/trace.h"
 #include "model/coverage.h"
@@ -54,24 +55,24 @@ bool rtl_read_totals(struct rtl_trace *trace, struct rtl_totals *totals, size_t 
 {
     if (!RTL_API_GIVEN(trace && totals))
         return false;
-    struct rtl_census census;
+    struct rtl_event_counts counts;
     struct rtl_coverage coverage = {0};
     locale_t previous = rtl_api_enter();
-    bool ok = rtl_take_census(trace, &census, rtl_api_error()) &&
-              rtl_coverage_of(trace, census.kernels, &coverage, rtl_api_error());
+    bool ok = rtl_count_events(trace, &counts, rtl_api_error()) &&
+              rtl_coverage_of(trace, counts.kernels, &coverage, rtl_api_error());
     rtl_api_leave(previous);
     rtl_coverage_free(&coverage);
     if (!ok)
         return false;
     const struct rtl_totals known = {
-        .kernels = census.kernels,
-        .kernel_ns = census.kernel_ns,
+        .kernels = counts.kernels,
+        .kernel_ns = counts.kernel_ns,
         .untimed_kernels = coverage.untimed,
-        .copies = census.copies,
-        .api_calls = census.calls,
-        .markers = census.markers,
-        .gpus = census.gpus,
-        .duration_ns = census.end_ns - census.start_ns,
+        .copies = counts.copies,
+        .api_calls = counts.calls,
+        .markers = counts.markers,
+        .gpus = counts.gpus,
+        .duration_ns = counts.end_ns - counts.start_ns,
     };
     rtl_api_give(totals, size, &known, sizeof known);
     return true;

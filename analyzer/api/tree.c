@@ -1,6 +1,7 @@
+/* The public functions of rtl/tree.h. */
 #include "rtl/tree.h"
 
-#include "analysis/charges/ledger.h"
+#include "analysis/attribution/attributor.h"
 #include "analysis/operators/types.h"
 #include "api/api.h"
 #include "inputs/captures.h"
@@ -11,7 +12,7 @@
 
 struct rtl_call_tree {
     struct rtl_tree *tree;
-    struct rtl_ledger ledger;
+    struct rtl_attributor attributor;
     struct rtl_operators *own_operators;
     struct rtl_peaks peaks;
     struct rtl_arena last_cost;
@@ -26,7 +27,7 @@ static bool build(struct rtl_call_tree *tree, struct rtl_trace *trace,
         return false;
     if (!settings->models && !(tree->own_operators = rtl_operators_create()))
         return rtl_fail_memory(err);
-    const struct rtl_ledger_options options = {
+    const struct rtl_attributor_options options = {
         .operators = settings->models ? settings->models->set : tree->own_operators,
         .peaks = settings->gpu ? &tree->peaks : NULL,
         .assumed_type = settings->dtype ? rtl_element_type_named(settings->dtype)->name : NULL,
@@ -36,7 +37,7 @@ static bool build(struct rtl_call_tree *tree, struct rtl_trace *trace,
     bool ok = rtl_tree_build(trace, &shape, &tree->tree, err) &&
               (!settings->capture_folder ||
                rtl_restore_graphs(tree->tree, settings->capture_folder, &remarks, err)) &&
-              rtl_ledger_init(&tree->ledger, tree->tree, &options, err);
+              rtl_attributor_init(&tree->attributor, tree->tree, &options, err);
     for (size_t i = 0; ok && i < remarks.remarks.count; i++)
         rtl_trace_warn(trace, "%s", remarks.remarks.items[i]);
     rtl_book_free(&remarks);
@@ -62,7 +63,7 @@ void rtl_close_tree(struct rtl_call_tree *tree)
 {
     if (!tree)
         return;
-    rtl_ledger_free(&tree->ledger);
+    rtl_attributor_free(&tree->attributor);
     rtl_tree_destroy(tree->tree);
     rtl_operators_destroy(tree->own_operators);
     rtl_arena_free(&tree->last_cost);
@@ -94,20 +95,21 @@ static rtl_node_id own_kernel(const struct rtl_tree *tree, rtl_node_id id)
     return earliest;
 }
 
-static struct rtl_node_info describe(struct rtl_ledger *ledger, rtl_node_id id)
+static struct rtl_node_info describe(struct rtl_attributor *attributor, rtl_node_id id)
 {
     static const char *const kinds[] = {
         [RTL_NODE_ROOT] = "root",     [RTL_NODE_FRAME] = "frame",       [RTL_NODE_CALL] = "call",
         [RTL_NODE_MODULE] = "module", [RTL_NODE_OPERATOR] = "operator", [RTL_NODE_COPY] = "copy",
         [RTL_NODE_KERNEL] = "kernel", [RTL_NODE_FILL] = "fill",
     };
-    struct rtl_tree *tree = ledger->tree;
+    struct rtl_tree *tree = attributor->tree;
     const struct rtl_node *node = rtl_tree_node(tree, id);
     const struct rtl_inputs *inputs = &tree->inputs.items[node->inputs];
     const struct rtl_event_info place =
         rtl_event_place(tree->trace, rtl_tree_op(tree, id), node->thread);
-    rtl_str category =
-        node->kind == RTL_NODE_OPERATOR ? rtl_ledger_category(ledger, id, own_kernel(tree, id)) : 0;
+    rtl_str category = node->kind == RTL_NODE_OPERATOR
+                           ? rtl_attributor_category(attributor, id, own_kernel(tree, id))
+                           : 0;
     return (struct rtl_node_info){
         .kind = kinds[node->kind],
         .name = rtl_tree_name(tree, id),
@@ -143,7 +145,7 @@ bool rtl_read_node(struct rtl_call_tree *tree, uint64_t node, struct rtl_node_in
     if (!RTL_API_GIVEN(tree && info) ||
         !RTL_API_EXPECT(node < rtl_node_count(tree), "there is no such node"))
         return false;
-    const struct rtl_node_info known = describe(&tree->ledger, (rtl_node_id)node);
+    const struct rtl_node_info known = describe(&tree->attributor, (rtl_node_id)node);
     rtl_api_give(info, size, &known, sizeof known);
     return has_memory(tree->tree);
 }
@@ -156,9 +158,9 @@ bool rtl_estimate_node(struct rtl_call_tree *tree, uint64_t node, bool backward,
         return false;
     const struct rtl_estimate *estimate = NULL;
     locale_t previous = rtl_api_enter();
-    bool ok = rtl_ledger_estimate(&tree->ledger, (rtl_node_id)node,
-                                  backward ? RTL_PASS_BACKWARD : RTL_PASS_OWN, &estimate,
-                                  rtl_api_error()) &&
+    bool ok = rtl_attributor_estimate(&tree->attributor, (rtl_node_id)node,
+                                      backward ? RTL_PASS_BACKWARD : RTL_PASS_OWN, &estimate,
+                                      rtl_api_error()) &&
               has_memory(tree->tree);
     rtl_arena_free(&tree->last_cost);
     ok = ok && (estimate ? rtl_api_give_cost(&estimate->work, &estimate->roofline,

@@ -1,3 +1,4 @@
+/* Many allocations that never move and are freed together. */
 #include "base/arena.h"
 
 #include <stdarg.h>

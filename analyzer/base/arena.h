@@ -1,4 +1,4 @@
-/* arena: many allocations that never move and are freed together. A zeroed arena is empty. */
+/* Many allocations that never move and are freed together. A zeroed arena is empty. */
 #ifndef RTL_BASE_ARENA_H
 #define RTL_BASE_ARENA_H
 

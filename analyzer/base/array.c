@@ -1,3 +1,4 @@
+/* A growing array of any type. */
 #include "base/array.h"
 
 #include <stdint.h>

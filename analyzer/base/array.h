@@ -1,4 +1,4 @@
-/* array: a growing array of any type. A zeroed one is empty; free(array.items) releases it. */
+/* A growing array of any type. A zeroed one is empty; free(array.items) releases it. */
 #ifndef RTL_BASE_ARRAY_H
 #define RTL_BASE_ARRAY_H
 
@@ -47,12 +47,14 @@ void *rtl_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_s
                             sizeof(__typeof__((array)->items[0]))),    \
        true)))
 
+/* For RTL_EXTEND, once there is room. */
 void rtl_array_zero_up_to(void *items, size_t *count, size_t wanted, size_t item_size);
 
 /* qsort that accepts an empty array. */
 #define RTL_SORT(array, compare) \
     rtl_sort((array)->items, (array)->count, sizeof(__typeof__((array)->items[0])), compare)
 
+/* As qsort, but quick if they are in order already. */
 void rtl_sort(void *items, size_t count, size_t item_size,
               int (*compare)(const void *, const void *));
 

@@ -1,3 +1,4 @@
+/* Errors: one line that says what failed. */
 #include "base/error.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* A hash table from any 64-bit key to a 64-bit value. */
 #include "base/map.h"
 
 #include <stdlib.h>

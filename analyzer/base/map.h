@@ -1,4 +1,4 @@
-/* map: a hash table from any 64-bit key to a 64-bit value. A zeroed map is empty. */
+/* A hash table from any 64-bit key to a 64-bit value. A zeroed map is empty. */
 #ifndef RTL_BASE_MAP_H
 #define RTL_BASE_MAP_H
 

@@ -1,3 +1,4 @@
+/* Independent pieces of work on several threads. */
 #include "base/parallel.h"
 
 #include <pthread.h>

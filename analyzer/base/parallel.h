@@ -1,4 +1,4 @@
-/* parallel: independent pieces of work on several threads. */
+/* Independent pieces of work on several threads. */
 #ifndef RTL_BASE_PARALLEL_H
 #define RTL_BASE_PARALLEL_H
 

@@ -1,3 +1,4 @@
+/* Sorts that are faster than qsort on what traces hold. */
 #include "base/sort.h"
 
 #include "base/array.h"
@@ -53,7 +54,7 @@ static size_t digit_of(int64_t value, int64_t least, int shift)
     return ((uint64_t)value - (uint64_t)least) >> shift & (DIGITS - 1);
 }
 
-static void deal(const int64_t *from, int64_t *to, size_t count, int64_t least, int shift)
+static void assign(const int64_t *from, int64_t *to, size_t count, int64_t least, int shift)
 {
     size_t places[DIGITS + 1] = {0};
     for (size_t i = 0; i < count; i++)
@@ -84,7 +85,7 @@ void rtl_sort_integers(int64_t *items, size_t count)
     const uint64_t range = (uint64_t)most - (uint64_t)least;
     for (int shift = 0; shift < 64 && range >> shift; shift += DIGIT_BITS) {
         int64_t *other = sorted == items ? spare : items;
-        deal(sorted, other, count, least, shift);
+        assign(sorted, other, count, least, shift);
         sorted = other;
     }
     if (sorted != items)

@@ -1,4 +1,4 @@
-/* span: borrowed bytes, not NUL-terminated. */
+/* Borrowed bytes, not NUL-terminated. */
 #ifndef RTL_BASE_SPAN_H
 #define RTL_BASE_SPAN_H
 

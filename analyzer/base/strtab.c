@@ -1,3 +1,4 @@
+/* One dense id for each distinct run of bytes. */
 #include "base/strtab.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /*
- * strtab: one dense id for each distinct run of bytes. Single-threaded; a zeroed table is ready.
+ * One dense id for each distinct run of bytes. Single-threaded; a zeroed table is ready.
  * The table owns its strings, which never move, are aligned to 8 bytes and end in a NUL.
  * Any bytes will do, so it also numbers composite keys (structs without padding).
  */

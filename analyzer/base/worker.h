@@ -1,4 +1,5 @@
-/* worker: one job at a time on another thread, which the first job starts. A zeroed one is idle. */
+/* One task at a time on another thread, which the first task starts. A zeroed one is idle.
+ */
 #ifndef RTL_BASE_WORKER_H
 #define RTL_BASE_WORKER_H
 
@@ -9,15 +10,15 @@ struct rtl_worker {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    void (*job)(void *context); /* NULL once it is done */
+    void (*task)(void *context); /* NULL once it is done */
     void *context;
     bool started, stopping;
 };
 
-/* The worker must be idle. If no thread can be had, the job is done before this returns. */
-void rtl_worker_begin(struct rtl_worker *worker, void (*job)(void *context), void *context);
+/* The worker must be idle. If no thread can be had, the task is done before this returns. */
+void rtl_worker_begin(struct rtl_worker *worker, void (*task)(void *context), void *context);
 void rtl_worker_wait(struct rtl_worker *worker);
-/* Waits for the job, and ends the thread. */
+/* Waits for the task, and ends the thread. */
 void rtl_worker_stop(struct rtl_worker *worker);
 
 #endif

@@ -1,3 +1,4 @@
+/* Notes a timeline's hardware counters whose names would not tell a reader what they are. */
 #include "export/counters.h"
 
 #include "read/common/words.h"

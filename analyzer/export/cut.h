@@ -1,4 +1,4 @@
-/* cut: the first or last events of a trace, which are all that a timeline has room for. */
+/* The first or last events of a trace, which are all that a timeline has room for. */
 #ifndef RTL_EXPORT_CUT_H
 #define RTL_EXPORT_CUT_H
 

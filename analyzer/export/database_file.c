@@ -1,3 +1,4 @@
+/* Where SQLite writes an export. */
 #include "export/database_file.h"
 
 #include "text/escape.h"

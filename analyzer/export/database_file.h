@@ -1,5 +1,5 @@
 /*
- * database_file: where SQLite writes an export. It needs a real file, so for standard output, a
+ * Where SQLite writes an export. It needs a real file, so for standard output, a
  * pipe or a name that ends in ".gz" the database is built in the temporary folder and then copied.
  */
 #ifndef RTL_EXPORT_DATABASE_FILE_H

@@ -1,3 +1,4 @@
+/* A trace into another format. */
 #include "export/export.h"
 
 #include "base/list.h"

@@ -1,4 +1,4 @@
-/* export: a trace into another format. Each exporter has a row in the table of export/export.c. */
+/* A trace into another format. Each exporter has a row in the table of export/export.c. */
 #ifndef RTL_EXPORT_EXPORT_H
 #define RTL_EXPORT_EXPORT_H
 

@@ -1,3 +1,4 @@
+/* Sets of numbers, and numbers for what a format wants told apart. */
 #include "export/ids.h"
 
 bool rtl_claim(struct rtl_claims *claims, int64_t owner, int64_t number, int64_t *id, bool *is_new)

@@ -1,4 +1,4 @@
-/* ids: sets of numbers, and numbers for what a format wants told apart. False: out of memory. */
+/* Sets of numbers, and numbers for what a format wants told apart. False: out of memory. */
 #ifndef RTL_EXPORT_IDS_H
 #define RTL_EXPORT_IDS_H
 

@@ -1,3 +1,4 @@
+/* Which lane of a track has room for an interval. */
 #include "export/lanes.h"
 
 enum { MOST_PROBES = 64 };

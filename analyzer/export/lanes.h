@@ -1,4 +1,4 @@
-/* lanes: which lane of a track has room for an interval. A zeroed track has no lanes. */
+/* Which lane of a track has room for an interval. A zeroed track has no lanes. */
 #ifndef RTL_EXPORT_LANES_H
 #define RTL_EXPORT_LANES_H
 

@@ -1,3 +1,4 @@
+/* The options that shape a timeline. */
 #include "export/options.h"
 
 #define FIELD(name) offsetof(struct rtl_timeline_options, name)

@@ -1,4 +1,4 @@
-/* timeline: the options that shape a timeline. They fill a struct rtl_timeline_options. */
+/* The options that shape a timeline. They fill a struct rtl_timeline_options. */
 #ifndef RTL_EXPORT_OPTIONS_H
 #define RTL_EXPORT_OPTIONS_H
 

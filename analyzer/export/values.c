@@ -1,3 +1,4 @@
+/* The model's values for formats that have no "not known", or that hold only text. */
 #include "export/values.h"
 
 #include "io/output.h"

@@ -1,4 +1,4 @@
-/* values: the model's values for formats that have no "not known", or that hold only text. */
+/* The model's values for formats that have no "not known", or that hold only text. */
 #ifndef RTL_EXPORT_VALUES_H
 #define RTL_EXPORT_VALUES_H
 

@@ -1,3 +1,4 @@
+/* The categories of a timeline's slices. */
 #include "export/words.h"
 
 const char *rtl_op_category(enum rtl_op_kind kind)

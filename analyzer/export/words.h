@@ -1,4 +1,4 @@
-/* words: the categories of a timeline's slices. They are PyTorch's, which tools expect. */
+/* The categories of a timeline's slices. They are PyTorch's, which tools expect. */
 #ifndef RTL_EXPORT_WORDS_H
 #define RTL_EXPORT_WORDS_H
 

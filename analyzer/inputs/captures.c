@@ -1,10 +1,11 @@
+/* A folder of the traces that were recorded while a server captured its graphs. */
 #include "inputs/captures.h"
 
 #include <dirent.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/charges/charges.h"
+#include "analysis/attribution/attribution.h"
 #include "analysis/steps/steps.h"
 #include "analysis/tree/capture.h"
 #include "io/input.h"

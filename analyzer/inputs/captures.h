@@ -1,4 +1,4 @@
-/* captures: a folder of the traces that were recorded while a server captured its graphs. */
+/* A folder of the traces that were recorded while a server captured its graphs. */
 #ifndef RTL_INPUTS_CAPTURES_H
 #define RTL_INPUTS_CAPTURES_H
 

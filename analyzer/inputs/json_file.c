@@ -1,3 +1,4 @@
+/* A small JSON file that a person wrote. */
 #include "inputs/json_file.h"
 
 #include "io/input.h"

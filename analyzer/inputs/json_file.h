@@ -1,4 +1,4 @@
-/* document: a small JSON file that a person wrote. Errors do not name the file. */
+/* A small JSON file that a person wrote. Errors do not name the file. */
 #ifndef RTL_INPUTS_JSON_FILE_H
 #define RTL_INPUTS_JSON_FILE_H
 

@@ -1,3 +1,4 @@
+/* Finding and reading the traces of a job of many. */
 #include "inputs/ranks.h"
 
 #include "base/parallel.h"
@@ -137,8 +138,8 @@ static void drop_ranks_beyond(struct rtl_rank_traces *ranks, int64_t world_size)
     for (size_t i = 0; i < ranks->hints.count; i++) {
         if (world_size != RTL_UNKNOWN && ranks->hints.items[i].is_binding &&
             ranks->hints.items[i].number >= world_size) {
-            rtl_job_note(&ranks->job, "%s is left out: the world size is %" PRId64,
-                         ranks->paths.items[i], world_size);
+            rtl_world_note(&ranks->world, "%s is left out: the world size is %" PRId64,
+                           ranks->paths.items[i], world_size);
             continue;
         }
         ranks->list.runs.items[kept] = ranks->list.runs.items[i];
@@ -189,14 +190,14 @@ static void read_source(void *context, size_t index)
     struct reading *reading = context;
     struct rtl_rank_traces *ranks = reading->ranks;
     struct rtl_trace *trace = NULL;
-    struct rtl_job part = {0};
+    struct rtl_world part = {0};
     struct rtl_error err;
     bool selects = reading->selection && rtl_selection_is_given(reading->selection);
     bool ok =
         rtl_run_read(&ranks->list.runs.items[index],
                      selects ? 0 : RTL_UNWANTED_FRAMES | RTL_UNWANTED_ALLOCATIONS, &trace, &err) &&
         (!selects || rtl_selection_apply(trace, reading->selection, &err)) &&
-        rtl_job_add_trace(&part, trace, false, &err);
+        rtl_world_add_trace(&part, trace, false, &err);
     int64_t untimed = 0;
     for (size_t i = 0; ok && i < trace->losses.count; i++)
         if (strcmp(rtl_trace_text(trace, trace->losses.items[i].kind), "kernel") == 0)
@@ -205,13 +206,13 @@ static void read_source(void *context, size_t index)
     pthread_mutex_lock(&reading->lock);
     if (ok) {
         ranks->has_shared_traces |= part.ranks.count > 1;
-        rtl_job_absorb(&ranks->job, &part, index);
+        rtl_world_absorb(&ranks->world, &part, index);
         ranks->all_are_chrome_json &= strcmp(trace->format, "chrome-json") == 0;
         ranks->untimed = rtl_add_capped(ranks->untimed, untimed);
     }
-    ranks->job.out_of_memory |= !ok && !reading->failures[index];
+    ranks->world.out_of_memory |= !ok && !reading->failures[index];
     pthread_mutex_unlock(&reading->lock);
-    rtl_job_free(&part);
+    rtl_world_free(&part);
     rtl_trace_destroy(trace);
 }
 
@@ -228,30 +229,30 @@ bool rtl_read_ranks(struct rtl_rank_traces *ranks, const struct rtl_rank_options
                      options->most_workers == RTL_UNKNOWN ? rtl_processor_count()
                                                           : (size_t)options->most_workers,
                      read_source, &reading);
-    bool ok = ranks->job.ranks.count ||
+    bool ok = ranks->world.ranks.count ||
               rtl_fail(err, "%s", reading.failures[0] ? reading.failures[0] : "out of memory");
     for (size_t i = 0; i < ranks->list.problems.count; i++)
-        rtl_job_note(&ranks->job, "left out: %s", ranks->list.problems.items[i]);
+        rtl_world_note(&ranks->world, "left out: %s", ranks->list.problems.items[i]);
     for (size_t i = 0; i < count; i++) {
         if (reading.failures[i])
-            rtl_job_note(&ranks->job, "left out: %s", reading.failures[i]);
+            rtl_world_note(&ranks->world, "left out: %s", reading.failures[i]);
         free(reading.failures[i]);
     }
     free((void *)reading.failures);
     if (ranks->untimed)
-        rtl_job_note(
-            &ranks->job,
+        rtl_world_note(
+            &ranks->world,
             "the traces have %" PRId64
             " kernels that were not timed, among which may be collectives; see rtl summary",
             ranks->untimed);
-    rtl_job_number_ranks(&ranks->job, ranks->hints.items);
-    return ok && (!ranks->job.out_of_memory || rtl_fail_memory(err));
+    rtl_world_number_ranks(&ranks->world, ranks->hints.items);
+    return ok && (!ranks->world.out_of_memory || rtl_fail_memory(err));
 }
 
 void rtl_rank_traces_free(struct rtl_rank_traces *ranks)
 {
     rtl_run_list_free(&ranks->list);
-    rtl_job_free(&ranks->job);
+    rtl_world_free(&ranks->world);
     free(ranks->hints.items);
     free(ranks->paths.items);
 }

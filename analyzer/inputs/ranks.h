@@ -1,8 +1,8 @@
-/* ranks: finding and reading the traces of a job of many. */
+/* Finding and reading the traces of a job of many. */
 #ifndef RTL_INPUTS_RANKS_H
 #define RTL_INPUTS_RANKS_H
 
-#include "analysis/collectives/job.h"
+#include "analysis/collectives/world.h"
 #include "inputs/selection.h"
 #include "read/runs.h"
 
@@ -19,7 +19,7 @@ struct rtl_rank_traces {
     struct rtl_run_list list;
     RTL_ARRAY(struct rtl_rank_hint) hints; /* by source */
     struct rtl_texts paths;                /* likewise */
-    struct rtl_job job;
+    struct rtl_world world;
     int64_t untimed;                             /* kernels */
     bool all_are_chrome_json, has_shared_traces; /* such a trace holds several ranks */
 };

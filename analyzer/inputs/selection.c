@@ -1,3 +1,4 @@
+/* The options that cut a trace down. */
 #include "inputs/selection.h"
 
 #include "analysis/steps/steps.h"

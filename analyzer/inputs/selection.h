@@ -1,4 +1,4 @@
-/* selection: the options that cut a trace down. */
+/* The options that cut a trace down. */
 #ifndef RTL_INPUTS_SELECTION_H
 #define RTL_INPUTS_SELECTION_H
 

@@ -1,4 +1,4 @@
-/* settings: the user's files that tell a report about a GPU or about more operators. */
+/* The user's files that tell a report about a GPU or about more operators. */
 #ifndef RTL_INPUTS_SETTINGS_H
 #define RTL_INPUTS_SETTINGS_H
 

@@ -1,3 +1,4 @@
+/* Opens the trace that a user names, cut down as they ask, and passes on what was wrong in it. */
 #include "inputs/trace.h"
 
 #include "read/read.h"

@@ -1,3 +1,4 @@
+/* gzips buffers to a file descriptor on a thread of its own. */
 #include "io/deflater.h"
 
 #include "base/worker.h"

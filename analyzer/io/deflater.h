@@ -1,4 +1,4 @@
-/* deflater: gzips buffers to a file descriptor on a thread of its own. Used by io/output.c. */
+/* gzips buffers to a file descriptor on a thread of its own. Used by io/output.c. */
 #ifndef RTL_IO_DEFLATER_H
 #define RTL_IO_DEFLATER_H
 

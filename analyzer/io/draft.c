@@ -1,3 +1,4 @@
+/* A file that is written under a temporary name and appears whole, by rename, or not at all. */
 #include "io/draft.h"
 
 #include <dirent.h>

@@ -1,5 +1,5 @@
 /*
- * draft: a file that is written under a temporary name and appears whole, by rename, or not at
+ * A file that is written under a temporary name and appears whole, by rename, or not at
  * all. For libraries that want a path (SQLite, xlsx); io/output.h writes bytes.
  */
 #ifndef RTL_IO_DRAFT_H

@@ -1,3 +1,4 @@
+/* Buffered bytes to a file that appears whole or not at all, gzipped if its name ends in ".gz". */
 #include "io/output.h"
 
 #include "base/array.h"

@@ -1,5 +1,5 @@
 /*
- * output: buffered bytes to a file that appears whole or not at all, gzipped if its name ends in
+ * Buffered bytes to a file that appears whole or not at all, gzipped if its name ends in
  * ".gz". The path "-" is standard output. Writes cannot fail: rtl_output_commit reports for them.
  */
 #ifndef RTL_IO_OUTPUT_H
@@ -23,6 +23,7 @@ struct rtl_output {
     int failure; /* errno; once set, a long job may as well stop */
 };
 
+/* "-" is standard output. */
 bool rtl_is_terminal(const char *path);
 
 /* Refuses a `path` that is the file `input` (which may be NULL). Errors name `path`. */
@@ -41,6 +42,7 @@ static inline bool rtl_output_check(struct rtl_output *out, struct rtl_error *er
     return !out->failure || rtl_output_commit(out, err);
 }
 
+/* Hands the buffer on. A failure is kept, and reported by the commit. */
 void rtl_output_flush(struct rtl_output *out);
 void rtl_output_spill(struct rtl_output *out, const char *bytes, size_t size);
 

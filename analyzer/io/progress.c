@@ -1,3 +1,4 @@
+/* A line on the terminal while work takes over a second. */
 #include "io/progress.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /*
- * progress: a line on the terminal while work takes over a second. It shows only within a stage,
+ * A line on the terminal while work takes over a second. It shows only within a stage,
  * in which nothing else is printed, and only once a program has asked for it.
  */
 #ifndef RTL_IO_PROGRESS_H

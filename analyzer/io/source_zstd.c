@@ -1,3 +1,4 @@
+/* Unpacks zstd streams. */
 #include "io/source.h"
 
 #include <stdlib.h>

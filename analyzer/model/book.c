@@ -1,3 +1,4 @@
+/* Keeps the tables of one report together, with its charts and messages. */
 #include "model/table.h"
 
 #include <stdarg.h>

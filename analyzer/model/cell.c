@@ -1,3 +1,4 @@
+/* A table's values in the unit and form that their column asks for. */
 #include "model/cell.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* cell: a table's values in the unit and form that their column asks for. */
+/* A table's values in the unit and form that their column asks for. */
 #ifndef RTL_MODEL_CELL_H
 #define RTL_MODEL_CELL_H
 

@@ -1,3 +1,4 @@
+/* What is missing from a trace, in words. */
 #include "model/coverage.h"
 
 #include "model/recording.h"

@@ -1,4 +1,4 @@
-/* coverage: what is missing from a trace, in words. */
+/* What is missing from a trace, in words. */
 #ifndef RTL_MODEL_COVERAGE_H
 #define RTL_MODEL_COVERAGE_H
 

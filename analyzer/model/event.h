@@ -1,5 +1,5 @@
 /*
- * event: what happened, and when. Times are nanoseconds on the trace's one clock. Names are ids in
+ * What happened, and when. Times are nanoseconds on the trace's one clock. Names are ids in
  * the trace's string table; `thread`, `queue`, `shape` and GPUs are indexes into its lists, where 0
  * stands for "not known". So a zeroed field always means that the file does not say.
  */

@@ -1,3 +1,4 @@
+/* Every kind of event as a row with the same columns. */
 #include "model/event_columns.h"
 
 #define AT(member) offsetof(struct rtl_event_info, member)

@@ -1,3 +1,4 @@
+/* The typed fields of an event that only some events have, such as an operator's shapes. */
 #include "model/fields.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Joins the traces of several processes into one, for a folder and for `rtl merge`. */
 #include "model/join.h"
 
 #include "model/fields.h"

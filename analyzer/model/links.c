@@ -1,3 +1,4 @@
+/* Ties GPU work to the calls and ranges that launched it, in a loaded trace. */
 #include "model/links.h"
 
 #include "model/fields.h"

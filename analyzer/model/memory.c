@@ -1,3 +1,4 @@
+/* Allocations, scratch memory and the driver's events, which are slices of these categories. */
 #include "model/memory.h"
 
 #include "model/fields.h"

@@ -1,3 +1,7 @@
+/*
+ * An index of chosen slices of a loaded trace, which finds the innermost around a moment on a
+ * thread.
+ */
 #include "model/nesting.h"
 
 struct rtl_nested {

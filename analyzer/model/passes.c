@@ -1,3 +1,4 @@
+/* The runs of one program that each collected some of the hardware counters. */
 #include "model/passes.h"
 
 #include "model/fields.h"

@@ -1,4 +1,4 @@
-/* passes: the runs of one program that each collected some of the hardware counters. */
+/* The runs of one program that each collected some of the hardware counters. */
 #ifndef RTL_MODEL_PASSES_H
 #define RTL_MODEL_PASSES_H
 

@@ -1,3 +1,4 @@
+/* What a trace says of its place in a job of many processes and machines. */
 #include "model/rank.h"
 
 #include "syntax/json.h"
@@ -48,16 +49,16 @@ static int64_t count_devices(const char *list)
     return count ? count : RTL_UNKNOWN;
 }
 
-struct rtl_standing rtl_trace_standing(const struct rtl_trace *trace)
+struct rtl_rank_info rtl_trace_rank_info(const struct rtl_trace *trace)
 {
     int64_t date_ns = time_property(trace, "realtime_ns"),
             uptime_ns = time_property(trace, "boottime_ns");
-    return (struct rtl_standing){rank_property(trace, "rank"), rank_property(trace, "world_size"),
-                                 count_devices(rtl_trace_property(trace, "deviceProperties")),
-                                 date_ns != RTL_UNKNOWN && uptime_ns != RTL_UNKNOWN
-                                     ? date_ns - uptime_ns
-                                     : time_property(trace, "baseTimeNanoseconds"),
-                                 uptime_ns != RTL_UNKNOWN};
+    return (struct rtl_rank_info){rank_property(trace, "rank"), rank_property(trace, "world_size"),
+                                  count_devices(rtl_trace_property(trace, "deviceProperties")),
+                                  date_ns != RTL_UNKNOWN && uptime_ns != RTL_UNKNOWN
+                                      ? date_ns - uptime_ns
+                                      : time_property(trace, "baseTimeNanoseconds"),
+                                  uptime_ns != RTL_UNKNOWN};
 }
 
 static uint32_t launching_process(struct rtl_trace *trace)

@@ -1,4 +1,4 @@
-/* rank: what a trace says of its place in a job of many processes and machines. */
+/* What a trace says of its place in a job of many processes and machines. */
 #ifndef RTL_MODEL_RANK_H
 #define RTL_MODEL_RANK_H
 
@@ -7,13 +7,14 @@
 enum { RTL_MOST_RANKS = 1 << 20 };
 
 /* Each is RTL_UNKNOWN if the trace does not say. */
-struct rtl_standing {
+struct rtl_rank_info {
     int64_t rank, world_size, gpus_per_node;
     int64_t epoch_ns;      /* the date of its time 0 */
     bool counts_from_boot; /* then that date was measured, with a small error */
 };
 
-struct rtl_standing rtl_trace_standing(const struct rtl_trace *trace);
+/* From its properties: rtl's own, or PyTorch's distributedInfo. */
+struct rtl_rank_info rtl_trace_rank_info(const struct rtl_trace *trace);
 
 /* Gives its processes this rank and its host, where they have none, and its GPU work a process.
  * RTL_UNKNOWN changes nothing. */

@@ -1,3 +1,4 @@
+/* What the tracer was not asked to record, which is not the same as none of it. */
 #include "model/recording.h"
 
 #include "spool/domains.h"

@@ -1,4 +1,4 @@
-/* recording: what the tracer was not asked to record, which is not the same as none of it. */
+/* What the tracer was not asked to record, which is not the same as none of it. */
 #ifndef RTL_MODEL_RECORDING_H
 #define RTL_MODEL_RECORDING_H
 
@@ -38,6 +38,7 @@ struct rtl_unrecorded {
     uint32_t in_all, in_any;
 };
 
+/* What was not recorded in all of its processes, and in any. */
 struct rtl_unrecorded rtl_trace_unrecorded(const struct rtl_trace *trace);
 
 static inline bool rtl_trace_omits(const struct rtl_trace *trace, enum rtl_recordable what)

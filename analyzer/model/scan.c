@@ -1,3 +1,4 @@
+/* Visiting a trace's events, whether they are in memory or still in a database. */
 #include "model/scan.h"
 
 #include "io/progress.h"
@@ -26,9 +27,10 @@ bool rtl_trace_scan(struct rtl_trace *trace, const struct rtl_visitor *visitor,
     if (!trace->source) {
         ok = scan_arrays(trace, visitor, err);
     } else {
-        struct rtl_sieve sieve = {trace, visitor};
-        struct rtl_visitor sifting = trace->selection ? rtl_sieve_visitor(&sieve) : *visitor;
-        ok = trace->source->scan(trace->source, trace, &sifting, err);
+        struct rtl_selector selector = {trace, visitor};
+        struct rtl_visitor selecting =
+            trace->selection ? rtl_selecting_visitor(&selector) : *visitor;
+        ok = trace->source->scan(trace->source, trace, &selecting, err);
     }
     rtl_progress_leave();
     return ok && rtl_selection_check(trace->selection, err) &&

@@ -1,4 +1,4 @@
-/* scan: visiting a trace's events, whether they are in memory or still in a database. */
+/* Visiting a trace's events, whether they are in memory or still in a database. */
 #ifndef RTL_MODEL_SCAN_H
 #define RTL_MODEL_SCAN_H
 

@@ -1,16 +1,9 @@
+/* Cutting a trace down by time, GPU and kernel name. */
 #include "model/selection.h"
 
 #include "text/pattern.h"
 
 enum verdict { UNTESTED, MATCHES, DIFFERS };
-
-struct rtl_selection {
-    int64_t start_ns, end_ns; /* on the trace's clock */
-    RTL_ARRAY(int64_t) gpus;
-    int64_t kernels_left_out;
-    struct rtl_pattern *kernel;  /* or NULL */
-    RTL_ARRAY(uint8_t) verdicts; /* for each name */
-};
 
 static bool in_time(const struct rtl_selection *selection, int64_t start_ns, int64_t end_ns)
 {
@@ -89,79 +82,48 @@ int64_t rtl_selection_origin(struct rtl_trace *trace)
     return trace->origin_ns;
 }
 
-static bool sift_op(void *context, const struct rtl_op *op, struct rtl_error *err)
+static bool select_op(void *context, const struct rtl_op *op, struct rtl_error *err)
 {
-    struct rtl_sieve *sieve = context;
-    note_start(sieve->trace, op->start_ns);
-    return !keeps_op(sieve->trace, op) || sieve->next->op(sieve->next->context, op, err);
+    struct rtl_selector *selector = context;
+    note_start(selector->trace, op->start_ns);
+    return !keeps_op(selector->trace, op) || selector->next->op(selector->next->context, op, err);
 }
 
-static bool sift_slice(void *context, const struct rtl_slice *slice, struct rtl_error *err)
+static bool select_slice(void *context, const struct rtl_slice *slice, struct rtl_error *err)
 {
-    struct rtl_sieve *sieve = context;
-    note_start(sieve->trace, slice->start_ns);
-    return !keeps_slice(sieve->trace, slice) ||
-           sieve->next->slice(sieve->next->context, slice, err);
+    struct rtl_selector *selector = context;
+    note_start(selector->trace, slice->start_ns);
+    return !keeps_slice(selector->trace, slice) ||
+           selector->next->slice(selector->next->context, slice, err);
 }
 
-static bool sift_sample(void *context, const struct rtl_sample *sample, struct rtl_error *err)
+static bool select_sample(void *context, const struct rtl_sample *sample, struct rtl_error *err)
 {
-    struct rtl_sieve *sieve = context;
-    return !keeps_sample(sieve->trace, sample) ||
-           sieve->next->sample(sieve->next->context, sample, err);
+    struct rtl_selector *selector = context;
+    return !keeps_sample(selector->trace, sample) ||
+           selector->next->sample(selector->next->context, sample, err);
 }
 
-static bool sift_flow(void *context, const struct rtl_flow *flow, struct rtl_error *err)
+static bool select_flow(void *context, const struct rtl_flow *flow, struct rtl_error *err)
 {
-    struct rtl_sieve *sieve = context;
-    return !keeps_flow(sieve->trace, flow) || sieve->next->flow(sieve->next->context, flow, err);
+    struct rtl_selector *selector = context;
+    return !keeps_flow(selector->trace, flow) ||
+           selector->next->flow(selector->next->context, flow, err);
 }
 
-struct rtl_visitor rtl_sieve_visitor(struct rtl_sieve *sieve)
+struct rtl_visitor rtl_selecting_visitor(struct rtl_selector *selector)
 {
-    const struct rtl_visitor *next = sieve->next;
+    const struct rtl_visitor *next = selector->next;
     if (next->op)
-        sieve->trace->selection->kernels_left_out = 0;
+        selector->trace->selection->kernels_left_out = 0;
     return (struct rtl_visitor){
-        .context = sieve,
+        .context = selector,
         .details = next->details,
-        .op = next->op ? sift_op : NULL,
-        .slice = next->slice ? sift_slice : NULL,
-        .sample = next->sample ? sift_sample : NULL,
-        .flow = next->flow ? sift_flow : NULL,
+        .op = next->op ? select_op : NULL,
+        .slice = next->slice ? select_slice : NULL,
+        .sample = next->sample ? select_sample : NULL,
+        .flow = next->flow ? select_flow : NULL,
     };
-}
-
-static bool lower_to_op(void *context, const struct rtl_op *op, struct rtl_error *err)
-{
-    (void)err;
-    int64_t *first_ns = context;
-    *first_ns = RTL_MIN(*first_ns, op->start_ns);
-    return true;
-}
-
-static bool lower_to_slice(void *context, const struct rtl_slice *slice, struct rtl_error *err)
-{
-    (void)err;
-    int64_t *first_ns = context;
-    *first_ns = RTL_MIN(*first_ns, slice->start_ns);
-    return true;
-}
-
-static bool place_window(struct rtl_trace *trace, const struct rtl_filter *filter,
-                         struct rtl_selection *selection, struct rtl_error *err)
-{
-    int64_t first_ns = RTL_TIME_LIMIT;
-    const struct rtl_visitor find_first = {&first_ns, .op = lower_to_op, .slice = lower_to_slice};
-    if (filter->on_own_clock)
-        first_ns = 0;
-    else if (!rtl_trace_scan(trace, &find_first, err))
-        return false;
-    if (filter->start_ns != RTL_UNKNOWN)
-        selection->start_ns = rtl_add_capped(first_ns, filter->start_ns);
-    if (filter->end_ns != RTL_UNKNOWN)
-        selection->end_ns = rtl_add_capped(first_ns, filter->end_ns);
-    return true;
 }
 
 #define KEEP_ONLY(trace, list, keeps)                                 \
@@ -173,43 +135,13 @@ static bool place_window(struct rtl_trace *trace, const struct rtl_filter *filte
         (trace)->list.count = kept;                                   \
     } while (0)
 
-static bool fill_selection(struct rtl_trace *trace, const struct rtl_filter *filter,
-                           struct rtl_selection *selection, struct rtl_error *err)
+void rtl_selection_drop_the_rest(struct rtl_trace *trace)
 {
-    bool by_time = filter->start_ns != RTL_UNKNOWN || filter->end_ns != RTL_UNKNOWN;
-    if (trace->totals.count && (by_time || filter->gpu_count))
-        return rtl_fail(err, "%s: holds totals, which have no times or GPUs to select by",
-                        trace->path);
-    selection->start_ns = INT64_MIN;
-    selection->end_ns = INT64_MAX;
-    for (size_t i = 0; i < filter->gpu_count; i++)
-        if (!RTL_PUSH(&selection->gpus, filter->gpus[i]))
-            return rtl_fail_memory(err);
-    if (filter->kernel && !rtl_pattern_compile(filter->kernel, &selection->kernel, err))
-        return false;
-    return !by_time || place_window(trace, filter, selection, err);
-}
-
-bool rtl_trace_select(struct rtl_trace *trace, const struct rtl_filter *filter,
-                      struct rtl_error *err)
-{
-    if (filter->start_ns == RTL_UNKNOWN && filter->end_ns == RTL_UNKNOWN && !filter->gpu_count &&
-        !filter->kernel)
-        return true;
-    struct rtl_selection *selection = calloc(1, sizeof *selection);
-    if (!selection)
-        return rtl_fail_memory(err);
-    if (!fill_selection(trace, filter, selection, err)) {
-        rtl_selection_destroy(selection);
-        return false;
-    }
-    trace->selection = selection;
     KEEP_ONLY(trace, ops, keeps_op);
     KEEP_ONLY(trace, slices, keeps_slice);
     KEEP_ONLY(trace, samples, keeps_sample);
     KEEP_ONLY(trace, flows, keeps_flow);
     KEEP_ONLY(trace, totals, keeps_total);
-    return rtl_selection_check(selection, err) && (!trace->out_of_memory || rtl_fail_memory(err));
 }
 
 bool rtl_selection_check(const struct rtl_selection *selection, struct rtl_error *err)

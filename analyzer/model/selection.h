@@ -1,4 +1,4 @@
-/* selection: cutting a trace down by time, GPU and kernel name. */
+/* Cutting a trace down by time, GPU and kernel name. */
 #ifndef RTL_MODEL_SELECTION_H
 #define RTL_MODEL_SELECTION_H
 
@@ -14,6 +14,14 @@ struct rtl_filter {
     size_t gpu_count;
     const char *kernel; /* a pattern (text/pattern.h) that leaves only the kernels it matches */
     bool on_own_clock;  /* the times are the trace's, not counted from its first event */
+};
+
+struct rtl_selection {
+    int64_t start_ns, end_ns; /* on the trace's clock */
+    RTL_ARRAY(int64_t) gpus;
+    int64_t kernels_left_out;
+    struct rtl_pattern *kernel;  /* or NULL */
+    RTL_ARRAY(uint8_t) verdicts; /* for each name */
 };
 
 /* From now on the trace shows only what `filter` keeps. Call it once at most. */
@@ -32,13 +40,17 @@ bool rtl_selection_by_name(const struct rtl_selection *selection);
 int64_t rtl_selection_kernels_left_out(const struct rtl_selection *selection);
 void rtl_selection_destroy(struct rtl_selection *selection); /* all four accept NULL */
 
+/* Drops the loaded events that the trace's selection leaves out. */
+void rtl_selection_drop_the_rest(struct rtl_trace *trace);
+
 /* Passes the selected events on to `next`. For model/scan.c. */
-struct rtl_sieve {
+struct rtl_selector {
     struct rtl_trace *trace;
     const struct rtl_visitor *next;
 };
 
-struct rtl_visitor rtl_sieve_visitor(struct rtl_sieve *sieve);
+/* It borrows `selector`, whose trace must have a selection. */
+struct rtl_visitor rtl_selecting_visitor(struct rtl_selector *selector);
 
 /* Fails if its pattern could not be searched for in some name. Accepts NULL. */
 bool rtl_selection_check(const struct rtl_selection *selection, struct rtl_error *err);

@@ -1,3 +1,4 @@
+/* Typed rows, which a writer turns into text, a sheet or a file. */
 #include "model/table.h"
 
 #include "text/letters.h"

@@ -1,5 +1,5 @@
 /*
- * table: typed rows, which a writer turns into text, a sheet or a file. It owns its text.
+ * Typed rows, which a writer turns into text, a sheet or a file. It owns its text.
  * Adding cells cannot fail: running out of memory sets `out_of_memory`, to be checked at the end.
  */
 #ifndef RTL_MODEL_TABLE_H

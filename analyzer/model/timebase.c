@@ -1,9 +1,10 @@
+/* Puts several traces on one clock, by the date that each gives for its time 0. */
 #include "model/timebase.h"
 
 /* Traces of one boot share a clock, though each read its date with a small error. */
 enum { SAME_CLOCK_NS = 1000000 };
 
-int64_t rtl_timebase_shift(struct rtl_timebase *timebase, const struct rtl_standing *trace,
+int64_t rtl_timebase_shift(struct rtl_timebase *timebase, const struct rtl_rank_info *trace,
                            uint64_t host)
 {
     int64_t epoch_ns = trace->epoch_ns;

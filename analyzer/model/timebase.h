@@ -15,7 +15,7 @@ struct rtl_timebase {
  * What to add to the times of the next trace; 0 if it has no date.
  * `host` is any number that stands for its machine, or 0.
  */
-int64_t rtl_timebase_shift(struct rtl_timebase *timebase, const struct rtl_standing *trace,
+int64_t rtl_timebase_shift(struct rtl_timebase *timebase, const struct rtl_rank_info *trace,
                            uint64_t host);
 void rtl_timebase_free(struct rtl_timebase *timebase);
 

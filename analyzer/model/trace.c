@@ -1,3 +1,4 @@
+/* What every format is read into. */
 #include "model/trace.h"
 
 #include "model/scan.h"

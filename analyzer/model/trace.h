@@ -1,5 +1,5 @@
 /*
- * trace: what every format is read into. Single-threaded; it owns all that it points to.
+ * What every format is read into. Single-threaded; it owns all that it points to.
  *
  * A reader appends events to the arrays and may patch them until it returns. A database's reader
  * sets `source` instead, and its events are read anew for each scan. So other code sees events
@@ -181,6 +181,7 @@ struct rtl_trace {
 struct rtl_trace *rtl_trace_create(const char *path); /* NULL when out of memory */
 void rtl_trace_destroy(struct rtl_trace *trace);      /* accepts NULL */
 
+/* Copies the text, once. A lack of memory gives 0, and is noted in the trace. */
 rtl_str rtl_trace_intern(struct rtl_trace *trace, const char *text, size_t size);
 
 static inline rtl_str rtl_trace_string(struct rtl_trace *trace, const char *text)

@@ -1,3 +1,4 @@
+/* Finds the waits that an op has a part in, as the ops go by. */
 #include "model/waits.h"
 
 #include "model/scan.h"

@@ -1,4 +1,4 @@
-/* waits: finds the waits that an op has a part in, as the ops go by. */
+/* Finds the waits that an op has a part in, as the ops go by. */
 #ifndef RTL_MODEL_WAITS_H
 #define RTL_MODEL_WAITS_H
 

@@ -1,3 +1,4 @@
+/* Options as rows of data, and their parser. */
 #include "options/options.h"
 
 #include <math.h>

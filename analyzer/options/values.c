@@ -1,3 +1,4 @@
+/* Turns the text of an option into a value of its type. */
 #include "options/options.h"
 
 #include "text/number.h"

@@ -1,3 +1,4 @@
+/* One opened input and the reader that knows it. */
 #include "read/file.h"
 
 #include "read/common/fields.h"

@@ -1,4 +1,4 @@
-/* file: one opened input and the reader that knows it. For the rest of read/. */
+/* One opened input and the reader that knows it. For the rest of read/. */
 #ifndef RTL_READ_FILE_H
 #define RTL_READ_FILE_H
 

@@ -8,10 +8,8 @@
 #include "model/scan.h"
 #include "model/timebase.h"
 #include "read/file.h"
-#include "read/read.h"
 #include "read/runs.h"
 #include "text/escape.h"
-#include "text/number.h"
 
 #include <fts.h>
 #include <limits.h>
@@ -169,8 +167,8 @@ struct joined {
 static int64_t shift_of(struct joined *joined, struct rtl_trace *trace,
                         const struct rtl_trace *part)
 {
-    const struct rtl_standing standing = rtl_trace_standing(part);
-    return rtl_timebase_shift(&joined->timebase, &standing,
+    const struct rtl_rank_info rank_info = rtl_trace_rank_info(part);
+    return rtl_timebase_shift(&joined->timebase, &rank_info,
                               rtl_trace_string(trace, rtl_trace_property(part, "hostname")));
 }
 
@@ -178,11 +176,11 @@ static int64_t shift_of(struct joined *joined, struct rtl_trace *trace,
 static bool check_is_new(struct rtl_map *jobs, const struct rtl_trace *trace,
                          const struct rtl_trace *part, int64_t shift_ns, struct rtl_error *err)
 {
-    const int64_t job = rtl_trace_standing(part).epoch_ns;
+    const int64_t job = rtl_trace_rank_info(part).epoch_ns;
     if (!rtl_trace_property(part, "boottime_ns"))
         return true;
     const bool was_seen =
-        job == rtl_trace_standing(trace).epoch_ns || rtl_map_get(jobs, (uint64_t)job);
+        job == rtl_trace_rank_info(trace).epoch_ns || rtl_map_get(jobs, (uint64_t)job);
     struct rtl_map by_start = {0};
     bool ok = rtl_map_put(jobs, (uint64_t)job, 1), repeats = false;
     for (size_t i = 0; ok && was_seen && i < part->ops.count; i++)
@@ -213,11 +211,11 @@ static bool join_run(const struct entry *entries, size_t count, struct joined *j
               rtl_trace_load(part, err) && rtl_trace_load(trace, err);
     if (ok && !trace->next_part) {
         (void)shift_of(joined, trace, trace);
-        rtl_trace_claim_rank(trace, rtl_trace_standing(trace).rank);
+        rtl_trace_claim_rank(trace, rtl_trace_rank_info(trace).rank);
     }
     const int64_t shift_ns = ok ? shift_of(joined, trace, part) : 0;
     ok = ok && check_is_new(&joined->jobs, trace, part, shift_ns, err) &&
-         rtl_trace_join(trace, part, rtl_trace_standing(part).rank, shift_ns, err);
+         rtl_trace_join(trace, part, rtl_trace_rank_info(part).rank, shift_ns, err);
     rtl_trace_destroy(part);
     return ok;
 }
@@ -317,15 +315,4 @@ void rtl_run_list_free(struct rtl_run_list *list)
     free(list->runs.items);
     free(list->problems.items);
     rtl_arena_free(&list->arena);
-}
-
-bool rtl_run_read(const struct rtl_run_files *run, unsigned unwanted, struct rtl_trace **trace,
-                  struct rtl_error *err)
-{
-    if (!run->reader || !run->reader->read_run)
-        return rtl_trace_read_without(run->paths[0], unwanted, trace, err);
-    if (!(*trace = rtl_trace_create(run->paths[0])))
-        return rtl_fail_memory(err);
-    return rtl_file_read_set(run->reader, run->paths, run->count, *trace, err) ||
-           rtl_error_prefix(err, "%s", run->paths[0]);
 }

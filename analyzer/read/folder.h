@@ -1,4 +1,4 @@
-/* folder: the files that one run left, as one trace. */
+/* The files that one run left, as one trace. */
 #ifndef RTL_READ_FOLDER_H
 #define RTL_READ_FOLDER_H
 

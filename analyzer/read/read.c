@@ -1,9 +1,11 @@
+/* Any supported file into a trace, chosen by content. */
 #include "read/read.h"
 
 #include "io/progress.h"
 #include "model/memory.h"
 #include "read/file.h"
 #include "read/folder.h"
+#include "read/runs.h"
 #include "text/escape.h"
 
 #include <limits.h>
@@ -55,4 +57,15 @@ bool rtl_trace_read_without(const char *path, unsigned unwanted, struct rtl_trac
     rtl_trace_destroy(*trace);
     *trace = NULL;
     return rtl_error_prefix(err, "%s", is_stdin ? "standard input" : path);
+}
+
+bool rtl_run_read(const struct rtl_run_files *run, unsigned unwanted, struct rtl_trace **trace,
+                  struct rtl_error *err)
+{
+    if (!run->reader || !run->reader->read_run)
+        return rtl_trace_read_without(run->paths[0], unwanted, trace, err);
+    if (!(*trace = rtl_trace_create(run->paths[0])))
+        return rtl_fail_memory(err);
+    return rtl_file_read_set(run->reader, run->paths, run->count, *trace, err) ||
+           rtl_error_prefix(err, "%s", run->paths[0]);
 }

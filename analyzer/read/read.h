@@ -1,4 +1,4 @@
-/* read: any supported file into a trace, chosen by content. */
+/* Any supported file into a trace, chosen by content. */
 #ifndef RTL_READ_READ_H
 #define RTL_READ_READ_H
 

@@ -1,4 +1,4 @@
-/* reader: one trace format. Each has a row in the table of read/readers.c. */
+/* One trace format. Each has a row in the table of read/readers.c. */
 #ifndef RTL_READ_READER_H
 #define RTL_READ_READER_H
 

@@ -25,25 +25,25 @@ static const struct v1_table tables[] = {
     {"OPS", RTL_ROLE_GPU_WORK, NULL, true},          {"COPY", RTL_ROLE_COPY, NULL, true},
 };
 
-static const struct rtl_fact_column columns[] = {
-    [NAME] = {"KernelName|Name", RTL_FACT_NONE},
-    [TEXT] = {"args|roctx-range", RTL_FACT_NONE},
-    [INDEX] = {"Index", RTL_FACT_NONE},
-    {"BeginNs", RTL_FACT_START},
-    {"EndNs", RTL_FACT_END},
-    {"DispatchNs", RTL_FACT_LAUNCH},
-    {"pid", RTL_FACT_PID},
-    {"tid", RTL_FACT_TID},
-    {"gpu-id|dev-id", RTL_FACT_DEVICE},
-    {"queue-id", RTL_FACT_QUEUE},
-    {"stream-id", RTL_FACT_STREAM},
-    {"grd", RTL_FACT_GRID},
-    {"wgr", RTL_FACT_WORKGROUP},
-    {"lds", RTL_FACT_LDS},
-    {"scr", RTL_FACT_SCRATCH},
-    {"arch_vgpr|vgpr", RTL_FACT_VGPR},
-    {"accum_vgpr", RTL_FACT_AGPR},
-    {"sgpr", RTL_FACT_SGPR},
+static const struct rtl_attr_column columns[] = {
+    [NAME] = {"KernelName|Name", RTL_ATTR_NONE},
+    [TEXT] = {"args|roctx-range", RTL_ATTR_NONE},
+    [INDEX] = {"Index", RTL_ATTR_NONE},
+    {"BeginNs", RTL_ATTR_START},
+    {"EndNs", RTL_ATTR_END},
+    {"DispatchNs", RTL_ATTR_LAUNCH},
+    {"pid", RTL_ATTR_PID},
+    {"tid", RTL_ATTR_TID},
+    {"gpu-id|dev-id", RTL_ATTR_DEVICE},
+    {"queue-id", RTL_ATTR_QUEUE},
+    {"stream-id", RTL_ATTR_STREAM},
+    {"grd", RTL_ATTR_GRID},
+    {"wgr", RTL_ATTR_WORKGROUP},
+    {"lds", RTL_ATTR_LDS},
+    {"scr", RTL_ATTR_SCRATCH},
+    {"arch_vgpr|vgpr", RTL_ATTR_VGPR},
+    {"accum_vgpr", RTL_ATTR_AGPR},
+    {"sgpr", RTL_ATTR_SGPR},
     {0},
 };
 
@@ -56,7 +56,7 @@ static rtl_str name_of(struct rtl_trace *trace, sqlite3_stmt *row)
     return rtl_trace_intern_span(trace, name);
 }
 
-static bool add_op(const struct v1_reader *reader, sqlite3_stmt *row, struct rtl_facts *facts,
+static bool add_op(const struct v1_reader *reader, sqlite3_stmt *row, struct rtl_attrs *attrs,
                    struct rtl_error *err)
 {
     struct rtl_trace *trace = reader->trace;
@@ -64,26 +64,26 @@ static bool add_op(const struct v1_reader *reader, sqlite3_stmt *row, struct rtl
     op.kind = rtl_op_kind_in_role(reader->table->role, rtl_trace_span(trace, op.spelling));
     if (op.range == op.spelling) /* what rocprof writes outside any range */
         op.range = 0;
-    if (reader->table->role == RTL_ROLE_KERNEL && !rtl_facts_have(facts, RTL_FACT_START))
+    if (reader->table->role == RTL_ROLE_KERNEL && !rtl_attrs_have(attrs, RTL_ATTR_START))
         return rtl_fail(err, "the kernels have no times; run rocprof again with --timestamp on");
-    rtl_facts_fill_op(facts, NULL, trace, &op);
+    rtl_attrs_fill_op(attrs, NULL, trace, &op);
     return rtl_trace_add_op(trace, &op, err);
 }
 
-static bool add_row(void *context, sqlite3_stmt *row, struct rtl_facts *facts,
+static bool add_row(void *context, sqlite3_stmt *row, struct rtl_attrs *attrs,
                     struct rtl_error *err)
 {
     const struct v1_reader *reader = context;
     struct rtl_trace *trace = reader->trace;
     if (reader->table->shares_index && reader->ops_have_launches) {
         /* Each process counts from 1. */
-        uint32_t process = rtl_trace_process(trace, rtl_fact_or(facts, RTL_FACT_PID, RTL_UNKNOWN));
+        uint32_t process = rtl_trace_process(trace, rtl_attr_or(attrs, RTL_ATTR_PID, RTL_UNKNOWN));
         uint64_t index = (uint64_t)sqlite3_column_int64(row, INDEX);
-        rtl_facts_set(facts, RTL_FACT_CORRELATION,
+        rtl_attrs_set(attrs, RTL_ATTR_CORRELATION,
                       (int64_t)rtl_correlation_in(process ? process - 1 : 0, index));
     }
     if (reader->table->role >= RTL_ROLE_KERNEL)
-        return add_op(reader, row, facts, err);
+        return add_op(reader, row, attrs, err);
     struct rtl_slice slice = {.name = rtl_row_string(trace, row, NAME),
                               .category = rtl_trace_string(trace, reader->table->category)};
     struct rtl_span text = rtl_row_text(row, TEXT);
@@ -93,7 +93,7 @@ static bool add_row(void *context, sqlite3_stmt *row, struct rtl_facts *facts,
         slice.args = rtl_trace_args(trace, &arg, 1);
         slice.arg_count = slice.args != NULL;
     }
-    rtl_facts_fill_slice(facts, reader->table->role, trace, &slice);
+    rtl_attrs_fill_slice(attrs, reader->table->role, trace, &slice);
     return rtl_trace_add_slice(trace, &slice, err);
 }
 
@@ -107,7 +107,7 @@ static bool read_database(struct rtl_database **database, struct rtl_trace *trac
         reader.table = &tables[i];
         /* With both --hsa-trace and --hip-trace, OPS repeats the kernels of KERN. */
         if (tables[i].role != RTL_ROLE_GPU_WORK || !has_kernels)
-            ok = rtl_scan_facts(*database, tables[i].name, columns, add_row, &reader, err);
+            ok = rtl_scan_attrs(*database, tables[i].name, columns, add_row, &reader, err);
         has_kernels = trace->ops.count > 0;
     }
     return ok && rtl_complete_from_launches(trace, err);

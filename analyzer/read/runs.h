@@ -1,4 +1,4 @@
-/* runs: the traces in a folder one by one, for those who do not want them joined. */
+/* The traces in a folder one by one, for those who do not want them joined. */
 #ifndef RTL_READ_RUNS_H
 #define RTL_READ_RUNS_H
 

@@ -15,12 +15,12 @@ static bool check(struct rtl_request *request, struct rtl_error *err)
     return rtl_collective_options_check(sheets, err);
 }
 
-static bool take_open_trace(struct rtl_job *job, struct rtl_trace *trace, struct rtl_book *book,
+static bool take_open_trace(struct rtl_world *world, struct rtl_trace *trace, struct rtl_book *book,
                             struct rtl_error *err)
 {
-    if (!rtl_job_add_trace(job, trace, false, err))
+    if (!rtl_world_add_trace(world, trace, false, err))
         return false;
-    rtl_job_number_ranks(job, &(struct rtl_rank_hint){RTL_UNKNOWN, false});
+    rtl_world_number_ranks(world, &(struct rtl_rank_hint){RTL_UNKNOWN, false});
     rtl_pass_on_warnings(trace, book);
     return true;
 }
@@ -28,9 +28,10 @@ static bool take_open_trace(struct rtl_job *job, struct rtl_trace *trace, struct
 static bool fill(struct rtl_request *request, struct rtl_result *result, struct rtl_error *err)
 {
     struct rtl_rank_traces *ranks = &request->rank_traces;
-    return (request->open[0] ? take_open_trace(&ranks->job, request->open[0], &result->book, err)
+    return (request->open[0] ? take_open_trace(&ranks->world, request->open[0], &result->book, err)
                              : rtl_read_ranks(ranks, &request->ranks, &request->selection, err)) &&
-           rtl_add_collective_sheets(&ranks->job, &((struct collectives_request *)request)->sheets,
+           rtl_add_collective_sheets(&ranks->world,
+                                     &((struct collectives_request *)request)->sheets,
                                      request->sheets.compat, &result->book, err);
 }
 

@@ -1,3 +1,4 @@
+/* Builds the JSON object of a command whose --json is more than a list of sheets. */
 #include "reports/document.h"
 
 #include "model/recording.h"

@@ -11,6 +11,7 @@
 #include <cjson/cJSON.h>
 #include <stdio.h>
 
+/* The caller deletes it. The functions below accept NULL, and note a lack of memory. */
 cJSON *rtl_document_create(void);
 
 /* A NULL `key` appends to an array. The parent owns what is added. */

@@ -1,3 +1,4 @@
+/* The Chrome JSON of many ranks as one file, record by record, as TraceLens lays it out. */
 #include "rewrite/fusion.h"
 
 #include <inttypes.h>
@@ -37,7 +38,7 @@ static bool is_kept(const struct fusion *fusion, const struct rtl_record *record
            (fusion->keeps_frames || !rtl_span_is(record->category, "python_function"));
 }
 
-static void survey(void *context, const struct rtl_record *record)
+static void note_place(void *context, const struct rtl_record *record)
 {
     struct fusion *fusion = context;
     const int64_t values[FIELDS] = {record->pid, record->id, record->correlation};
@@ -223,12 +224,12 @@ bool rtl_fuse(const struct rtl_fusion_part *parts, size_t count, bool keeps_fram
               const char *shortfall, const char *path, struct rtl_error *err)
 {
     struct fusion fusion = {.keeps_frames = keeps_frames};
-    const struct rtl_record_visitor surveyor = {&fusion, survey, NULL},
+    const struct rtl_record_visitor first_pass = {&fusion, note_place, NULL},
                                     copier = {&fusion, copy_record, NULL};
     int64_t highest_rank = 0;
     for (size_t i = 0; i < count; i++) {
         highest_rank = RTL_MAX(highest_rank, parts[i].rank);
-        if (!rtl_records_walk(parts[i].path, &surveyor, err))
+        if (!rtl_records_walk(parts[i].path, &first_pass, err))
             return false;
     }
     choose_strides(&fusion, highest_rank);

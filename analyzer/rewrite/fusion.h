@@ -1,4 +1,4 @@
-/* fusion: the Chrome JSON of many ranks as one file, record by record, as TraceLens lays it out. */
+/* The Chrome JSON of many ranks as one file, record by record, as TraceLens lays it out. */
 #ifndef RTL_REWRITE_FUSION_H
 #define RTL_REWRITE_FUSION_H
 

@@ -1,3 +1,4 @@
+/* Writes the traces of many ranks as one, on one clock. */
 #include "rewrite/merge.h"
 
 #include "model/join.h"
@@ -7,30 +8,30 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static bool align(struct rtl_job *job, enum rtl_alignment alignment, struct rtl_error *err)
+static bool align(struct rtl_world *world, enum rtl_alignment alignment, struct rtl_error *err)
 {
-    if (!rtl_job_match(job, RTL_UNKNOWN, err))
+    if (!rtl_world_match(world, RTL_UNKNOWN, err))
         return false;
     if (alignment == RTL_ALIGN_BY_COLLECTIVES)
-        rtl_job_refine_clocks(job);
-    for (size_t i = 0; alignment == RTL_ALIGN_NOT && i < job->ranks.count; i++)
-        job->ranks.items[i].shift_ns = 0;
-    return !job->out_of_memory || rtl_fail_memory(err);
+        rtl_world_refine_clocks(world);
+    for (size_t i = 0; alignment == RTL_ALIGN_NOT && i < world->ranks.count; i++)
+        world->ranks.items[i].shift_ns = 0;
+    return !world->out_of_memory || rtl_fail_memory(err);
 }
 
 static bool fuse(const struct rtl_rank_traces *ranks, bool keeps_frames, const char *path,
                  struct rtl_error *err)
 {
-    const struct rtl_job *job = &ranks->job;
-    struct rtl_fusion_part *parts = calloc(job->ranks.count, sizeof *parts);
+    const struct rtl_world *world = &ranks->world;
+    struct rtl_fusion_part *parts = calloc(world->ranks.count, sizeof *parts);
     const char *shortfall = NULL;
-    for (size_t i = 0; parts && i < job->ranks.count; i++) {
-        const struct rtl_rank *rank = &job->ranks.items[i];
+    for (size_t i = 0; parts && i < world->ranks.count; i++) {
+        const struct rtl_rank *rank = &world->ranks.items[i];
         parts[i] = (struct rtl_fusion_part){ranks->paths.items[rank->source], rank->number,
                                             rank->shift_ns};
         shortfall = rank->is_cut_off ? "a rank's file is cut off" : shortfall;
     }
-    bool ok = parts ? rtl_fuse(parts, job->ranks.count, keeps_frames, shortfall, path, err)
+    bool ok = parts ? rtl_fuse(parts, world->ranks.count, keeps_frames, shortfall, path, err)
                     : rtl_fail_memory(err);
     free(parts);
     return ok;
@@ -56,19 +57,19 @@ static bool join_rank(struct rtl_trace *whole, const struct rtl_rank_traces *ran
 static bool join(const struct rtl_rank_traces *ranks, const struct rtl_exporter *exporter,
                  bool keeps_frames, const char *path, struct rtl_book *book, struct rtl_error *err)
 {
-    const struct rtl_job *job = &ranks->job;
+    const struct rtl_world *world = &ranks->world;
     struct rtl_trace *whole = rtl_trace_create(ranks->paths.items[0]);
     bool *is_joined = calloc(ranks->paths.count, sizeof *is_joined);
     bool ok = (whole && is_joined) || rtl_fail_memory(err);
-    for (size_t i = 0; ok && i < job->ranks.count; i++) {
-        const struct rtl_rank *rank = &job->ranks.items[i];
+    for (size_t i = 0; ok && i < world->ranks.count; i++) {
+        const struct rtl_rank *rank = &world->ranks.items[i];
         ok = is_joined[rank->source] ||
              join_rank(whole, ranks, rank, keeps_frames ? 0 : RTL_UNWANTED_FRAMES, err);
         is_joined[rank->source] = true;
     }
     if (ok) {
         char world_size[32];
-        snprintf(world_size, sizeof world_size, "%" PRId64, job->world_size);
+        snprintf(world_size, sizeof world_size, "%" PRId64, world->world_size);
         rtl_trace_set_property(whole, "world_size", world_size);
         whole->format = "merged";
         ok = rtl_export(exporter, whole, &(struct rtl_export_options){.path = path}, err);
@@ -92,13 +93,13 @@ static void add_offsets(const struct rtl_rank_traces *ranks, struct rtl_book *bo
         {"trace", RTL_COL_TEXT, "its file"},
     };
     struct rtl_table *table = rtl_book_add(book, "offsets", columns, RTL_COUNT(columns));
-    for (size_t i = 0; table && i < ranks->job.ranks.count; i++) {
-        const struct rtl_rank *rank = &ranks->job.ranks.items[i];
+    for (size_t i = 0; table && i < ranks->world.ranks.count; i++) {
+        const struct rtl_rank *rank = &ranks->world.ranks.items[i];
         const int64_t numbers[] = {rank->number, rank->shift_ns, rank->shift_ns - rank->refined_ns,
                                    rank->refined_ns, (int64_t)rank->refined_on};
         for (size_t at = 0; at < RTL_COUNT(numbers); at++)
             rtl_table_integer(table, numbers[at]);
-        rtl_table_text(table, rtl_job_text(&ranks->job, rank->host));
+        rtl_table_text(table, rtl_world_text(&ranks->world, rank->host));
         rtl_table_text(table, ranks->paths.items[rank->source]);
     }
 }
@@ -106,13 +107,13 @@ static void add_offsets(const struct rtl_rank_traces *ranks, struct rtl_book *bo
 bool rtl_merge(struct rtl_rank_traces *ranks, const struct rtl_merge_options *options,
                struct rtl_book *book, struct rtl_error *err)
 {
-    if (!align(&ranks->job, options->alignment, err) ||
+    if (!align(&ranks->world, options->alignment, err) ||
         !(can_fuse(ranks, options->exporter)
               ? fuse(ranks, options->keeps_frames, options->path, err)
               : join(ranks, options->exporter, options->keeps_frames, options->path, book, err)))
         return false;
     add_offsets(ranks, book);
-    for (size_t i = 0; i < ranks->job.problems.count; i++)
-        rtl_book_aside(book, "%s", rtl_job_text(&ranks->job, ranks->job.problems.items[i]));
+    for (size_t i = 0; i < ranks->world.problems.count; i++)
+        rtl_book_aside(book, "%s", rtl_world_text(&ranks->world, ranks->world.problems.items[i]));
     return rtl_book_check(book, err);
 }

@@ -1,3 +1,4 @@
+/* A loaded trace whose events are assigned to numbered parts, written some parts at a time. */
 #include "rewrite/pieces.h"
 
 #include <stdlib.h>
@@ -9,7 +10,7 @@ enum list { OPS, SLICES, SAMPLES, FLOWS, RECORDS, LISTS };
 enum { IN_NONE = -1, IN_ALL = -2, NOT_AN_EVENT = -3 };
 
 /* Indexes, by part. */
-struct dealt {
+struct assigned {
     struct rtl_keyed *items;
     size_t count, capacity;
 };
@@ -17,8 +18,8 @@ struct dealt {
 struct rtl_pieces {
     struct rtl_trace *trace;
     const struct rtl_exporter *exporter;
-    const struct rtl_dealer *dealer;
-    struct dealt lists[LISTS];
+    const struct rtl_assigner *assigner;
+    struct assigned lists[LISTS];
     bool out_of_memory;
     /* For copying records. */
     int32_t *by_order;
@@ -29,7 +30,7 @@ struct rtl_pieces {
     struct rtl_arena arena;
 };
 
-static void deal(struct rtl_pieces *pieces, enum list list, ptrdiff_t part, size_t index)
+static void assign(struct rtl_pieces *pieces, enum list list, ptrdiff_t part, size_t index)
 {
     if (part != IN_NONE)
         pieces->out_of_memory |=
@@ -38,7 +39,7 @@ static void deal(struct rtl_pieces *pieces, enum list list, ptrdiff_t part, size
 
 static ptrdiff_t part_at(const struct rtl_pieces *pieces, int64_t start_ns, int64_t end_ns)
 {
-    return pieces->dealer->of_time(pieces->dealer->context, start_ns, end_ns);
+    return pieces->assigner->of_time(pieces->assigner->context, start_ns, end_ns);
 }
 
 static void note_record(struct rtl_pieces *pieces, uint32_t order, uint64_t correlation,
@@ -52,27 +53,28 @@ static void note_record(struct rtl_pieces *pieces, uint32_t order, uint64_t corr
             !rtl_map_put(&pieces->by_correlation, correlation, (uint64_t)part + 1);
 }
 
-static void deal_events(struct rtl_pieces *pieces)
+static void assign_events(struct rtl_pieces *pieces)
 {
     const struct rtl_trace *trace = pieces->trace;
     for (size_t i = 0; i < trace->slices.count; i++) {
         const struct rtl_slice *slice = &trace->slices.items[i];
         ptrdiff_t part = part_at(pieces, slice->start_ns, slice->end_ns);
-        deal(pieces, SLICES, part, i);
+        assign(pieces, SLICES, part, i);
         note_record(pieces, slice->order, slice->correlation, part);
     }
     for (size_t i = 0; i < trace->ops.count; i++) {
         const struct rtl_op *op = &trace->ops.items[i];
-        ptrdiff_t part = pieces->dealer->of_op(pieces->dealer->context, op);
-        deal(pieces, OPS, part, i);
+        ptrdiff_t part = pieces->assigner->of_op(pieces->assigner->context, op);
+        assign(pieces, OPS, part, i);
         note_record(pieces, op->order, op->correlation, part);
     }
     for (size_t i = 0; i < trace->samples.count; i++)
-        deal(pieces, SAMPLES,
-             part_at(pieces, trace->samples.items[i].time_ns, trace->samples.items[i].time_ns), i);
+        assign(pieces, SAMPLES,
+               part_at(pieces, trace->samples.items[i].time_ns, trace->samples.items[i].time_ns),
+               i);
     for (size_t i = 0; i < trace->flows.count; i++)
-        deal(pieces, FLOWS,
-             part_at(pieces, trace->flows.items[i].time_ns, trace->flows.items[i].time_ns), i);
+        assign(pieces, FLOWS,
+               part_at(pieces, trace->flows.items[i].time_ns, trace->flows.items[i].time_ns), i);
 }
 
 /* An end goes where its begin went. */
@@ -123,7 +125,7 @@ static void keep_record(void *context, const struct rtl_record *record)
     ptrdiff_t part = part_of_record(pieces, record);
     if (part == IN_NONE)
         return;
-    deal(pieces, RECORDS, part, pieces->records.count);
+    assign(pieces, RECORDS, part, pieces->records.count);
     pieces->out_of_memory |= !RTL_PUSH(&pieces->records, kept(pieces, record->text));
 }
 
@@ -134,14 +136,14 @@ static void keep_header(void *context, struct rtl_span key, struct rtl_span valu
                              !RTL_PUSH(&pieces->headers, kept(pieces, value));
 }
 
-bool rtl_pieces_deal(struct rtl_trace *trace, const struct rtl_exporter *exporter,
-                     const struct rtl_dealer *dealer, struct rtl_pieces **result,
-                     struct rtl_error *err)
+bool rtl_pieces_assign(struct rtl_trace *trace, const struct rtl_exporter *exporter,
+                       const struct rtl_assigner *assigner, struct rtl_pieces **result,
+                       struct rtl_error *err)
 {
     struct rtl_pieces *pieces = *result = malloc(sizeof *pieces);
     if (!pieces)
         return rtl_fail_memory(err);
-    *pieces = (struct rtl_pieces){trace, exporter, .dealer = dealer};
+    *pieces = (struct rtl_pieces){trace, exporter, .assigner = assigner};
     struct stat status;
     if (exporter == rtl_exporters[0] && strcmp(trace->format, "chrome-json") == 0 &&
         stat(trace->path, &status) == 0 && S_ISREG(status.st_mode)) {
@@ -151,7 +153,7 @@ bool rtl_pieces_deal(struct rtl_trace *trace, const struct rtl_exporter *exporte
         for (size_t i = 0; i < trace->record_count; i++)
             pieces->by_order[i] = NOT_AN_EVENT;
     }
-    deal_events(pieces);
+    assign_events(pieces);
     const struct rtl_record_visitor keeper = {pieces, keep_record, keep_header};
     if (pieces->by_order && !rtl_records_walk(trace->path, &keeper, err))
         return false;
@@ -162,7 +164,7 @@ bool rtl_pieces_deal(struct rtl_trace *trace, const struct rtl_exporter *exporte
 }
 
 /* How many are in parts before this one. */
-static size_t count_before(const struct dealt *list, int64_t part)
+static size_t count_before(const struct assigned *list, int64_t part)
 {
     size_t low = 0;
     for (size_t high = list->count; low < high;) {
@@ -178,7 +180,7 @@ static size_t count_before(const struct dealt *list, int64_t part)
 static void put_records(const struct rtl_pieces *pieces, int64_t first, int64_t end,
                         struct rtl_output *out, int64_t *events)
 {
-    const struct dealt *list = &pieces->lists[RECORDS];
+    const struct assigned *list = &pieces->lists[RECORDS];
     for (size_t i = count_before(list, first); i < list->count && list->items[i].key < end; i++) {
         const struct rtl_span text = pieces->records.items[list->items[i].index];
         rtl_output_text(out, (*events)++ ? ",\n" : "\n");
@@ -208,7 +210,7 @@ static bool write_records(const struct rtl_pieces *pieces, size_t first, size_t 
 }
 
 /* A copy of the items in parts [first, end); NULL when out of memory. */
-static void *gather(const struct dealt *list, size_t first, size_t end, const void *items,
+static void *gather(const struct assigned *list, size_t first, size_t end, const void *items,
                     size_t item_size, size_t *count)
 {
     size_t from = count_before(list, (int64_t)first);

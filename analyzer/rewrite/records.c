@@ -1,3 +1,4 @@
+/* Chrome JSON record by record, for copies that must keep what the trace model does not. */
 #include "rewrite/records.h"
 
 #include "io/input.h"

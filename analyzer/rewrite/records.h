@@ -1,4 +1,4 @@
-/* records: Chrome JSON record by record, for copies that must keep what the trace model does not.
+/* Chrome JSON record by record, for copies that must keep what the trace model does not.
  */
 #ifndef RTL_REWRITE_RECORDS_H
 #define RTL_REWRITE_RECORDS_H

@@ -1,3 +1,4 @@
+/* Writes a trace's steps, phases or steady state as traces of their own. */
 #include "rewrite/split.h"
 
 #include "inputs/trace.h"
@@ -99,14 +100,14 @@ static bool write_pieces(struct rtl_split_plan *plan, struct rtl_trace *trace,
                          const struct rtl_steps *steps, const struct rtl_exporter *exporter,
                          struct rtl_error *err)
 {
-    const struct rtl_dealer dealer = {steps, step_of_time, step_of_op};
+    const struct rtl_assigner assigner = {steps, step_of_time, step_of_op};
     struct rtl_pieces *pieces = NULL;
     bool ok = true;
     for (size_t i = 0; ok && i < plan->pieces.count; i++) {
         struct rtl_piece *piece = &plan->pieces.items[i];
         if (piece->steps != steps)
             continue;
-        ok = (pieces || rtl_pieces_deal(trace, exporter, &dealer, &pieces, err)) &&
+        ok = (pieces || rtl_pieces_assign(trace, exporter, &assigner, &pieces, err)) &&
              rtl_make_folder(piece->folder, err) &&
              rtl_pieces_write(pieces, piece->range.first, piece->range.end, piece->path,
                               &piece->events, err);

@@ -1,3 +1,4 @@
+/* Which steps go into which file, under the names that TraceLens gives them. */
 #include "rewrite/split_plan.h"
 
 #include <ctype.h>

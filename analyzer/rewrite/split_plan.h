@@ -1,4 +1,4 @@
-/* plan: which steps go into which file, under the names that TraceLens gives them. */
+/* Which steps go into which file, under the names that TraceLens gives them. */
 #ifndef RTL_REWRITE_SPLIT_PLAN_H
 #define RTL_REWRITE_SPLIT_PLAN_H
 
@@ -30,6 +30,7 @@ struct rtl_piece_totals {
     int64_t work_count, span_ns, work_ns;
 };
 
+/* How many steps of each phase a range holds, and their load. */
 struct rtl_piece_totals rtl_piece_totals(const struct rtl_steps *steps,
                                          struct rtl_step_range range);
 

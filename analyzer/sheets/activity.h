@@ -1,4 +1,4 @@
-/* activity: what the sheets of the activity report have in common. */
+/* What the sheets of the activity report have in common. */
 #ifndef RTL_SHEETS_ACTIVITY_H
 #define RTL_SHEETS_ACTIVITY_H
 

@@ -1,3 +1,4 @@
+/* Fills a list of sheets from a trace, and says why those that it cannot give are missing. */
 #include "sheets/fill.h"
 
 #include "io/progress.h"

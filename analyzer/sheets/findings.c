@@ -147,7 +147,7 @@ static bool add(struct rtl_sheet_input *input, struct rtl_error *err)
 {
     struct rtl_findings findings;
     const struct rtl_finding *ranked[RTL_RULES];
-    bool ok = rtl_findings_survey(&findings, input->trace, input->coverage.gaps_are_idle, err) &&
+    bool ok = rtl_find_losses(&findings, input->trace, input->coverage.gaps_are_idle, err) &&
               judge_operators(input, &findings, err);
     struct rtl_table *table =
         ok ? rtl_book_add(input->book, "findings", finding_columns, RTL_COUNT(finding_columns))

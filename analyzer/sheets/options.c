@@ -1,3 +1,4 @@
+/* What sheets can be asked for, and the options for it, spelled as TraceLens spells them. */
 #include "sheets/options.h"
 
 #include "text/pattern.h"

@@ -1,3 +1,4 @@
+/* A sheet is its columns, and one function that fills typed rows from a loaded trace. */
 #include "sheets/sheet.h"
 
 #include "base/span.h"

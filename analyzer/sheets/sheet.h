@@ -112,6 +112,7 @@ struct rtl_gpu_list {
 bool rtl_sheet_busy_gpus(const struct rtl_trace *trace, bool kernels_only,
                          struct rtl_gpu_list *gpus);
 
+/* Whether more than one did work. */
 bool rtl_sheet_has_several_gpus(const struct rtl_sheet_input *input);
 
 /* Frees groups whose rows are in `table`, and passes on their lack of memory. Returns true. */

@@ -1,3 +1,7 @@
+/*
+ * The rows of one table, read from a SQLite file's pages, several times faster than SQLite gives
+ * them.
+ */
 #include "sqlite/btree.h"
 
 #include "base/array.h"

@@ -1,5 +1,5 @@
 /*
- * btree: the rows of one table, read from a SQLite file's pages, several times faster than SQLite
+ * The rows of one table, read from a SQLite file's pages, several times faster than SQLite
  * gives them. It knows only the plain case, and reports anything else as odd, damage included, so
  * that SQLite can deal with it. The layout is at sqlite.org/fileformat2.html.
  */
@@ -45,6 +45,8 @@ bool rtl_pages_find(const struct rtl_database *database, struct rtl_pages *pages
 bool rtl_btree_open(struct rtl_btree *tree, const struct rtl_pages *pages, uint32_t root);
 void rtl_btree_close(struct rtl_btree *tree);
 
+/* Goes back to before the first row. A step then takes the next, and a seek the one with that id.
+ */
 void rtl_btree_rewind(struct rtl_btree *tree);
 enum rtl_btree_status rtl_btree_step(struct rtl_btree *tree);
 enum rtl_btree_status rtl_btree_seek(struct rtl_btree *tree, int64_t rowid);

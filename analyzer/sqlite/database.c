@@ -1,3 +1,7 @@
+/*
+ * A SQLite file from anywhere, opened so that it is not changed, runs nothing and cannot keep a
+ * query going for ever.
+ */
 #include "sqlite/database.h"
 
 #include "io/draft.h"

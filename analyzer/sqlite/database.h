@@ -1,4 +1,4 @@
-/* database: a SQLite file from anywhere, opened so that it is not changed, runs nothing and cannot
+/* A SQLite file from anywhere, opened so that it is not changed, runs nothing and cannot
  * keep a query going for ever. Single-threaded. */
 #ifndef RTL_SQLITE_DATABASE_H
 #define RTL_SQLITE_DATABASE_H
@@ -12,6 +12,7 @@ struct rtl_database {
     int64_t work_left; /* queries are stopped once they have done far more than the file's size */
 };
 
+/* Whether a file's first bytes are SQLite's. */
 bool rtl_is_database(struct rtl_span head);
 
 /* A plain file is read in place. A stream, or a file whose journal must be replayed, is copied to

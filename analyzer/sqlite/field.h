@@ -1,4 +1,4 @@
-/* field: one value of a database's row. */
+/* One value of a database's row. */
 #ifndef RTL_SQLITE_FIELD_H
 #define RTL_SQLITE_FIELD_H
 

@@ -1,3 +1,4 @@
+/* Every row of a big table, with the rows of other tables that it refers to. */
 #include "sqlite/query.h"
 
 #include <assert.h>

@@ -1,5 +1,5 @@
 /*
- * query: every row of a big table, with the rows of other tables that it refers to. Plain tables
+ * Every row of a big table, with the rows of other tables that it refers to. Plain tables
  * are read from their pages (btree.h), and SQLite takes over at the first thing that is not plain.
  */
 #ifndef RTL_SQLITE_QUERY_H
@@ -42,6 +42,7 @@ struct rtl_query {
 
 typedef bool rtl_field_visitor(void *context, const struct rtl_field *row, struct rtl_error *err);
 
+/* A query of one table, with no column yet. It borrows both. */
 struct rtl_query rtl_query_of(const struct rtl_database *database, const char *table);
 
 /* Joins `table` where its `key` ("a|b" is the first that exists) equals an integer selected before.

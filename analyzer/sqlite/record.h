@@ -1,4 +1,4 @@
-/* record: the chosen columns of a row as SQLite stores it, if they are integers, texts or NULL. */
+/* The chosen columns of a row as SQLite stores it, if they are integers, texts or NULL. */
 #ifndef RTL_SQLITE_RECORD_H
 #define RTL_SQLITE_RECORD_H
 

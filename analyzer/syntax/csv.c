@@ -1,3 +1,7 @@
+/*
+ * A cursor over the rows of a table, as tools write it and as spreadsheets save it again: any of ,
+ * ; tab | between cells, any line ending, title and blank rows, padded cells.
+ */
 #include "syntax/csv.h"
 
 #include "syntax/csv_number.h"

@@ -1,3 +1,4 @@
+/* Numbers in a CSV file's cells, as spreadsheets of any locale print them. */
 #include "syntax/csv_number.h"
 
 #include "text/number.h"

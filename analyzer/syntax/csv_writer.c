@@ -1,3 +1,4 @@
+/* Writes text as CSV cells. */
 #include "syntax/csv_writer.h"
 
 #include "text/escape.h"

@@ -1,5 +1,7 @@
+/* A pull tokenizer for bulk JSON. */
 #include "syntax/json.h"
 
+#include "syntax/json_skip.h"
 #include "text/unicode.h"
 
 #include <inttypes.h>
@@ -276,6 +278,32 @@ static struct rtl_span take_word(struct rtl_json *json)
         return (struct rtl_span){0};
     json->pos += size;
     return (struct rtl_span){json->pos - size, size};
+}
+
+#define STRINGIFY(number) #number
+#define TOO_DEEP(limit) "the JSON is nested deeper than the limit of " STRINGIFY(limit) " levels"
+
+void rtl_json_skip(struct rtl_json *json)
+{
+    int64_t number;
+    char next = rtl_json_peek(json);
+    if (next != '{' && next != '[') {
+        if (!rtl_json_digits(json, &number))
+            rtl_json_text(json);
+        return;
+    }
+    struct rtl_json_nesting nesting = {0};
+    for (bool over = false; !over;) {
+        const char *pos = json->pos;
+        over = rtl_json_walk(&nesting, &pos, json->end);
+        json->pos = pos;
+        if (!over && !rtl_json_refill(json)) {
+            rtl_json_stop(json, RTL_JSON_CUT_OFF);
+            return;
+        }
+    }
+    if (nesting.depth)
+        rtl_json_reject(json, TOO_DEEP(RTL_JSON_DEPTH_LIMIT));
 }
 
 struct rtl_span rtl_json_text_slowly(struct rtl_json *json)

@@ -1,4 +1,4 @@
-/* json: a pull tokenizer for bulk JSON. Memory follows the largest value read, not the file, and
+/* A pull tokenizer for bulk JSON. Memory follows the largest value read, not the file, and
  * numbers never pass through a double. Single-threaded.
  *
  *     if (rtl_json_enter(json, '{'))

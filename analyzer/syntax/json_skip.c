@@ -1,25 +1,19 @@
 /* Passing over a JSON value without reading it: only quotes, escapes and brackets matter. */
-#include "syntax/json.h"
+#include "syntax/json_skip.h"
 
-#define STRINGIFY(number) #number
-#define TOO_DEEP(limit) "the JSON is nested deeper than the limit of " STRINGIFY(limit) " levels"
+#include "syntax/json.h"
 
 enum { BLOCK = 64 };
 
-struct nesting {
-    int depth;
-    bool in_string, escaped;
-};
-
 /* True when the walk is over: the value is closed, or too deep. */
-static bool count_bracket(struct nesting *nesting, char bracket)
+static bool count_bracket(struct rtl_json_nesting *nesting, char bracket)
 {
     nesting->depth += (bracket | 0x20) == '{' ? 1 : -1;
     return nesting->depth == 0 || nesting->depth > RTL_JSON_DEPTH_LIMIT;
 }
 
 /* Each walk advances `*pos` and returns true when it is over. */
-static bool walk_bytes(struct nesting *nesting, const char **pos, const char *end)
+static bool walk_bytes(struct rtl_json_nesting *nesting, const char **pos, const char *end)
 {
     while (*pos < end) {
         char c = *(*pos)++;
@@ -41,7 +35,7 @@ static uint64_t mask_of(__m128i matches, size_t shift)
     return (uint64_t)(unsigned)_mm_movemask_epi8(matches) << shift;
 }
 
-static bool walk_block(struct nesting *nesting, const char **pos)
+static bool walk_block(struct rtl_json_nesting *nesting, const char **pos)
 {
     uint64_t quotes = 0, brackets = 0;
     __m128i backslashes = {0};
@@ -75,7 +69,7 @@ static bool walk_block(struct nesting *nesting, const char **pos)
 }
 #endif
 
-static bool walk_window(struct nesting *nesting, const char **pos, const char *end)
+bool rtl_json_walk(struct rtl_json_nesting *nesting, const char **pos, const char *end)
 {
 #ifdef __SSE2__
     while (end - *pos >= BLOCK)
@@ -83,27 +77,4 @@ static bool walk_window(struct nesting *nesting, const char **pos, const char *e
             return true;
 #endif
     return walk_bytes(nesting, pos, end);
-}
-
-void rtl_json_skip(struct rtl_json *json)
-{
-    int64_t number;
-    char next = rtl_json_peek(json);
-    if (next != '{' && next != '[') {
-        if (!rtl_json_digits(json, &number))
-            rtl_json_text(json);
-        return;
-    }
-    struct nesting nesting = {0};
-    for (bool over = false; !over;) {
-        const char *pos = json->pos;
-        over = walk_window(&nesting, &pos, json->end);
-        json->pos = pos;
-        if (!over && !rtl_json_refill(json)) {
-            rtl_json_stop(json, RTL_JSON_CUT_OFF);
-            return;
-        }
-    }
-    if (nesting.depth)
-        rtl_json_reject(json, TOO_DEEP(RTL_JSON_DEPTH_LIMIT));
 }

@@ -1,3 +1,4 @@
+/* A cursor over one protobuf message in memory. */
 #include "syntax/proto.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* proto: a cursor over one protobuf message in memory. It needs no schema.
+/* A cursor over one protobuf message in memory. It needs no schema.
  *
  *     struct rtl_proto message = rtl_proto_of(bytes);
  *     for (struct rtl_proto_field field; rtl_proto_next(&message, &field);)

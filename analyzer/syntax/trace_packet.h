@@ -1,4 +1,4 @@
-/* trace_packet: the field numbers of Perfetto's TracePacket, for its reader and its exporter. */
+/* The field numbers of Perfetto's TracePacket, for its reader and its exporter. */
 #ifndef RTL_SYNTAX_TRACE_PACKET_H
 #define RTL_SYNTAX_TRACE_PACKET_H
 

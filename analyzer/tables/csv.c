@@ -1,3 +1,4 @@
+/* Writes each table as a CSV file in a folder. */
 #include "tables/tables.h"
 
 #include "io/output.h"

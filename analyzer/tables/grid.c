@@ -1,3 +1,4 @@
+/* A table in the making, from rows of cells. */
 #include "tables/grid.h"
 
 #include "text/escape.h"

@@ -1,4 +1,4 @@
-/* grid: a table in the making, from rows of cells. For the readers of tables/reading.h. */
+/* A table in the making, from rows of cells. For the readers of tables/reading.h. */
 #ifndef RTL_TABLES_GRID_H
 #define RTL_TABLES_GRID_H
 

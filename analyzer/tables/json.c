@@ -1,3 +1,4 @@
+/* Writes tables as one JSON document. */
 #include "tables/tables.h"
 
 #include "io/output.h"

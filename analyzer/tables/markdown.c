@@ -1,3 +1,4 @@
+/* Writes tables as Markdown. */
 #include "tables/tables.h"
 
 #include "io/output.h"

@@ -1,3 +1,4 @@
+/* The XML parts of a zipped document. */
 #include "tables/package.h"
 
 #include <expat.h>

@@ -1,4 +1,4 @@
-/* package: the XML parts of a zipped document. Names come without their namespace prefix. */
+/* The XML parts of a zipped document. Names come without their namespace prefix. */
 #ifndef RTL_TABLES_PACKAGE_H
 #define RTL_TABLES_PACKAGE_H
 

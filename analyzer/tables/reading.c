@@ -1,3 +1,4 @@
+/* Tables back from a workbook or a folder of CSV files, as any spreadsheet saves them. */
 #include "tables/reading.h"
 
 #include "syntax/csv_number.h"

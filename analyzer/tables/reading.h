@@ -1,5 +1,5 @@
 /*
- * reading: tables back from a workbook or a folder of CSV files, as any spreadsheet saves them.
+ * Tables back from a workbook or a folder of CSV files, as any spreadsheet saves them.
  * Titles above the header and blank rows are passed over. A column is numbers if all its cells are.
  */
 #ifndef RTL_TABLES_READING_H

@@ -1,3 +1,4 @@
+/* Prints tables in aligned columns. */
 #include "tables/tables.h"
 
 #include "model/cell.h"

@@ -1,3 +1,4 @@
+/* Writes tables as a workbook. */
 #include "tables/tables.h"
 
 #include "io/draft.h"

@@ -1,3 +1,7 @@
+/*
+ * Tells whether the file that an output would replace is of the output's kind, and whether rtl
+ * wrote it.
+ */
 #include "targets/kinds.h"
 
 #include <stdio.h>

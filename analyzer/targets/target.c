@@ -1,3 +1,4 @@
+/* Decides what an output may replace, which depends on who named it. */
 #include "targets/target.h"
 
 #include "io/draft.h"

@@ -1,3 +1,4 @@
+/* The one spelling of a kernel's name that rtl shows. */
 #include "text/demangle.h"
 
 #include "base/array.h"

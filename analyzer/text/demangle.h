@@ -1,4 +1,4 @@
-/* demangle: the one spelling of a kernel's name that rtl shows. */
+/* The one spelling of a kernel's name that rtl shows. */
 #ifndef RTL_TEXT_DEMANGLE_H
 #define RTL_TEXT_DEMANGLE_H
 

@@ -1,3 +1,4 @@
+/* Numbers to text, faster than printf. */
 #include "text/digits.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* digits: numbers to text, faster than printf. Each returns the end and writes no NUL. */
+/* Numbers to text, faster than printf. Each returns the end and writes no NUL. */
 #ifndef RTL_TEXT_DIGITS_H
 #define RTL_TEXT_DIGITS_H
 

@@ -1,3 +1,4 @@
+/* Keeping a user's bytes text, in JSON and on a terminal. */
 #include "text/escape.h"
 
 #include <string.h>

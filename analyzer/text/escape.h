@@ -1,4 +1,4 @@
-/* text: keeping a user's bytes text, in JSON and on a terminal. */
+/* Keeping a user's bytes text, in JSON and on a terminal. */
 #ifndef RTL_TEXT_ESCAPE_H
 #define RTL_TEXT_ESCAPE_H
 

@@ -1,3 +1,7 @@
+/*
+ * Comparing names by their letters and digits alone, in either case, so that "Queue_Id", "queue-id"
+ * and "QUEUE ID" are one name.
+ */
 #include "text/letters.h"
 
 #include "text/number.h"

@@ -1,3 +1,4 @@
+/* Decimal text to integers, exactly. */
 #include "text/number.h"
 
 #include <ctype.h>

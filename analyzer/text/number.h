@@ -1,4 +1,4 @@
-/* number: decimal text to integers, exactly. No locale, and no double on the way. */
+/* Decimal text to integers, exactly. No locale, and no double on the way. */
 #ifndef RTL_TEXT_NUMBER_H
 #define RTL_TEXT_NUMBER_H
 

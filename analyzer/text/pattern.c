@@ -1,3 +1,4 @@
+/* A user's regular expression, in PCRE2's syntax, which is Perl's and Python's. */
 #include "text/pattern.h"
 
 #include "base/array.h"

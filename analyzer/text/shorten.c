@@ -1,3 +1,4 @@
+/* Kernel names cut to fit a column, without making two look alike. */
 #include "text/shorten.h"
 
 #include "base/strtab.h"

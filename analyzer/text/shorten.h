@@ -1,4 +1,4 @@
-/* shorten: kernel names cut to fit a column, without making two look alike. */
+/* Kernel names cut to fit a column, without making two look alike. */
 #ifndef RTL_TEXT_SHORTEN_H
 #define RTL_TEXT_SHORTEN_H
 

@@ -1,4 +1,4 @@
-/* unicode: the steps from UTF-16 units to UTF-8 for the escapes of JSON and of workbooks. */
+/* The steps from UTF-16 units to UTF-8 for the escapes of JSON and of workbooks. */
 #ifndef RTL_TEXT_UNICODE_H
 #define RTL_TEXT_UNICODE_H
 

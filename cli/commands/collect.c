@@ -3,7 +3,7 @@
 
 #include "collector/collector.h"
 #include "launch/environment.h"
-#include "launch/keeping.h"
+#include "launch/placement.h"
 #include "spool/settings.h"
 #include "spool/system.h"
 
@@ -11,7 +11,7 @@
 #include <signal.h>
 
 #define RETRY_NS (2 * SPOOL_MS)
-#define PATIENCE_NS (10 * SPOOL_SECOND)
+#define TIMEOUT_NS (10 * SPOOL_SECOND)
 
 /* It must hold none of the program's files open, and not die with the program's group. */
 static void detach(void)
@@ -72,7 +72,7 @@ static enum claim_result take_or_join(struct claim *claim, const char *output,
             break;
         if (holder == HOLDER_CLOSING)
             unclear_since = spool_now();
-        if (holder == HOLDER_FOREIGN || spool_now() - unclear_since > PATIENCE_NS)
+        if (holder == HOLDER_FOREIGN || spool_now() - unclear_since > TIMEOUT_NS)
             return CLAIM_FAILED;
         nanosleep(&(struct timespec){.tv_nsec = RETRY_NS}, NULL);
     }
@@ -82,7 +82,7 @@ static enum claim_result take_or_join(struct claim *claim, const char *output,
 static void serve(struct collector *collector, uint64_t members_at_start)
 {
     const struct spool_job *job = collector->folder.job;
-    const int64_t deadline_ns = spool_now() + PATIENCE_NS;
+    const int64_t deadline_ns = spool_now() + TIMEOUT_NS;
     for (;; collector_work(collector)) {
         /* The process that started us has yet to make its spool. */
         const bool awaited =
@@ -117,7 +117,7 @@ static int run_collect(const struct cli_call *call, struct rtl_error *err)
         reply(SPOOL_REPLY_FOLDER, collector->claim.folder);
     if (result == CLAIM_TAKEN) {
         serve(collector, members);
-        collector->place = keeping_place;
+        collector->place = placement_choose;
         collector->place_context = &naming;
         if (!collector_finish(collector, collector->claim.output, err))
             result = CLAIM_FAILED;

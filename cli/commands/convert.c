@@ -1,3 +1,4 @@
+/* rtl convert: writes a trace in another format. */
 #include "export/export.h"
 #include "export/options.h"
 #include "formats.h"

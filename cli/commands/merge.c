@@ -1,4 +1,4 @@
-/* rtl merge */
+/* rtl merge: writes the traces of many ranks as one. */
 #include "rewrite/merge.h"
 #include "formats.h"
 #include "io/draft.h"

@@ -3,7 +3,7 @@
 
 #include "collector/collector.h"
 #include "io/output.h"
-#include "launch/keeping.h"
+#include "launch/placement.h"
 #include "text/escape.h"
 
 #include <glob.h>
@@ -106,7 +106,7 @@ static bool recover(const char *operand, const struct recover_args *args, char p
                rtl_check_target(args->output, &rtl_exporter_rpd.kind, naming, NULL, err)) &&
               take_over(collector, path, spools, args, err);
     if (ok) {
-        collector->place = keeping_place;
+        collector->place = placement_choose;
         collector->place_context = &naming;
         ok = collector_finish(collector, args->output ? args->output : collector->claim.output,
                               err) &&
@@ -141,23 +141,23 @@ static int run_recover(const struct cli_call *call, struct rtl_error *err)
     const struct recover_args *args = call->args;
     struct rtl_output json = {0};
     glob_t found = {0};
-    char **jobs = call->operands;
+    char **plans = call->operands;
     char **ours = NULL;
-    if (!*jobs && glob("*.partial", 0, NULL, &found) == 0 && (ours = keep_ours(&found)))
-        jobs = ours;
+    if (!*plans && glob("*.partial", 0, NULL, &found) == 0 && (ours = keep_ours(&found)))
+        plans = ours;
     cli_say_if_force_is_idle(args->force, args->output);
     int status = CLI_FAILED;
-    if (!*jobs) {
+    if (!*plans) {
         rtl_error_set(err, "nothing to recover: this folder has no unfinished trace");
-    } else if (jobs[1] && args->output) {
+    } else if (plans[1] && args->output) {
         rtl_error_set(err, "-o takes one trace, and there are several to recover");
         status = CLI_USAGE;
     } else if (rtl_output_open(&json, "-", NULL, err)) {
         status = CLI_DONE;
         rtl_output_text(&json, args->json ? "{\"recovered\": [" : "");
-        for (const char *separator = ""; *jobs; jobs++) {
+        for (const char *separator = ""; *plans; plans++) {
             char path[PATH_MAX];
-            if (!recover(*jobs, args, path, err)) {
+            if (!recover(*plans, args, path, err)) {
                 cli_say("%s", err->message);
                 status = CLI_FAILED;
             } else if (args->json) {

@@ -1,4 +1,4 @@
-/* rtl replay */
+/* rtl replay: writes scripts that run a trace's operators alone. */
 #include "output.h"
 #include "reports/replay/scripts.h"
 #include "target.h"

@@ -1,4 +1,4 @@
-/* rtl split */
+/* rtl split: writes a trace's steps as traces of their own. */
 #include "rewrite/split.h"
 #include "formats.h"
 #include "input.h"

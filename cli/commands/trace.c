@@ -5,7 +5,7 @@
 #include "launch/counters.h"
 #include "launch/handover.h"
 #include "launch/installed.h"
-#include "launch/jobs.h"
+#include "launch/plans.h"
 #include "launch/run.h"
 
 #include <stdlib.h>
@@ -88,11 +88,11 @@ static int run_job(const struct plan *plan, struct rtl_error *err)
 }
 
 /* Each in a process of its own, so that each command inherits what the first did. */
-static int run_jobs(const struct jobs *jobs, struct rtl_error *err)
+static int run_plans(const struct plans *plans, struct rtl_error *err)
 {
     int status = CLI_DONE;
-    for (size_t i = 0; i < jobs->count && status == CLI_DONE; i++) {
-        const struct plan *plan = &jobs->plans[i];
+    for (size_t i = 0; i < plans->count && status == CLI_DONE; i++) {
+        const struct plan *plan = &plans->items[i];
         struct child child = {.pid = fork()};
         if (child.pid < 0) {
             rtl_error_set_errno(err, "cannot start job %zu", i + 1);
@@ -101,15 +101,15 @@ static int run_jobs(const struct jobs *jobs, struct rtl_error *err)
         if (child.pid == 0)
             return run_job(plan, err);
         status = child_await(&child, plan->call.operands);
-        if (status != CLI_DONE && i + 1 < jobs->count)
+        if (status != CLI_DONE && i + 1 < plans->count)
             cli_say("job %zu ended with status %d, so the rest are not run", i + 1, status);
     }
     return status;
 }
 
-static bool find_helpers(struct jobs *jobs, struct rtl_error *err)
+static bool find_helpers(struct plans *plans, struct rtl_error *err)
 {
-    for (struct plan *plan = jobs->plans; plan < jobs->plans + jobs->count; plan++)
+    for (struct plan *plan = plans->items; plan < plans->items + plans->count; plan++)
         if (plan->handed_for && !handover_prepare(plan, err))
             return false;
     return true;
@@ -118,7 +118,7 @@ static bool find_helpers(struct jobs *jobs, struct rtl_error *err)
 static int run(const struct cli_call *call, struct rtl_error *err)
 {
     const struct trace_args *args = call->args;
-    struct jobs jobs = {0};
+    struct plans plans = {0};
     if (args->version) {
         print_version();
         return CLI_DONE;
@@ -126,13 +126,13 @@ static int run(const struct cli_call *call, struct rtl_error *err)
     if (args->doctor)
         return run_doctor(err);
     cli_is_quiet = args->log_level < LOG_WARNING;
-    int status = !jobs_plan(&jobs, call, err) ? CLI_USAGE
-                 : !find_helpers(&jobs, err)  ? CLI_FAILED
-                 : args->list_devices         ? list_devices(jobs.plans, err)
-                                              : CLI_DONE;
-    if (status == CLI_DONE && (call->operand_count || jobs.plans->args->pid > 0))
-        status = jobs.count > 1 ? run_jobs(&jobs, err) : run_job(jobs.plans, err);
-    jobs_free(&jobs);
+    int status = !plans_make(&plans, call, err) ? CLI_USAGE
+                 : !find_helpers(&plans, err)   ? CLI_FAILED
+                 : args->list_devices           ? list_devices(plans.items, err)
+                                                : CLI_DONE;
+    if (status == CLI_DONE && (call->operand_count || plans.items->args->pid > 0))
+        status = plans.count > 1 ? run_plans(&plans, err) : run_job(plans.items, err);
+    plans_free(&plans);
     return status;
 }
 

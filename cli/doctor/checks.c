@@ -1,3 +1,4 @@
+/* What would stop tracing on this machine, found without running anything. */
 #include "doctor/checks.h"
 
 #include "collector/job/abandoned.h"

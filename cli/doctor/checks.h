@@ -1,4 +1,4 @@
-/* checks: what would stop tracing on this machine, found without running anything. */
+/* What would stop tracing on this machine, found without running anything. */
 #ifndef RTL_CLI_DOCTOR_CHECKS_H
 #define RTL_CLI_DOCTOR_CHECKS_H
 
@@ -18,6 +18,7 @@ struct checks {
     bool out_of_memory;
 };
 
+/* `subject` must be static. A lack of memory is noted in `checks`. */
 RTL_PRINTF(4)
 void checks_add(struct checks *checks, enum verdict verdict, const char *subject,
                 const char *format, ...);

@@ -1,5 +1,5 @@
 /*
- * probe: a small HIP workload, run in a process of its own so that a broken runtime cannot take
+ * A small HIP workload, run in a process of its own so that a broken runtime cannot take
  * `rtl doctor` with it. Its kernels are HIP's own fills, which exist for every GPU.
  */
 #ifndef RTL_CLI_DOCTOR_PROBE_H
@@ -26,6 +26,7 @@ struct probe_request {
     int64_t kernels;  /* in each pattern; with 0 it only loads HIP */
 };
 
+/* Runs the probe in a child process. It fails if that cannot start, crashes or takes too long. */
 bool probe_run(const struct probe_request *request, struct probe_result *result,
                struct rtl_error *err);
 

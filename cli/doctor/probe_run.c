@@ -68,9 +68,9 @@ static bool collect(const char *folder, int status, struct probe_result *result,
                         WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), log);
     }
     snprintf(database, sizeof database, "%s/trace.db", folder);
-    const struct trace_facts facts = results_read_facts(database);
-    result->recorded = facts.ops;
-    result->untimed = facts.untimed;
+    const struct trace_contents contents = results_read_contents(database);
+    result->recorded = contents.ops;
+    result->untimed = contents.untimed;
     return !result->failure[0] || rtl_fail(err, "%s", result->failure);
 }
 

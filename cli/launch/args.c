@@ -1,3 +1,4 @@
+/* The options of `rtl trace`, which are rocprofv3's too. */
 #include "launch/args.h"
 
 #include "export/options.h"

@@ -1,4 +1,4 @@
-/* args: the options of `rtl trace`, which are rocprofv3's too. */
+/* The options of `rtl trace`, which are rocprofv3's too. */
 #ifndef RTL_CLI_LAUNCH_ARGS_H
 #define RTL_CLI_LAUNCH_ARGS_H
 

@@ -1,3 +1,4 @@
+/* `rtl trace -p`, which records a while of a job that already has the tracer. */
 #include "launch/attach.h"
 
 #include "collector/job/control.h"

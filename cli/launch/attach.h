@@ -1,4 +1,4 @@
-/* attach: `rtl trace -p`, which records a while of a job that already has the tracer. */
+/* `rtl trace -p`, which records a while of a job that already has the tracer. */
 #ifndef RTL_CLI_LAUNCH_ATTACH_H
 #define RTL_CLI_LAUNCH_ATTACH_H
 

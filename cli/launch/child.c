@@ -1,3 +1,4 @@
+/* The traced command. */
 #include "launch/child.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /*
- * child: the traced command. It shares our terminal and process group, and is forked before
+ * The traced command. It shares our terminal and process group, and is forked before
  * anything is changed in this process, so that it inherits just what it would have untraced.
  */
 #ifndef RTL_CLI_LAUNCH_CHILD_H

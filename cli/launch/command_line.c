@@ -1,3 +1,4 @@
+/* The traced command as text. */
 #include "launch/command_line.h"
 
 #include "text/escape.h"

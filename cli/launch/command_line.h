@@ -1,4 +1,4 @@
-/* command_line: the traced command as text. */
+/* The traced command as text. */
 #ifndef RTL_CLI_LAUNCH_COMMAND_LINE_H
 #define RTL_CLI_LAUNCH_COMMAND_LINE_H
 

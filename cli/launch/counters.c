@@ -1,3 +1,4 @@
+/* How a plan's groups of counters reach the installed rocprofv3. */
 #include "launch/counters.h"
 
 #include "spool/settings.h"

@@ -1,4 +1,4 @@
-/* counters: how a plan's groups of counters reach the installed rocprofv3. */
+/* How a plan's groups of counters reach the installed rocprofv3. */
 #ifndef RTL_CLI_LAUNCH_COUNTERS_H
 #define RTL_CLI_LAUNCH_COUNTERS_H
 

@@ -1,3 +1,4 @@
+/* Where a run's files go, from -d and -o. */
 #include "launch/destination.h"
 
 #include "io/draft.h"
@@ -11,14 +12,14 @@ static const char *slash_after(const char *folder)
     return *folder && !rtl_has_suffix(folder, "/") ? "/" : "";
 }
 
-bool destination_path(const struct destination *destination, const struct placeholders *facts,
+bool destination_path(const struct destination *destination, const struct placeholders *values,
                       char path[PATH_MAX], struct rtl_error *err)
 {
     char folder[PATH_MAX] = "", whole_name[PATH_MAX];
     const char *pass = destination->pass ? destination->pass : "", *name = whole_name;
     if ((destination->directory &&
-         !placeholders_expand(facts, destination->directory, folder, err)) ||
-        !placeholders_expand(facts, destination->name, whole_name, err))
+         !placeholders_expand(values, destination->directory, folder, err)) ||
+        !placeholders_expand(values, destination->name, whole_name, err))
         return false;
     if (*name == '/') {
         name = basename(whole_name);

@@ -1,4 +1,4 @@
-/* destination: where a run's files go, from -d and -o. */
+/* Where a run's files go, from -d and -o. */
 #ifndef RTL_CLI_LAUNCH_DESTINATION_H
 #define RTL_CLI_LAUNCH_DESTINATION_H
 
@@ -11,7 +11,8 @@ struct destination {
     const char *name;
 };
 
-bool destination_path(const struct destination *destination, const struct placeholders *facts,
+/* Fills in the placeholders. It fails on a bad one, or on a path that is too long. */
+bool destination_path(const struct destination *destination, const struct placeholders *values,
                       char path[PATH_MAX], struct rtl_error *err);
 
 /* The folders that were made for a file. A zeroed one holds none. */

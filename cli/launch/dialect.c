@@ -1,3 +1,4 @@
+/* Which options an installed rocprofv3 takes, as its own --help lists them. */
 #include "launch/dialect.h"
 
 #include "base/span.h"

@@ -1,4 +1,4 @@
-/* dialect: which options an installed rocprofv3 takes, as its own --help lists them. */
+/* Which options an installed rocprofv3 takes, as its own --help lists them. */
 #ifndef RTL_CLI_LAUNCH_DIALECT_H
 #define RTL_CLI_LAUNCH_DIALECT_H
 
@@ -8,6 +8,7 @@ struct dialect {
     char *help; /* the caller frees it, after a failure too */
 };
 
+/* Runs `rocprofv3 --help`, and keeps the text. It fails if that cannot be run. */
 bool dialect_ask(struct dialect *dialect, const char *rocprofv3, struct rtl_error *err);
 
 /* `name` is a long option's, without dashes. */

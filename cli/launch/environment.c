@@ -1,3 +1,4 @@
+/* The variables under which a command loads the tracer and finds its job. */
 #include "launch/environment.h"
 
 #include "collector/collector.h"

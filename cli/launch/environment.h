@@ -1,4 +1,4 @@
-/* environment: the variables under which a command loads the tracer and finds its job. */
+/* The variables under which a command loads the tracer and finds its job. */
 #ifndef RTL_CLI_LAUNCH_ENVIRONMENT_H
 #define RTL_CLI_LAUNCH_ENVIRONMENT_H
 
@@ -18,6 +18,7 @@ struct job_options;
 bool environment_read_job(struct job_options *options, struct rtl_error *err);
 
 struct plan;
+/* Sets the variables that say what to record. It fails if the tracer cannot be found. */
 bool environment_choose(const struct plan *plan, struct rtl_error *err);
 
 /* For the process that is about to become the command. On failure errno has the cause. */

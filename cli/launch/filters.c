@@ -1,3 +1,4 @@
+/* The options that choose and name kernels, in the form that the tracer takes. */
 #include "launch/filters.h"
 
 #include "text/number.h"

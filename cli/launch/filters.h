@@ -1,4 +1,4 @@
-/* filters: the options that choose and name kernels, in the form that the tracer takes. */
+/* The options that choose and name kernels, in the form that the tracer takes. */
 #ifndef RTL_CLI_LAUNCH_FILTERS_H
 #define RTL_CLI_LAUNCH_FILTERS_H
 

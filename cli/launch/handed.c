@@ -1,3 +1,4 @@
+/* The options that only the installed rocprofv3 can serve, and how they go together. */
 #include "launch/handed.h"
 
 #include "spool/settings.h"

@@ -1,4 +1,4 @@
-/* handed: the options that only the installed rocprofv3 can serve, and how they go together. */
+/* The options that only the installed rocprofv3 can serve, and how they go together. */
 #ifndef RTL_CLI_LAUNCH_HANDED_H
 #define RTL_CLI_LAUNCH_HANDED_H
 

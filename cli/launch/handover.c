@@ -1,3 +1,4 @@
+/* The work that needs AMD's own libraries, done by the installed rocprofv3. */
 #include "launch/handover.h"
 
 #include "io/draft.h"

@@ -1,4 +1,4 @@
-/* handover: the work that needs AMD's own libraries, done by the installed rocprofv3. */
+/* The work that needs AMD's own libraries, done by the installed rocprofv3. */
 #ifndef RTL_CLI_LAUNCH_HANDOVER_H
 #define RTL_CLI_LAUNCH_HANDOVER_H
 

@@ -1,3 +1,4 @@
+/* The machine's own rocprofv3, which is never we. */
 #include "launch/installed.h"
 
 #include "spool/settings.h"

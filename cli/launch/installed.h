@@ -1,4 +1,4 @@
-/* installed: the machine's own rocprofv3, which is never we. */
+/* The machine's own rocprofv3, which is never we. */
 #ifndef RTL_CLI_LAUNCH_INSTALLED_H
 #define RTL_CLI_LAUNCH_INSTALLED_H
 

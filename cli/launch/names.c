@@ -1,6 +1,7 @@
+/* What a job's outputs are called, so that none replaces what it should not. */
 #include "launch/names.h"
 
-#include "launch/keeping.h"
+#include "launch/placement.h"
 #include "launch/results.h"
 #include "spool/settings.h"
 #include "text/escape.h"
@@ -84,7 +85,7 @@ bool names_is_wanted(const struct plan *plan, int output)
     case OUTPUT_TIMELINE:
         return !plan->call.compat && !plan->args->no_timeline;
     case OUTPUT_TABLES:
-        return plan->has_summary && !results_summary_stream(plan);
+        return plan->has_summary && !plan_summary_stream(plan);
     case OUTPUT_CONFIG:
         return plan->args->output_config;
     default:
@@ -129,7 +130,7 @@ static bool usual_path(const struct plan *plan, const struct output_names *names
                     : output == OUTPUT_TIMELINE ? ".json.gz"
                                                 : kind_of(names, output).ending,
                     err);
-    if (!placeholders_expand(&names->facts, plan->args->summary_file, name, err))
+    if (!placeholders_expand(&names->values, plan->args->summary_file, name, err))
         return false;
     snprintf(ending, sizeof ending, "_%s%s", name, rtl_has_suffix(name, ".txt") ? "" : ".txt");
     return strchr(name, '/') ? join(path, name, "", err) : join(path, names->stem, ending, err);
@@ -169,9 +170,9 @@ bool names_choose(const struct plan *plan, int64_t pid, struct output_names *nam
                   struct rtl_error *err)
 {
     enum { LONGEST_ENDING = 64 };
-    names->facts = placeholders_for(pid, plan->call.operands);
-    names->facts.rank = plan->rank;
-    if (!destination_path(&plan->destination, &names->facts, names->stem, err))
+    names->values = placeholders_for(pid, plan->call.operands);
+    names->values.rank = plan->rank;
+    if (!destination_path(&plan->destination, &names->values, names->stem, err))
         return false;
     if (strlen(names->stem) + LONGEST_ENDING >= PATH_MAX)
         return rtl_fail(err, "%.200s...: the path is too long", names->stem);
@@ -220,7 +221,7 @@ bool names_find_older(const struct plan *plan, const struct output_names *names,
                       char path[PATH_MAX])
 {
     if (rtl_classify_existing(names->database, &rtl_exporter_rpd.kind, path) != RTL_NO_FILE)
-        return !keeping_is_empty(names->database);
+        return !placement_is_empty(names->database);
     for (int output = 0; output < OUTPUTS; output++)
         if (names_is_wanted(plan, output) && names_would_replace(plan, names, output, path))
             return true;

@@ -1,4 +1,4 @@
-/* names: what a job's outputs are called, so that none replaces what it should not. */
+/* What a job's outputs are called, so that none replaces what it should not. */
 #ifndef RTL_CLI_LAUNCH_NAMES_H
 #define RTL_CLI_LAUNCH_NAMES_H
 
@@ -8,7 +8,7 @@
 struct output_names {
     char database[PATH_MAX];
     char stem[PATH_MAX]; /* how the other outputs' names begin */
-    struct placeholders facts;
+    struct placeholders values;
 };
 
 /* The formats of enum trace_format come first. */
@@ -29,6 +29,7 @@ void names_settle_database(const struct plan *plan, struct output_names *names);
 bool names_settle(const struct plan *plan, const struct output_names *names, int output,
                   char path[PATH_MAX], struct rtl_error *err);
 
+/* Whether the plan writes this output. */
 bool names_is_wanted(const struct plan *plan, int output);
 
 /* Each finds a file of an earlier run: under one output's name, or under any. */

@@ -1,3 +1,4 @@
+/* rocprofv3's keys in the names of outputs, such as %pid% and {rank}. */
 #include "launch/placeholders.h"
 
 #include "base/array.h"
@@ -49,21 +50,21 @@ static int count_siblings(void)
 }
 
 /* rocprofv3 becomes the command, so the command's parent and siblings are ours. */
-static bool find_number(const struct placeholders *facts, struct rtl_span key, int64_t *number)
+static bool find_number(const struct placeholders *values, struct rtl_span key, int64_t *number)
 {
-    const bool ranked = facts->rank.rank != SPOOL_NO_RANK;
+    const bool ranked = values->rank.rank != SPOOL_NO_RANK;
     const struct {
         const char *key;
         int64_t value;
     } numbers[] = {
-        {"pid", facts->pid},
+        {"pid", values->pid},
         {"ppid", getppid()},
         {"pgid", getpgrp()},
         {"psid", getsid(0)},
         {"psize", rtl_span_is(key, "psize") ? count_siblings() : 0},
-        {"rank", ranked ? facts->rank.rank : 0},
-        {"size", RTL_MAX(facts->rank.size, 1)},
-        {"nid", ranked ? facts->rank.rank : facts->pid},
+        {"rank", ranked ? values->rank.rank : 0},
+        {"size", RTL_MAX(values->rank.size, 1)},
+        {"nid", ranked ? values->rank.rank : values->pid},
     };
     for (size_t i = 0; i < RTL_COUNT(numbers); i++) {
         if (rtl_span_is(key, numbers[i].key)) {
@@ -102,12 +103,12 @@ bool placeholders_take_all_arguments(const char *pattern)
     return false;
 }
 
-static bool put_key(FILE *file, const struct placeholders *facts, struct rtl_span key)
+static bool put_key(FILE *file, const struct placeholders *values, struct rtl_span key)
 {
     char text[PATH_MAX] = "";
     int64_t number;
     struct tm local;
-    if (find_number(facts, key, &number)) {
+    if (find_number(values, key, &number)) {
         fprintf(file, "%" PRId64, number);
     } else if (rtl_span_is(key, "hostname")) {
         gethostname(text, sizeof text - 1);
@@ -117,11 +118,11 @@ static bool put_key(FILE *file, const struct placeholders *facts, struct rtl_spa
     } else if (rtl_span_is(key, "cwd")) {
         fputs(getcwd(text, sizeof text) ? text : ".", file);
     } else if (rtl_span_is(key, "launch_date") || rtl_span_is(key, "launch_time")) {
-        if (localtime_r(&facts->launched, &local))
+        if (localtime_r(&values->launched, &local))
             strftime(text, sizeof text, rtl_span_ends(key, "date") ? "%F" : "%F_%H.%M", &local);
         fputs(text, file);
     } else {
-        return facts->command[0] && put_command_key(file, facts->command, key);
+        return values->command[0] && put_command_key(file, values->command, key);
     }
     return true;
 }
@@ -143,13 +144,13 @@ static size_t replace_variable(FILE *file, const char *at)
     return 0;
 }
 
-static size_t replace_long_key(FILE *file, const struct placeholders *facts, const char *at)
+static size_t replace_long_key(FILE *file, const struct placeholders *values, const char *at)
 {
     const char *end = *at == '%' || *at == '{' ? strchr(at + 1, *at == '%' ? '%' : '}') : NULL;
-    return end && put_key(file, facts, rtl_span_between(at + 1, end)) ? (size_t)(end + 1 - at) : 0;
+    return end && put_key(file, values, rtl_span_between(at + 1, end)) ? (size_t)(end + 1 - at) : 0;
 }
 
-static size_t replace_short_key(FILE *file, const struct placeholders *facts, const char *at)
+static size_t replace_short_key(FILE *file, const struct placeholders *values, const char *at)
 {
     static const char *const keys[] = {"hostname", "pid", "job", "rank", "size"};
     if (at[0] == '%' && at[1] == '%') {
@@ -157,13 +158,13 @@ static size_t replace_short_key(FILE *file, const struct placeholders *facts, co
         return 2;
     }
     for (size_t i = 0; at[0] == '%' && i < RTL_COUNT(keys); i++)
-        if (at[1] == keys[i][0] && put_key(file, facts, rtl_span_of(keys[i])))
+        if (at[1] == keys[i][0] && put_key(file, values, rtl_span_of(keys[i])))
             return 2;
     return 0;
 }
 
-bool placeholders_expand(const struct placeholders *facts, const char *pattern, char path[PATH_MAX],
-                         struct rtl_error *err)
+bool placeholders_expand(const struct placeholders *values, const char *pattern,
+                         char path[PATH_MAX], struct rtl_error *err)
 {
     char *text = NULL;
     size_t size = 0;
@@ -172,8 +173,8 @@ bool placeholders_expand(const struct placeholders *facts, const char *pattern, 
         return rtl_fail_memory(err);
     for (const char *at = pattern; *at;) {
         size_t taken = replace_variable(file, at);
-        taken = taken ? taken : replace_long_key(file, facts, at);
-        taken = taken ? taken : replace_short_key(file, facts, at);
+        taken = taken ? taken : replace_long_key(file, values, at);
+        taken = taken ? taken : replace_short_key(file, values, at);
         if (!taken)
             fputc(*at++, file);
         at += taken;

@@ -1,3 +1,4 @@
+/* What one job records and writes, worked out and checked before any program starts. */
 #include "launch/plan.h"
 
 #include "base/span.h"
@@ -276,4 +277,12 @@ bool plan_make(struct plan *plan, struct rtl_error *err)
            choose_rank(plan, err) && handed_choose(plan, err) &&
            filters_from(args, &plan->filters, err) && check_values(plan, err) &&
            check_pairs(plan, err);
+}
+
+FILE *plan_summary_stream(const struct plan *plan)
+{
+    const char *name = plan->args->summary_file;
+    return !name || strcasecmp(name, "stderr") == 0 ? stderr
+           : strcasecmp(name, "stdout") == 0        ? stdout
+                                                    : NULL;
 }

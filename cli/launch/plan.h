@@ -1,4 +1,4 @@
-/* plan: what one job records and writes, worked out and checked before any program starts. */
+/* What one job records and writes, worked out and checked before any program starts. */
 #ifndef RTL_CLI_LAUNCH_PLAN_H
 #define RTL_CLI_LAUNCH_PLAN_H
 
@@ -40,5 +40,8 @@ struct plan {
 
 /* Fills in all that follows `pass_prefix`, but for the last two, which handover.h does. */
 bool plan_make(struct plan *plan, struct rtl_error *err);
+
+/* Where rocprofv3's summaries go; NULL for a file. */
+FILE *plan_summary_stream(const struct plan *plan);
 
 #endif

@@ -1,3 +1,4 @@
+/* What `rtl trace` makes of a finished database, and what it tells the user. */
 #include "launch/results.h"
 
 #include "collector/job/topology.h"
@@ -6,8 +7,8 @@
 #include "io/output.h"
 #include "io/progress.h"
 #include "launch/environment.h"
-#include "launch/jobs.h"
-#include "launch/keeping.h"
+#include "launch/placement.h"
+#include "launch/plans.h"
 #include "model/coverage.h"
 #include "read/read.h"
 #include "reports/summary/summary.h"
@@ -23,7 +24,7 @@
 enum { MOST_TIMELINE_EVENTS = 4000000 };
 enum { TIMELINE_EVENT_BYTES = 64 }; /* compressed, and rather too many */
 
-struct trace_facts results_read_facts(const char *database)
+struct trace_contents results_read_contents(const char *database)
 {
     static const char sql[] =
         "SELECT ifnull((SELECT sum(count) FROM rtl_total), (SELECT count(*) FROM rocpd_op)), "
@@ -31,9 +32,9 @@ struct trace_facts results_read_facts(const char *database)
         "(SELECT sum(count) FROM rtl_lost WHERE kind = 'kernel'), "
         "(SELECT count(*) FROM rtl_process WHERE runtime != ''), "
         "(SELECT count(*) FROM rtl_queue), (SELECT count(*) FROM rtl_note)";
-    struct trace_facts facts = {0};
-    int64_t *const fields[] = {&facts.ops,      &facts.calls,  &facts.untimed,
-                               &facts.runtimes, &facts.queues, &facts.notes};
+    struct trace_contents contents = {0};
+    int64_t *const fields[] = {&contents.ops,      &contents.calls,  &contents.untimed,
+                               &contents.runtimes, &contents.queues, &contents.notes};
     sqlite3 *db = NULL;
     sqlite3_stmt *query = NULL;
     if (sqlite3_open_v2(database, &db, SQLITE_OPEN_READONLY, "unix-none") == SQLITE_OK &&
@@ -43,20 +44,20 @@ struct trace_facts results_read_facts(const char *database)
             *fields[i] = sqlite3_column_int64(query, i);
     sqlite3_finalize(query);
     sqlite3_close(db);
-    facts.calls = RTL_MAX(facts.calls, facts.ops); /* each op has a call or a submission */
-    return facts;
+    contents.calls = RTL_MAX(contents.calls, contents.ops); /* each op has a call or a submission */
+    return contents;
 }
 
-static const char *why_no_kernel(const struct plan *plan, struct trace_facts facts,
+static const char *why_no_kernel(const struct plan *plan, struct trace_contents contents,
                                  const char *folder)
 {
-    if (facts.queues && (plan->filters.starts_paused || plan->filters.period_count))
+    if (contents.queues && (plan->filters.starts_paused || plan->filters.period_count))
         return "the program launched none while recording was on";
-    if (facts.queues)
+    if (contents.queues)
         return "the program made GPU queues, but launched nothing on them";
-    if (facts.notes)
+    if (contents.notes)
         return "the note above says why";
-    if (facts.runtimes)
+    if (contents.runtimes)
         return "the program started the HSA runtime, but made no GPU queue";
     if (environment_count_members(folder))
         return "the command left processes running that had not used the GPU yet; --wait-all "
@@ -69,10 +70,11 @@ static const char *why_no_kernel(const struct plan *plan, struct trace_facts fac
            "those); `rtl doctor` checks more";
 }
 
-static void say_if_no_kernel(const struct plan *plan, struct trace_facts facts, const char *folder)
+static void say_if_no_kernel(const struct plan *plan, struct trace_contents contents,
+                             const char *folder)
 {
-    if (folder && !facts.ops && !facts.untimed && !(plan->domains & SPOOL_NO_KERNELS))
-        cli_say("no kernel was seen: %s", why_no_kernel(plan, facts, folder));
+    if (folder && !contents.ops && !contents.untimed && !(plan->domains & SPOOL_NO_KERNELS))
+        cli_say("no kernel was seen: %s", why_no_kernel(plan, contents, folder));
 }
 
 static bool are_enough(const struct plan *plan, int64_t events)
@@ -94,7 +96,7 @@ bool results_are_kept(const struct plan *plan, struct output_names *names, int64
         return false;
     if (events || !names_find_older(plan, names, older))
         return true;
-    keeping_say_left(older, NULL);
+    placement_say_left(older, NULL);
     return false;
 }
 
@@ -108,23 +110,15 @@ bool results_place(void *context, const char *finished, char path[PATH_MAX])
     if (strcmp(planned.database, ending->names->database) != 0)
         memcpy(path, ending->names->database, PATH_MAX);
     if (plan->args->least_kb > 0) {
-        const struct trace_facts facts = results_read_facts(finished);
-        ending->is_kept = are_enough(plan, facts.ops + facts.calls);
-    } else if (keeping_is_empty(finished) && names_find_older(plan, ending->names, older)) {
-        keeping_say_left(older, finished);
-        say_if_no_kernel(plan, results_read_facts(finished), ending->folder);
+        const struct trace_contents contents = results_read_contents(finished);
+        ending->is_kept = are_enough(plan, contents.ops + contents.calls);
+    } else if (placement_is_empty(finished) && names_find_older(plan, ending->names, older)) {
+        placement_say_left(older, finished);
+        say_if_no_kernel(plan, results_read_contents(finished), ending->folder);
     } else {
         ending->is_kept = true;
     }
     return ending->is_kept;
-}
-
-FILE *results_summary_stream(const struct plan *plan)
-{
-    const char *name = plan->args->summary_file;
-    return !name || strcasecmp(name, "stderr") == 0 ? stderr
-           : strcasecmp(name, "stdout") == 0        ? stdout
-                                                    : NULL;
 }
 
 struct writing {
@@ -276,7 +270,7 @@ static bool write_format(struct writing *writing, enum trace_format format, stru
 
 static bool write_asked_summaries(struct writing *writing, struct rtl_error *err)
 {
-    FILE *stream = results_summary_stream(writing->plan);
+    FILE *stream = plan_summary_stream(writing->plan);
     if (stream)
         return print_asked_summaries(writing, stream, err);
     if (!settle(writing, OUTPUT_TABLES, err) ||
@@ -303,22 +297,22 @@ static bool say_coverage(struct rtl_trace *trace, int64_t kernels, struct rtl_er
 bool results_write(const struct plan *plan, const struct output_names *names, const char *folder,
                    struct rtl_error *err)
 {
-    const struct trace_facts facts = results_read_facts(names->database);
+    const struct trace_contents contents = results_read_contents(names->database);
     const bool compat = plan->call.compat;
     struct writing writing = {.plan = plan, .names = names};
     if (!cli_is_quiet)
         rtl_progress_start();
     bool ok = rtl_trace_read(names->database, &writing.trace, err) &&
-              (compat || write_own_outputs(&writing, facts.ops + facts.calls, err)) &&
-              (!(compat || plan->has_summary) || say_coverage(writing.trace, facts.ops, err));
-    say_if_no_kernel(plan, facts, folder);
+              (compat || write_own_outputs(&writing, contents.ops + contents.calls, err)) &&
+              (!(compat || plan->has_summary) || say_coverage(writing.trace, contents.ops, err));
+    say_if_no_kernel(plan, contents, folder);
     if (ok && (plan->formats || plan->args->stats) && !plan->handed_for)
         number_agents(&writing);
     for (enum trace_format format = 0; ok && format < FORMATS; format++)
         ok = !names_is_wanted(plan, (int)format) || write_format(&writing, format, err);
     ok = ok && (!plan->has_summary || write_asked_summaries(&writing, err)) &&
          (!plan->args->output_config ||
-          (settle(&writing, OUTPUT_CONFIG, err) && jobs_write_config(plan, writing.path, err)));
+          (settle(&writing, OUTPUT_CONFIG, err) && plans_write_config(plan, writing.path, err)));
 
     rtl_trace_destroy(writing.trace);
     if (compat && ok)

@@ -1,4 +1,4 @@
-/* results: what `rtl trace` makes of a finished database, and what it tells the user. */
+/* What `rtl trace` makes of a finished database, and what it tells the user. */
 #ifndef RTL_CLI_LAUNCH_RESULTS_H
 #define RTL_CLI_LAUNCH_RESULTS_H
 
@@ -8,10 +8,10 @@
 #include <stdio.h>
 
 /* Counts of a database's rows, which explain an empty trace. All 0 if it cannot be read. */
-struct trace_facts {
+struct trace_contents {
     int64_t ops, calls, untimed, runtimes, queues, notes;
 };
-struct trace_facts results_read_facts(const char *database);
+struct trace_contents results_read_contents(const char *database);
 
 /* Whether the outputs are to be written. If not, it says why. */
 bool results_are_kept(const struct plan *plan, struct output_names *names, int64_t events);
@@ -24,9 +24,6 @@ struct results_ending {
     bool is_kept;
 };
 bool results_place(void *context, const char *finished, char path[PATH_MAX]);
-
-/* Where rocprofv3's summaries go; NULL for a file. */
-FILE *results_summary_stream(const struct plan *plan);
 
 /* Writes all outputs but the database, from it. `folder` was the job's, or is NULL. */
 bool results_write(const struct plan *plan, const struct output_names *names, const char *folder,

@@ -1,3 +1,4 @@
+/* One job under our tracer, from the command's start to the last output. */
 #include "launch/run.h"
 
 #include "collector/collector.h"
@@ -14,7 +15,7 @@
 
 #define GRACE_NS (2 * SPOOL_SECOND)
 #define HELPERS_GRACE_NS (500 * SPOOL_MS)
-#define CENSUS_INTERVAL_NS (200 * SPOOL_MS)
+#define COUNT_INTERVAL_NS (200 * SPOOL_MS)
 
 int run_echo(const struct plan *plan, struct rtl_error *err)
 {
@@ -34,8 +35,8 @@ static bool start_job(struct collector *collector, const struct plan *plan, cons
     struct job_options job = plan->job;
     job.command = command;
     job.filters = &plan->filters;
-    collector->watch.timeout_ns = RTL_MAX(args->hang_timeout_ns, 0);
-    collector->watch.kills = args->on_hang > 0;
+    job.hang_timeout_ns = RTL_MAX(args->hang_timeout_ns, 0);
+    job.kills_on_hang = args->on_hang > 0;
     collector->summary_follows = !plan->call.compat && !plan->has_summary && !cli_is_quiet;
     bool ok = claim_take(&collector->claim, output, err) == CLAIM_TAKEN &&
               collector_start(collector, &job, err);
@@ -50,7 +51,7 @@ static void give_up_streams(const struct plan *plan)
     if (nothing < 0)
         return;
     dup2(nothing, STDIN_FILENO);
-    if (results_summary_stream(plan) != stdout)
+    if (plan_summary_stream(plan) != stdout)
         dup2(nothing, STDOUT_FILENO);
     close(nothing);
 }
@@ -66,7 +67,7 @@ static void fill_closed_streams(void)
 /* One that has not recorded may yet do so; but mostly it is a helper that is on its way out. */
 static void await_stragglers(struct collector *collector, bool wait_all)
 {
-    const int64_t began_ns = spool_now(), interval_ns = wait_all ? CENSUS_INTERVAL_NS : 0;
+    const int64_t began_ns = spool_now(), interval_ns = wait_all ? COUNT_INTERVAL_NS : 0;
     int64_t counted_ns = 0;
     bool others_live = true;
     for (; !signals_forward(0); collector_work(collector)) {

@@ -1,4 +1,4 @@
-/* run: one job under our tracer, from the command's start to the last output. */
+/* One job under our tracer, from the command's start to the last output. */
 #ifndef RTL_CLI_LAUNCH_RUN_H
 #define RTL_CLI_LAUNCH_RUN_H
 

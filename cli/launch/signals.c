@@ -1,3 +1,4 @@
+/* While a job runs, no signal ends `rtl trace`. */
 #include "launch/signals.h"
 
 #include "base/array.h"

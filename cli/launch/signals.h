@@ -1,5 +1,5 @@
 /*
- * signals: while a job runs, no signal ends `rtl trace`. One that was meant for the command
+ * While a job runs, no signal ends `rtl trace`. One that was meant for the command
  * reaches it once, whether it was sent to us alone or to the whole process group.
  */
 #ifndef RTL_CLI_LAUNCH_SIGNALS_H

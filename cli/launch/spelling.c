@@ -1,3 +1,4 @@
+/* A plan's options, in the words that the installed rocprofv3 takes. */
 #include "launch/spelling.h"
 
 #include "base/span.h"

@@ -1,4 +1,4 @@
-/* spelling: a plan's options, in the words that the installed rocprofv3 takes. */
+/* A plan's options, in the words that the installed rocprofv3 takes. */
 #ifndef RTL_CLI_LAUNCH_SPELLING_H
 #define RTL_CLI_LAUNCH_SPELLING_H
 

@@ -1,3 +1,4 @@
+/* Writes the completions for bash and zsh. */
 #include "manual/manual.h"
 
 #include <string.h>

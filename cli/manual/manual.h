@@ -1,4 +1,4 @@
-/* manual: the pages and completions that are installed, made from the tables of options. */
+/* The pages and completions that are installed, made from the tables of options. */
 #ifndef RTL_CLI_MANUAL_MANUAL_H
 #define RTL_CLI_MANUAL_MANUAL_H
 
@@ -7,6 +7,7 @@
 /* NULL gives the page of rtl itself. */
 void manual_print_page(FILE *file, const struct cli_command *command);
 
+/* Each prints a script that completes the commands and their options. */
 void manual_print_bash(FILE *file);
 void manual_print_zsh(FILE *file);
 

@@ -1,3 +1,4 @@
+/* Writes the man pages. */
 #include "manual/manual.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* One frame of `rtl top`, as text or JSON. */
 #include "top/screen.h"
 
 #include "collector/sinks/live/incident.h"

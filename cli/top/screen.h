@@ -1,4 +1,4 @@
-/* screen: one frame of `rtl top`, as text or JSON. */
+/* One frame of `rtl top`, as text or JSON. */
 #ifndef RTL_CLI_TOP_SCREEN_H
 #define RTL_CLI_TOP_SCREEN_H
 
@@ -24,6 +24,7 @@ struct screen_style {
 /* False when out of memory. A table's heading follows an empty line. */
 bool screen_print(FILE *file, const struct activity *activity, const struct screen_style *style);
 
+/* The frame as JSON, which the caller deletes. */
 cJSON *screen_describe(const struct activity *activity, const struct screen_style *style);
 
 #endif

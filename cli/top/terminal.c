@@ -1,3 +1,4 @@
+/* The full-screen form of `rtl top`. */
 #include "top/terminal.h"
 
 #include "text/escape.h"

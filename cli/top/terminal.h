@@ -1,4 +1,4 @@
-/* terminal: the full-screen form of `rtl top`. */
+/* The full-screen form of `rtl top`. */
 #ifndef RTL_CLI_TOP_TERMINAL_H
 #define RTL_CLI_TOP_TERMINAL_H
 
@@ -11,6 +11,7 @@ struct terminal {
     char *frames[SCREEN_ORDERS]; /* the last one in each order, which stay while it is paused */
 };
 
+/* Takes over the screen until it is closed. It fails if TERM names no known terminal. */
 bool terminal_open(struct terminal *terminal, struct rtl_error *err);
 void terminal_close(struct terminal *terminal);
 

@@ -1,3 +1,4 @@
+/* The recorded arguments of a HIP call as text, such as "size=64 stream=2". */
 #include "collector/decoder/arguments.h"
 
 #include "base/array.h"

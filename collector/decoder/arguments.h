@@ -1,4 +1,4 @@
-/* arguments: the recorded arguments of a HIP call as text, such as "size=64 stream=2". */
+/* The recorded arguments of a HIP call as text, such as "size=64 stream=2". */
 #ifndef RTL_COLLECTOR_DECODER_ARGUMENTS_H
 #define RTL_COLLECTOR_DECODER_ARGUMENTS_H
 

@@ -1,3 +1,4 @@
+/* Reads the events out of a spool's block, for every sink. */
 #include "collector/decoder/decoder.h"
 
 static enum spool_loss loss_for(uint8_t state)
@@ -74,21 +75,21 @@ static enum spool_event event_of(const struct spool_record *record)
                                                       : SPOOL_CALL;
 }
 
-struct block_census decoder_census(const struct spool_block *block)
+struct block_counts decoder_count(const struct spool_block *block)
 {
-    struct block_census census = {0};
+    struct block_counts counts = {0};
     struct decoder decoder = decoder_of(block);
     if (block->kind == SPOOL_BLOCK_KERNELS) {
-        for (struct piece piece; decoder_next_piece(&decoder, &piece); census.records++) {
-            census.events[SPOOL_KERNEL] += (uint32_t)(piece.timed + piece.lost);
-            census.latest_ns = RTL_MAX(census.latest_ns, piece.first->origin.time_ns);
+        for (struct piece piece; decoder_next_piece(&decoder, &piece); counts.records++) {
+            counts.events[SPOOL_KERNEL] += (uint32_t)(piece.timed + piece.lost);
+            counts.latest_ns = RTL_MAX(counts.latest_ns, piece.first->origin.time_ns);
         }
     } else if (block->kind == SPOOL_BLOCK_EVENTS) {
         for (const struct spool_record *record; (record = decoder_next_record(&decoder));
-             census.records++) {
-            census.events[event_of(record)] += record->type != SPOOL_RECORD_END;
-            census.latest_ns = RTL_MAX(census.latest_ns, time_of(record));
+             counts.records++) {
+            counts.events[event_of(record)] += record->type != SPOOL_RECORD_END;
+            counts.latest_ns = RTL_MAX(counts.latest_ns, time_of(record));
         }
     }
-    return census;
+    return counts;
 }

@@ -1,5 +1,5 @@
 /*
- * decoder: reads the events out of a spool's block, for every sink. It trusts nothing in a block,
+ * Reads the events out of a spool's block, for every sink. It trusts nothing in a block,
  * since a traced program can overwrite any memory.
  */
 #ifndef RTL_COLLECTOR_DECODER_DECODER_H
@@ -39,11 +39,12 @@ bool decoder_next_piece(struct decoder *decoder, struct piece *piece);
 /* For any other. NULL at its end, or at a damaged record. */
 const struct spool_record *decoder_next_record(struct decoder *decoder);
 
-struct block_census {
+struct block_counts {
     uint32_t events[SPOOL_EVENT_COUNT], records;
     int64_t latest_ns; /* of its launches, and of its other events' ends; or 0 */
 };
 
-struct block_census decoder_census(const struct spool_block *block);
+/* How many events of each kind a block holds. */
+struct block_counts decoder_count(const struct spool_block *block);
 
 #endif

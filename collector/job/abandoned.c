@@ -1,3 +1,4 @@
+/* The folders of spools whose collector is gone. */
 #include "collector/job/abandoned.h"
 
 #include "collector/job/claim.h"
@@ -74,7 +75,7 @@ static void tidy(void *context, struct job_folder *folder)
     memcpy(tidying->last, folder->path, sizeof tidying->last);
 }
 
-void abandoned_tidy(collector_voice *say)
+void abandoned_tidy(collector_logger *say)
 {
     struct tidying tidying = {0};
     abandoned_each(tidy, &tidying);

@@ -1,3 +1,4 @@
+/* NAME.lock, which makes one collector the owner of an output and says where its spools are. */
 #include "collector/job/claim.h"
 
 #include "collector/files.h"
@@ -15,7 +16,7 @@
 #define FIRST_LINE "rtl lock\n" /* then the host and the folder, a line each */
 
 enum { TEXT_BYTES = 2 * PATH_MAX };
-enum { RECENT_BEAT_SECONDS = 120, LISTENING_SECONDS = 4 };
+enum { RECENT_HEARTBEAT_SECONDS = 120, LISTENING_SECONDS = 4 };
 
 int path_stem_length(const char *path)
 {
@@ -75,14 +76,14 @@ bool claim_is_left(const char *output)
     return claim.made || store_file_has(claim.partial, "rtl::format_version", NULL);
 }
 
-void claim_beat(struct claim *claim)
+void claim_heartbeat(struct claim *claim)
 {
-    if (time(NULL) != claim->beat && futimens(claim->fd, NULL) == 0)
-        claim->beat = time(NULL);
+    if (time(NULL) != claim->heartbeat && futimens(claim->fd, NULL) == 0)
+        claim->heartbeat = time(NULL);
 }
 
 /* Opened anew each time, or a network file system would answer from its cache. */
-static time_t last_beat(const char *path)
+static time_t last_heartbeat(const char *path)
 {
     struct stat status = {0};
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -93,14 +94,14 @@ static time_t last_beat(const char *path)
     return status.st_mtime;
 }
 
-static bool beats_on_another_host(const struct claim *claim)
+static bool has_heartbeat_on_another_host(const struct claim *claim)
 {
     if (!*claim->host || claim_is_from_this_host(claim))
         return false;
-    const time_t first = last_beat(claim->lock);
-    for (int i = 0; i < LISTENING_SECONDS && time(NULL) - first < RECENT_BEAT_SECONDS; i++) {
+    const time_t first = last_heartbeat(claim->lock);
+    for (int i = 0; i < LISTENING_SECONDS && time(NULL) - first < RECENT_HEARTBEAT_SECONDS; i++) {
         sleep(1);
-        if (last_beat(claim->lock) != first)
+        if (last_heartbeat(claim->lock) != first)
             return true;
     }
     return false;
@@ -128,7 +129,7 @@ enum claim_result claim_take(struct claim *claim, const char *output, struct rtl
         /* Where the file system has no locks, the job's own file still shows a live collector. */
         bool held = flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
         const bool foreign = !read_holder(claim, fd);
-        held = held || beats_on_another_host(claim);
+        held = held || has_heartbeat_on_another_host(claim);
         if (!held && !foreign && files_is_named(fd, claim->lock)) {
             claim->fd = fd;
             return CLAIM_TAKEN;

@@ -1,5 +1,5 @@
 /*
- * claim: NAME.lock, which makes one collector the owner of an output and says where its spools
+ * NAME.lock, which makes one collector the owner of an output and says where its spools
  * are. It outlives a collector that was killed, and so leads `rtl recover` to them.
  */
 #ifndef RTL_COLLECTOR_JOB_CLAIM_H
@@ -21,7 +21,7 @@ struct claim {
     bool made;             /* the file is rtl's, and so may be removed */
     char folder[PATH_MAX]; /* of the job that has or had the claim, or empty */
     char host[CLAIM_HOST_BYTES];
-    time_t beat;
+    time_t heartbeat;
 };
 
 enum claim_result { CLAIM_TAKEN, CLAIM_HELD, CLAIM_FAILED };
@@ -34,7 +34,7 @@ bool claim_is_from_this_host(const struct claim *claim);
 bool claim_is_left(const char *output);
 
 /* Shows other hosts that we live, for file systems whose locks they cannot see. */
-void claim_beat(struct claim *claim);
+void claim_heartbeat(struct claim *claim);
 
 /* Names our job's folder, and sets disk space aside for closing the database on a full disk. */
 bool claim_record(struct claim *claim, const char *folder, int64_t spare_bytes,

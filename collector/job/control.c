@@ -1,3 +1,4 @@
+/* Steering a running job through its job file. */
 #include "collector/job/control.h"
 
 #include "spool/system.h"
@@ -43,7 +44,7 @@ void control_switch(struct job_folder *folder, bool on)
     folder->job->stopped = !on;
 }
 
-static void say_what_is_awaited(const struct spool_job *job, collector_voice *say)
+static void say_what_is_awaited(const struct spool_job *job, collector_logger *say)
 {
     if (spool_is_stopped(job->collector_pid))
         say("the job's collector is stopped; `kill -CONT %d` continues it", job->collector_pid);
@@ -51,7 +52,7 @@ static void say_what_is_awaited(const struct spool_job *job, collector_voice *sa
         say("waiting for the job's collector to write the dump");
 }
 
-enum control_dump control_dump(struct job_folder *folder, const char *path, collector_voice *say,
+enum control_dump control_dump(struct job_folder *folder, const char *path, collector_logger *say,
                                struct rtl_error *err)
 {
     struct spool_dump *dump = &folder->job->dump;

@@ -1,3 +1,4 @@
+/* The folders of this user's running jobs, through /proc. */
 #include "collector/job/find.h"
 
 #include "base/span.h"

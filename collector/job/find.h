@@ -1,4 +1,4 @@
-/* find: the folders of this user's running jobs, through /proc. */
+/* The folders of this user's running jobs, through /proc. */
 #ifndef RTL_COLLECTOR_JOB_FIND_H
 #define RTL_COLLECTOR_JOB_FIND_H
 

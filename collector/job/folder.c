@@ -1,3 +1,4 @@
+/* A job's private folder, and the job file in it that all its processes map. */
 #include "collector/job/folder.h"
 
 #include "io/draft.h"

@@ -1,4 +1,4 @@
-/* folder: a job's private folder, and the job file in it that all its processes map. */
+/* A job's private folder, and the job file in it that all its processes map. */
 #ifndef RTL_COLLECTOR_JOB_FOLDER_H
 #define RTL_COLLECTOR_JOB_FOLDER_H
 
@@ -19,6 +19,7 @@ struct job_folder {
  */
 const char *folder_root(void);
 
+/* Each makes or opens a job's folder, and maps its job file. Close it whatever the result. */
 bool folder_create(struct job_folder *folder, const char *output, struct rtl_error *err);
 
 enum folder_state { FOLDER_OPEN, FOLDER_GONE, FOLDER_UNUSABLE };

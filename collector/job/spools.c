@@ -1,3 +1,4 @@
+/* The spools in a job's folder, mapped, and whether their processes still record. */
 #include "collector/job/spools.h"
 
 #include "base/array.h"

@@ -1,4 +1,4 @@
-/* spools: the spools in a job's folder, mapped, and whether their processes still record. */
+/* The spools in a job's folder, mapped, and whether their processes still record. */
 #ifndef RTL_COLLECTOR_JOB_SPOOLS_H
 #define RTL_COLLECTOR_JOB_SPOOLS_H
 
@@ -15,7 +15,7 @@ struct spool {
     bool over;                         /* nothing more will be written, so open blocks are ours */
     bool listed;                       /* its process has a row in the database */
     bool accounted;                    /* and that row and its counts are final */
-    bool is_mourned;                   /* its fault or crash, if any, has been reported */
+    bool end_is_reported;              /* its fault or crash, if any, has been reported */
 
     /* How far its open block of definitions has been stored. */
     uint64_t definitions_id;
@@ -36,6 +36,7 @@ void spools_refresh(struct spools *spools, bool now);
 /* NULL unless the file is a spool of this release. */
 struct spool_header *spool_map(int fd, int protection, uint32_t *block_limit);
 
+/* How many processes still record, as of the last refresh. */
 size_t spools_recording(const struct spools *spools);
 
 /* Whether so many blocks, left waiting, take half the room that a spool or the job may have. */

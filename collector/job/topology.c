@@ -1,3 +1,4 @@
+/* The machine's CPUs and GPUs, as the driver lists them. */
 #include "collector/job/topology.h"
 
 #include <errno.h>

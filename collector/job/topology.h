@@ -1,4 +1,4 @@
-/* topology: the machine's CPUs and GPUs, as the driver lists them. */
+/* The machine's CPUs and GPUs, as the driver lists them. */
 #ifndef RTL_COLLECTOR_JOB_TOPOLOGY_H
 #define RTL_COLLECTOR_JOB_TOPOLOGY_H
 
@@ -18,6 +18,7 @@ struct topology_agents {
     size_t hidden_count;
 };
 
+/* Counts the CPUs, and lists the GPUs that this process may not use. */
 struct topology_agents topology_agents(void);
 
 /* Returns how many GPUs it listed. */

@@ -32,6 +32,7 @@ struct rtl_event_info {
 struct rtl_events *rtl_open_events(struct rtl_trace *trace);
 void rtl_close_events(struct rtl_events *events); /* accepts NULL */
 
+/* Events are counted from 0. Reading fails if there is no such event. */
 size_t rtl_event_count(const struct rtl_events *events);
 bool rtl_read_event(const struct rtl_events *events, size_t index, struct rtl_event_info *event,
                     size_t size);

@@ -1,4 +1,4 @@
-/* demangle: libiberty's demangler within limits, so that the tracer and rtl spell a name alike. */
+/* libiberty's demangler within limits, so that the tracer and rtl spell a name alike. */
 #ifndef RTL_SPOOL_DEMANGLE_H
 #define RTL_SPOOL_DEMANGLE_H
 

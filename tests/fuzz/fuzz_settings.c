@@ -3,7 +3,7 @@
 
 #include "analysis/operators/formula/formula.h"
 #include "inputs/settings.h"
-#include "launch/jobs.h"
+#include "launch/plans.h"
 
 #include <stdlib.h>
 
@@ -17,11 +17,11 @@ void fuzz_jobs(struct rtl_span bytes)
                                                      : "jobs.yaml";
     char *words[] = {"-i", (char *)fuzz_file(name, bytes), "true", NULL};
     struct cli_call call = {.command = &cli_trace, .program = "fuzz", .compat = bytes.size % 2};
-    struct jobs jobs = {0};
+    struct plans plans = {0};
     struct rtl_error err;
-    if (cli_parse(&call, words, &err) == CLI_PARSED && jobs_plan(&jobs, &call, &err))
-        jobs_write_config(jobs.plans, "/dev/null", &err);
-    jobs_free(&jobs);
+    if (cli_parse(&call, words, &err) == CLI_PARSED && plans_make(&plans, &call, &err))
+        plans_write_config(plans.items, "/dev/null", &err);
+    plans_free(&plans);
     cli_release(&call);
 }
 

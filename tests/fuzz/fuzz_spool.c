@@ -15,7 +15,7 @@ void fuzz_spool(struct rtl_span bytes)
         abort();
     memcpy(memset(block, 0, sizeof *block), bytes.data, RTL_MIN(bytes.size, sizeof *block));
     store.naming = block->serial % 3;
-    store.from_ns = block->first_packet % 2 ? decoder_census(block).latest_ns / 2 : 0;
+    store.from_ns = block->first_packet % 2 ? decoder_count(block).latest_ns / 2 : 0;
     free(view_range_in(block, block->first_id + block->serial));
     if (block->kind == SPOOL_BLOCK_DEFINITIONS)
         store_definitions(&store, block, 0);

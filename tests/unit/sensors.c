@@ -1,5 +1,5 @@
 /* A made-up sysfs, since the simulated GPU has no partitions. */
-#include "collector/monitor/sensors.h"
+#include "collector/sinks/monitor/sensors.h"
 #include "base/array.h"
 
 #include <ftw.h>

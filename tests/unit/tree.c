@@ -1,5 +1,5 @@
 #include "analysis/tree/tree.h"
-#include "analysis/spread.h"
+#include "analysis/statistics.h"
 #include "base/sort.h"
 #include "read/common/fields.h"
 #include "read/common/range_text.h"
@@ -184,7 +184,7 @@ static void sorting_is_stable_and_gives_the_median_that_selection_does(void **st
         for (uint32_t i = 1; i < count; i++)
             assert_true(items[i - 1].key < items[i].key ||
                         (items[i - 1].key == items[i].key && items[i - 1].index < items[i].index));
-        assert_int_equal(2 * rtl_spread_of(values, count).median,
+        assert_int_equal(2 * rtl_statistics_of(values, count).median,
                          items[(count - 1) / 2].key + items[count / 2].key);
     }
 }
@@ -195,7 +195,7 @@ static void rounding_goes_by_the_exact_value(void **state)
     assert_true(rtl_round_to_hundredths(2.675) == 2.67); /* 2.67499999... */
     assert_true(rtl_round_to_hundredths(0.125) == 0.12);
     assert_true(rtl_round_to_hundredths(0.025) == 0.03); /* 0.02500000...1 */
-    assert_true(isnan(rtl_spread_of(NULL, 0).mean));
+    assert_true(isnan(rtl_statistics_of(NULL, 0).mean));
 }
 
 #define ON_TRACE(test) cmocka_unit_test_setup_teardown(test, create_trace, destroy_trace)

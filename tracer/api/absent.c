@@ -1,3 +1,4 @@
+/* Our exports of functions that no loaded library has. */
 #include "api/absent.h"
 
 #include "api/plans.h"

@@ -1,5 +1,5 @@
 /*
- * absent: our exports of functions that no loaded library has. Untraced, a weak reference to one is
+ * Our exports of functions that no loaded library has. Untraced, a weak reference to one is
  * null, which is how programs test for it.
  */
 #ifndef RTL_TRACER_API_ABSENT_H

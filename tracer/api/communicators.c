@@ -1,3 +1,4 @@
+/* Gives each RCCL communicator a number that is the same on all of its ranks. */
 #include "api/communicators.h"
 
 #include "api/plans.h"

@@ -1,4 +1,4 @@
-/* communicators: gives each RCCL communicator a number that is the same on all of its ranks. */
+/* Gives each RCCL communicator a number that is the same on all of its ranks. */
 #ifndef RTL_TRACER_API_COMMUNICATORS_H
 #define RTL_TRACER_API_COMMUNICATORS_H
 

@@ -1,4 +1,4 @@
-/* frame: what entries.S and calls.c share of a call in progress. */
+/* What entries.S and calls.c share of a call in progress. */
 #ifndef RTL_TRACER_HIP_FRAME_H
 #define RTL_TRACER_HIP_FRAME_H
 

@@ -1,3 +1,4 @@
+/* The program's marks and ranges. */
 #include "api/markers.h"
 
 #include "core/definitions.h"

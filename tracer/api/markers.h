@@ -1,9 +1,10 @@
-/* markers: the program's marks and ranges. Texts are copied at once, and may be NULL. */
+/* The program's marks and ranges. Texts are copied at once, and may be NULL. */
 #ifndef RTL_TRACER_MARKERS_H
 #define RTL_TRACER_MARKERS_H
 
 #include <stdint.h>
 
+/* An instant. */
 void marker_mark(const char *text);
 
 /* Both return the range's depth on this thread, from 0. A pop gives -1 if none is open. */

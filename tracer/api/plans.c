@@ -1,3 +1,4 @@
+/* For each traced function, where the real one is and where its arguments lie. */
 #include "api/plans.h"
 
 #include "api/frame.h"

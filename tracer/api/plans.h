@@ -1,4 +1,4 @@
-/* plans: for each traced function, where the real one is and where its arguments lie. */
+/* For each traced function, where the real one is and where its arguments lie. */
 #ifndef RTL_TRACER_HIP_PLANS_H
 #define RTL_TRACER_HIP_PLANS_H
 

@@ -1,3 +1,4 @@
+/* Our exports of AMD's marker API, which pass each call on to a real library if any. */
 #include "api/roctx.h"
 
 #include "api/markers.h"

@@ -1,4 +1,4 @@
-/* roctx: our exports of AMD's marker API, which pass each call on to a real library if any. */
+/* Our exports of AMD's marker API, which pass each call on to a real library if any. */
 #ifndef RTL_TRACER_ROCTX_H
 #define RTL_TRACER_ROCTX_H
 

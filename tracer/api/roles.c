@@ -1,3 +1,4 @@
+/* What a function of HIP or RCCL does with the GPU's work, as far as we follow it. */
 #include "api/roles.h"
 
 #include "core/common.h"

@@ -1,4 +1,4 @@
-/* roles: what a function of HIP or RCCL does with the GPU's work, as far as we follow it. */
+/* What a function of HIP or RCCL does with the GPU's work, as far as we follow it. */
 #ifndef RTL_TRACER_API_ROLES_H
 #define RTL_TRACER_API_ROLES_H
 
@@ -22,6 +22,7 @@ struct call_part {
     bool is_work; /* the domains hip_work and rccl_work record it */
 };
 
+/* ROLE_NONE for a function that we do not follow. */
 struct call_part call_part_of(const char *function);
 
 #endif

@@ -1,3 +1,4 @@
+/* HIP's streams and events, and the waits between them. */
 #include "api/streams.h"
 
 #include "core/thread.h"

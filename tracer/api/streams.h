@@ -1,5 +1,5 @@
 /*
- * streams: HIP's streams and events, and the waits between them. Each stream has a small number,
+ * HIP's streams and events, and the waits between them. Each stream has a small number,
  * since HIP reuses their handles; 0 is the default.
  */
 #ifndef RTL_TRACER_STREAMS_H
@@ -34,6 +34,7 @@ static inline uint32_t stream_number(const struct stream *stream)
     return stream ? atomic_load_explicit(&stream->number, memory_order_relaxed) : SPOOL_NO_STREAM;
 }
 
+/* Each notes that call of HIP, so that waits between streams can be worked out. */
 void stream_begin_capture(struct stream *stream);
 void stream_record_event(struct stream *stream, uint64_t event);
 void stream_await_event(struct stream *stream, uint64_t event, uint64_t call_id);

@@ -1,5 +1,5 @@
 /*
- * clock: CLOCK_BOOTTIME at under half its cost. For 100 µs after a thread has read the real clock,
+ * CLOCK_BOOTTIME at under half its cost. For 100 µs after a thread has read the real clock,
  * it counts on from there with the CPU's cycle counter, if that is the kernel's clock too.
  */
 #ifndef RTL_TRACER_CORE_CLOCK_H
@@ -21,6 +21,7 @@ struct clock {
     int64_t base_ns;
 };
 
+/* Asks the kernel, and notes the cycle counter beside its answer. */
 int64_t clock_read_real(struct clock *clock);
 
 static inline int64_t clock_now(struct clock *clock)

@@ -1,3 +1,4 @@
+/* The rare records that name things. */
 #include "core/definitions.h"
 
 #include "core/job.h"

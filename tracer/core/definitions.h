@@ -1,4 +1,4 @@
-/* definitions: the rare records that name things. Any thread may write them; each takes a lock. */
+/* The rare records that name things. Any thread may write them; each takes a lock. */
 #ifndef RTL_TRACER_DEFINITIONS_H
 #define RTL_TRACER_DEFINITIONS_H
 

@@ -1,3 +1,4 @@
+/* The dynamic symbols and relocations of a loaded object. */
 #include "core/elf.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* elf: the dynamic symbols and relocations of a loaded object. */
+/* The dynamic symbols and relocations of a loaded object. */
 #ifndef RTL_TRACER_ELF_H
 #define RTL_TRACER_ELF_H
 
@@ -15,6 +15,7 @@ struct elf_tables {
     size_t call_count;
 };
 
+/* Its first of that type, or NULL. */
 const Elf64_Phdr *elf_segment(const struct dl_phdr_info *object, Elf64_Word type);
 bool elf_segment_holds(const struct dl_phdr_info *object, const Elf64_Phdr *segment,
                        uintptr_t address);

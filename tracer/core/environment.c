@@ -1,3 +1,4 @@
+/* The variables that the HSA runtime, other tools and child processes will read. */
 #include "core/environment.h"
 
 #include "core/common.h"

@@ -1,3 +1,4 @@
+/* Finds a node by a 64-bit handle, from any thread and without a lock. */
 #include "core/handle_map.h"
 
 #include "core/common.h"

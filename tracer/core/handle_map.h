@@ -1,5 +1,5 @@
 /*
- * handle_map: finds a node by a 64-bit handle, from any thread and without a lock.
+ * Finds a node by a 64-bit handle, from any thread and without a lock.
  * Nodes are never removed. Runtimes reuse their handles, so a map stops growing.
  */
 #ifndef RTL_TRACER_HANDLE_MAP_H
@@ -38,6 +38,7 @@ static inline void *handle_map_find(struct handle_map *map, uint64_t handle)
 /* Finds the node, or adds one of `bytes` zeroed bytes. NULL if out of memory. */
 void *handle_map_get(struct handle_map *map, uint64_t handle, size_t bytes);
 
+/* In no particular order. */
 void handle_map_visit(struct handle_map *map, void (*visit)(void *node));
 
 #endif

@@ -1,3 +1,4 @@
+/* The process's tie to its collector. */
 #include "core/job.h"
 
 #include "core/common.h"

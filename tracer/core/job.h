@@ -1,4 +1,4 @@
-/* job: the process's tie to its collector. Callers of job_open hold the process's start lock. */
+/* The process's tie to its collector. Callers of job_open hold the process's start lock. */
 #ifndef RTL_TRACER_JOB_H
 #define RTL_TRACER_JOB_H
 

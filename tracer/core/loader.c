@@ -1,3 +1,4 @@
+/* Finds the functions that our own exports hide. */
 #include "core/loader.h"
 
 #include "core/common.h"

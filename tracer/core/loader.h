@@ -1,4 +1,4 @@
-/* loader: finds the functions that our own exports hide. */
+/* Finds the functions that our own exports hide. */
 #ifndef RTL_TRACER_LOADER_H
 #define RTL_TRACER_LOADER_H
 

@@ -1,3 +1,4 @@
+/* One line on the program's stderr. */
 #include "core/log.h"
 
 #include "core/common.h"

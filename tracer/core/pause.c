@@ -1,3 +1,4 @@
+/* Whether the program wants a thread's work recorded. */
 #include "core/pause.h"
 
 #include "core/handle_map.h"

@@ -1,4 +1,4 @@
-/* pause: whether the program wants a thread's work recorded. Its latest order holds. */
+/* Whether the program wants a thread's work recorded. Its latest order holds. */
 #ifndef RTL_TRACER_PAUSE_H
 #define RTL_TRACER_PAUSE_H
 

@@ -1,3 +1,4 @@
+/* The start of recording, forks, and the ways in which a process ends. */
 #include "core/process.h"
 
 #include "core/definitions.h"

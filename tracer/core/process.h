@@ -1,4 +1,4 @@
-/* process: the start of recording, forks, and the ways in which a process ends. */
+/* The start of recording, forks, and the ways in which a process ends. */
 #ifndef RTL_TRACER_PROCESS_H
 #define RTL_TRACER_PROCESS_H
 

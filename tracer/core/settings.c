@@ -1,3 +1,4 @@
+/* The RTL_ variables, read once, when the process first has something to record. */
 #include "core/settings.h"
 
 #include "core/common.h"

@@ -1,4 +1,4 @@
-/* settings: the RTL_ variables, read once, when the process first has something to record. */
+/* The RTL_ variables, read once, when the process first has something to record. */
 #ifndef RTL_TRACER_SETTINGS_H
 #define RTL_TRACER_SETTINGS_H
 
@@ -14,6 +14,7 @@ struct settings {
 /* Valid, and never changed, once settings_load has returned. */
 extern struct settings settings;
 
+/* Any thread may call it, any number of times. */
 void settings_load(void);
 
 /* The path of librtl.so itself, or NULL. */

@@ -1,3 +1,4 @@
+/* Starts the collector for a process that was preloaded without `rtl trace`. */
 #include "core/spawn.h"
 
 #include "core/common.h"

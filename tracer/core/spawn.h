@@ -1,4 +1,4 @@
-/* spawn: starts the collector for a process that was preloaded without `rtl trace`. */
+/* Starts the collector for a process that was preloaded without `rtl trace`. */
 #ifndef RTL_TRACER_SPAWN_H
 #define RTL_TRACER_SPAWN_H
 

@@ -1,3 +1,4 @@
+/* The process's mapped file, and the blocks that threads and queues take from it. */
 #include "core/spool.h"
 
 #include "core/common.h"

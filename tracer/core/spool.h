@@ -1,4 +1,4 @@
-/* spool: the process's mapped file, and the blocks that threads and queues take from it. */
+/* The process's mapped file, and the blocks that threads and queues take from it. */
 #ifndef RTL_TRACER_SPOOL_H
 #define RTL_TRACER_SPOOL_H
 

@@ -1,3 +1,4 @@
+/* What the calling thread is doing, and the spans (ranges and calls) that it records. */
 #include "core/thread.h"
 
 #include "core/definitions.h"

@@ -1,4 +1,4 @@
-/* thread: what the calling thread is doing, and the spans (ranges and calls) that it records. */
+/* What the calling thread is doing, and the spans (ranges and calls) that it records. */
 #ifndef RTL_TRACER_THREAD_H
 #define RTL_TRACER_THREAD_H
 
@@ -92,6 +92,7 @@ static inline bool span_is_at_hand(struct span span)
 void thread_record(enum spool_event event, enum spool_record_type type, const void *record,
                    size_t bytes);
 
+/* Ends a span whose own record can no longer be written to. */
 void span_close_apart(uint64_t id, int64_t end_ns);
 
 /* Any thread may close a span. */

@@ -1,6 +1,7 @@
+/* Works out which work waited for which. */
 #include "core/waits.h"
 
-#include "core/patience.h"
+#include "core/backoff.h"
 #include "core/thread.h"
 
 /* It is held for a few loads and stores, and only a program that races with itself finds it so. */
@@ -8,7 +9,7 @@ static void hold(struct milestone *milestone)
 {
     for (unsigned tries = 0; atomic_exchange_explicit(&milestone->busy, true, memory_order_acquire);
          tries++)
-        be_patient(tries);
+        back_off(tries);
 }
 
 static void release(struct milestone *milestone)

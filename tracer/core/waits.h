@@ -1,5 +1,5 @@
 /*
- * waits: works out which work waited for which. It serves queues, whose barriers wait for signals,
+ * Works out which work waited for which. It serves queues, whose barriers wait for signals,
  * and HIP's streams, which wait for events.
  *
  * Work on a strand runs in order, so only the latest from each strand needs remembering. A strand

@@ -1,3 +1,4 @@
+/* Appends records of any size to a run of blocks. */
 #include "core/writer.h"
 
 #include <string.h>

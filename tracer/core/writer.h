@@ -1,4 +1,4 @@
-/* writer: appends records of any size to a run of blocks. One thread uses it at a time. */
+/* Appends records of any size to a run of blocks. One thread uses it at a time. */
 #ifndef RTL_TRACER_WRITER_H
 #define RTL_TRACER_WRITER_H
 
@@ -15,6 +15,7 @@ struct writer {
     enum spool_block_kind kind;
 };
 
+/* Seals the block, and takes a new one. False if the spool has none. */
 bool writer_turn(struct writer *writer);
 void writer_close(struct writer *writer);
 

@@ -1,3 +1,4 @@
+/* The memory that the program takes from the runtime, and gives back. */
 #include "hsa/allocations.h"
 
 #include "core/thread.h"

@@ -1,4 +1,4 @@
-/* allocations: the memory that the program takes from the runtime, and gives back. */
+/* The memory that the program takes from the runtime, and gives back. */
 #ifndef RTL_TRACER_HSA_ALLOCATIONS_H
 #define RTL_TRACER_HSA_ALLOCATIONS_H
 
@@ -14,6 +14,7 @@ struct allocation {
 
 extern struct handle_map allocations;
 
+/* Wraps the runtime's functions that allocate and free. */
 void allocations_install(void);
 
 #endif

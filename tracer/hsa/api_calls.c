@@ -1,3 +1,4 @@
+/* Records the program's calls of the HSA runtime, by way of its tables. */
 #include "hsa/api_calls.h"
 
 #include "api/plans.h"

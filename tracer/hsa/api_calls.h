@@ -1,4 +1,4 @@
-/* api_calls: records the program's calls of the HSA runtime, by way of its tables. */
+/* Records the program's calls of the HSA runtime, by way of its tables. */
 #ifndef RTL_TRACER_HSA_API_CALLS_H
 #define RTL_TRACER_HSA_API_CALLS_H
 

@@ -1,3 +1,4 @@
+/* Times asynchronous copies by reading the program's own signal in place. */
 #include "hsa/copies.h"
 
 #include "core/definitions.h"

@@ -1,5 +1,5 @@
 /*
- * copies: times asynchronous copies by reading the program's own signal in place. The runtime
+ * Times asynchronous copies by reading the program's own signal in place. The runtime
  * notes the engine on the signal that it is given, so a swap would break the program's own query.
  */
 #ifndef RTL_TRACER_COPIES_H

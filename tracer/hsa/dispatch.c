@@ -1,3 +1,4 @@
+/* The launch path. */
 #include "hsa/dispatch.h"
 
 #include "core/log.h"
@@ -71,7 +72,7 @@ static bool joins_open_batch(struct pass *pass, uint64_t place, uint64_t batch)
     if (place >= pass->run_end)
         find_run(pass, place, batch);
     if (open->batch != batch)
-        flights_keep_together(&queue->flights, RECORDS_OF_A_BATCH);
+        in_flight_keep_together(&queue->flights, RECORDS_OF_A_BATCH);
     return open->batch == batch && open->next_index == pass->first_index + place &&
            queue->flights.page && (open->has_grown || pass->run_end - pass->run_start > 1);
 }

@@ -1,4 +1,4 @@
-/* dispatch: the launch path. The runtime calls it with a queue's packets, under its queue lock. */
+/* The launch path. The runtime calls it with a queue's packets, under its queue lock. */
 #ifndef RTL_TRACER_DISPATCH_H
 #define RTL_TRACER_DISPATCH_H
 

@@ -1,3 +1,4 @@
+/* The kernel driver's events on this process: pages that move, queues that are evicted. */
 #include "hsa/driver.h"
 
 #include "core/definitions.h"

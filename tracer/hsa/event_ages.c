@@ -1,3 +1,4 @@
+/* event ages: keeps the runtime's event thread asleep. */
 #include "hsa/event_ages.h"
 
 #include "core/elf.h"

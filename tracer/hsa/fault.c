@@ -1,3 +1,4 @@
+/* Leaves the cause of a GPU's failure in the spool, for the collector's report. */
 #include "hsa/fault.h"
 
 #include "core/job.h"

@@ -1,9 +1,10 @@
-/* fault: leaves the cause of a GPU's failure in the spool, for the collector's report. */
+/* Leaves the cause of a GPU's failure in the spool, for the collector's report. */
 #ifndef RTL_TRACER_HSA_FAULT_H
 #define RTL_TRACER_HSA_FAULT_H
 
 #include "hsa/table.h"
 
+/* Registers our handler of the runtime's system events. */
 void fault_install(void);
 
 /* Also saves the times of what has finished, as the runtime aborts next. */

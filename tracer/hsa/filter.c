@@ -1,3 +1,4 @@
+/* Whether a launch is among those that the user asked for, by name and by its number. */
 #include "hsa/filter.h"
 
 #include "core/common.h"

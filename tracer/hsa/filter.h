@@ -1,4 +1,4 @@
-/* filter: whether a launch is among those that the user asked for, by name and by its number. */
+/* Whether a launch is among those that the user asked for, by name and by its number. */
 #ifndef RTL_TRACER_HSA_FILTER_H
 #define RTL_TRACER_HSA_FILTER_H
 
@@ -7,6 +7,7 @@
 
 extern bool filter_is_on;
 
+/* Compiles the job's patterns, before the first launch. */
 void filter_install(void);
 
 /* Counts the launch, if its kernel's name passes. */

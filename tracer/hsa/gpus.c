@@ -1,3 +1,4 @@
+/* The GPUs that the runtime shows this process, and the clock of their times. */
 #include "hsa/gpus.h"
 
 #include "core/definitions.h"

@@ -1,4 +1,4 @@
-/* gpus: the GPUs that the runtime shows this process, and the clock of their times. */
+/* The GPUs that the runtime shows this process, and the clock of their times. */
 #ifndef RTL_TRACER_GPUS_H
 #define RTL_TRACER_GPUS_H
 

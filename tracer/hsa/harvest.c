@@ -1,3 +1,4 @@
+/* Gives finished kernels and copies their times. */
 #include "hsa/harvest.h"
 
 #include "hsa/copies.h"
@@ -57,7 +58,7 @@ unsigned harvest(enum harvest_depth depth)
     harvest_outlook = counted;
     unsigned settled = copies_settle(depth == HARVEST_ALL);
     for (struct queue *queue = queues; queue; queue = queue->next)
-        settled += flights_settle(&queue->flights, depth == HARVEST_ALL);
+        settled += in_flight_settle(&queue->flights, depth == HARVEST_ALL);
     if (depth != HARVEST_BRIEFLY)
         driver_poll();
     atomic_compare_exchange_strong(&harvest_outlook, &counted, NOTHING_IN_FLIGHT);

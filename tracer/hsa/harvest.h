@@ -1,5 +1,5 @@
 /*
- * harvest: gives finished kernels and copies their times.
+ * Gives finished kernels and copies their times.
  * Lock order: the runtime's queue lock, the harvest lock, then any other of ours.
  */
 #ifndef RTL_TRACER_HARVEST_H

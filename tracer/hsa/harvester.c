@@ -1,3 +1,4 @@
+/* When harvests happen. */
 #include "hsa/harvester.h"
 
 #include "core/process.h"

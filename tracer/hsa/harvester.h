@@ -1,9 +1,10 @@
-/* harvester: when harvests happen. A thread polls, and some moments call for one at once. */
+/* When harvests happen. A thread polls, and some moments call for one at once. */
 #ifndef RTL_TRACER_HARVESTER_H
 #define RTL_TRACER_HARVESTER_H
 
 #include <stdbool.h>
 
+/* Starts the thread, with all signals blocked. False if none can be had. */
 bool harvester_start(void);
 void harvester_install(void);
 

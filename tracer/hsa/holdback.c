@@ -1,6 +1,10 @@
+/*
+ * Up to ROCm 5.7 the runtime's proxy can put off one write to a full hardware ring, and aborts on a
+ * second from the same doorbell.
+ */
 #include "hsa/holdback.h"
 
-#include "core/patience.h"
+#include "core/backoff.h"
 #include "hsa/timers.h"
 
 enum {
@@ -52,7 +56,7 @@ void holdback_reserve(struct holdback *holdback, uint64_t end)
          (int64_t)(end - holdback->consumed_index) > (int64_t)most && collect_marks(holdback);
          tries++)
         if (tries)
-            be_patient(tries);
+            back_off(tries);
 }
 
 static bool surely_fits(const struct holdback *holdback, uint64_t count)
@@ -97,7 +101,7 @@ uint64_t holdback_admit(struct holdback *holdback, union packet *packets, uint64
                              !may_be_put_off(holdback, total, end);
          tries++)
         if (tries)
-            be_patient(tries);
+            back_off(tries);
     if (marked)
         add_mark(holdback, &packets[count], position, end);
     holdback->sent += total;

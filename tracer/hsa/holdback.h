@@ -1,5 +1,5 @@
 /*
- * holdback: up to ROCm 5.7 the runtime's proxy can put off one write to a full hardware ring, and
+ * Up to ROCm 5.7 the runtime's proxy can put off one write to a full hardware ring, and
  * aborts on a second from the same doorbell. So writes wait for room unless they are the last.
  * That ring's read index is out of our reach; a barrier with a signal of ours, every so often,
  * shows how far the GPU has come.
@@ -28,6 +28,7 @@ struct holdback {
     } marks[HOLDBACK_MARKS];
 };
 
+/* False if the runtime has no signals to give. Close it whatever the result. */
 bool holdback_open(struct holdback *holdback, const hsa_queue_t *proxy);
 void holdback_close(struct holdback *holdback);
 

@@ -1,4 +1,4 @@
-/* launch: records one kernel, and edits our copy of its packet so that it will be timed. */
+/* Records one kernel, and edits our copy of its packet so that it will be timed. */
 #ifndef RTL_TRACER_LAUNCH_H
 #define RTL_TRACER_LAUNCH_H
 
@@ -85,7 +85,7 @@ static inline __attribute__((always_inline)) bool launch_record(const struct lau
     uint64_t symbol_id;
     if (!symbol_id_of(packet->dispatch.kernel_object, &symbol_id))
         return launch_leave_untimed(launch, SPOOL_LOST_SPOOL_FULL);
-    struct spool_kernel *record = flights_begin(flights, launch->index);
+    struct spool_kernel *record = in_flight_begin(flights, launch->index);
     if (!record)
         return false;
 
@@ -97,7 +97,7 @@ static inline __attribute__((always_inline)) bool launch_record(const struct lau
         record->flags |= SPOOL_JOINS_BATCH;
         record->joined = launch->joined;
     } else {
-        strand_add_work(&launch->queue->strand, flights_next_id(flights));
+        strand_add_work(&launch->queue->strand, in_flight_next_id(flights));
     }
     if (launch->own)
         flights->page->own[flights->count] = launch->own;
@@ -109,7 +109,7 @@ static inline __attribute__((always_inline)) bool launch_record(const struct lau
     } else {
         packet->dispatch.completion_signal = handle_of(timer);
     }
-    flights_commit(flights);
+    in_flight_commit(flights);
     harvest_expect();
     return true;
 }

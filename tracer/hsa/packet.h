@@ -1,4 +1,4 @@
-/* packet: the 64-byte commands of a queue. */
+/* The 64-byte commands of a queue. */
 #ifndef RTL_TRACER_PACKET_H
 #define RTL_TRACER_PACKET_H
 

@@ -1,3 +1,4 @@
+/* What we know of the program's own signals. */
 #include "hsa/program_signals.h"
 
 #include "hsa/copies.h"

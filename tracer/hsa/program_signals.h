@@ -1,5 +1,5 @@
 /*
- * program_signals: what we know of the program's own signals.
+ * What we know of the program's own signals.
  *
  * A kernel that has one is timed in place: the packet is left alone, and the signal's stamps are
  * copied to a timer of ours at a poll, or just before the signal is used again or destroyed.

@@ -1,3 +1,4 @@
+/* Turns each way of asking for a GPU queue into a proxy that we trace. */
 #include "hsa/queue_creation.h"
 
 #include "core/definitions.h"

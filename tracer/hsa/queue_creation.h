@@ -1,4 +1,4 @@
-/* queue_creation: turns each way of asking for a GPU queue into a proxy that we trace. */
+/* Turns each way of asking for a GPU queue into a proxy that we trace. */
 #ifndef RTL_TRACER_QUEUE_CREATION_H
 #define RTL_TRACER_QUEUE_CREATION_H
 

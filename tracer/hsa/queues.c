@@ -1,3 +1,4 @@
+/* Our state for each proxy queue, whose packets pass through our handler. */
 #include "hsa/queues.h"
 
 #include "core/definitions.h"
@@ -95,7 +96,7 @@ static void retire(struct queue *queue)
     while (*link != queue)
         link = &(*link)->next;
     *link = queue->next;
-    flights_close(&queue->flights);
+    in_flight_close(&queue->flights);
     harvest_unlock();
 }
 

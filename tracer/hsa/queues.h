@@ -1,11 +1,11 @@
-/* queues: our state for each proxy queue, whose packets pass through our handler. */
+/* Our state for each proxy queue, whose packets pass through our handler. */
 #ifndef RTL_TRACER_QUEUES_H
 #define RTL_TRACER_QUEUES_H
 
 #include "core/handle_map.h"
 #include "core/waits.h"
-#include "hsa/flights.h"
 #include "hsa/holdback.h"
+#include "hsa/in_flight.h"
 
 /* Who reserved a slot of the proxy's ring. The handler may run on another thread. */
 struct reservation {

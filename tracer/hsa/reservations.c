@@ -1,6 +1,7 @@
+/* Notes who takes each slot of a traced queue, at the moment that they take it. */
 #include "hsa/reservations.h"
 
-#include "core/patience.h"
+#include "core/backoff.h"
 #include "core/settings.h"
 #include "hsa/dispatch.h"
 #include "hsa/filter.h"
@@ -109,7 +110,7 @@ static COLD void await_safe_batch(struct queue *queue, uint64_t write, uint64_t 
         }
         if (last_filled - began > STUCK_AFTER_NS)
             queue->stuck_before = read + 1;
-        be_patient(tries);
+        back_off(tries);
     }
 }
 
@@ -216,7 +217,7 @@ static COLD void store_and_wait(int order, hsa_signal_t doorbell, hsa_signal_val
     for (unsigned tries = 0; (read = hsa.load_read_index(queue->proxy)) < write &&
                              !reservation_of(queue, write - 1) && is_filled(queue, read);
          tries++) {
-        be_patient(tries);
+        back_off(tries);
         hsa.signal_store[RELEASING](doorbell, (hsa_signal_value_t)read);
     }
 }

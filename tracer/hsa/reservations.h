@@ -1,10 +1,11 @@
-/* reservations: notes who takes each slot of a traced queue, at the moment that they take it. */
+/* Notes who takes each slot of a traced queue, at the moment that they take it. */
 #ifndef RTL_TRACER_RESERVATIONS_H
 #define RTL_TRACER_RESERVATIONS_H
 
 #include "core/thread.h"
 #include "hsa/queues.h"
 
+/* Wraps the functions that move a queue's write index. */
 void reservations_install(bool after_other_tool);
 
 static inline struct reservation *reservation_at(const struct queue *queue, uint64_t index)

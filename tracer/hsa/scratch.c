@@ -1,3 +1,4 @@
+/* The runtime's reports of the scratch memory that it gives to a queue, or takes back. */
 #include "hsa/scratch.h"
 
 #include "core/definitions.h"

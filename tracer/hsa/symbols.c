@@ -1,3 +1,4 @@
+/* The name and registers of the kernel at each loaded address. */
 #include "hsa/symbols.h"
 
 #include "core/definitions.h"

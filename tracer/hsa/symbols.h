@@ -1,4 +1,4 @@
-/* symbols: the name and registers of the kernel at each loaded address. */
+/* The name and registers of the kernel at each loaded address. */
 #ifndef RTL_TRACER_SYMBOLS_H
 #define RTL_TRACER_SYMBOLS_H
 

@@ -1,3 +1,4 @@
+/* The runtime's function tables. */
 #include "hsa/table.h"
 
 #include "core/common.h"

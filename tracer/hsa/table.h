@@ -1,5 +1,5 @@
 /*
- * table: the runtime's function tables. We link no ROCm library, and reach the runtime only
+ * The runtime's function tables. We link no ROCm library, and reach the runtime only
  * through the functions that were in its tables when it loaded us.
  */
 #ifndef RTL_TRACER_TABLE_H
@@ -93,6 +93,7 @@ enum table_name { TABLE_CORE, TABLE_AMD, TABLE_FINALIZER, TABLE_IMAGE, TABLE_TOO
 /* By its number in 5.6 and later. NULL if this runtime lacks it. */
 void **table_slot(enum table_name name, unsigned index);
 
+/* Puts `wrapper` into the runtime's slot for this member of `hsa`, if the runtime has that slot. */
 void table_replace(const void *member, void *wrapper);
 
 /* Puts `wrapper` in the slot that `hsa.member` came from, if the runtime has that slot. */

@@ -1,3 +1,4 @@
+/* The signals with which we time kernels, pooled a page at a time. */
 #include "hsa/timers.h"
 
 #include "core/common.h"

@@ -1,5 +1,5 @@
 /*
- * timers: the signals with which we time kernels, pooled a page at a time. A page has one signal
+ * The signals with which we time kernels, pooled a page at a time. A page has one signal
  * for each record of a kernel block, so a launch needs no free list.
  */
 #ifndef RTL_TRACER_TIMERS_H

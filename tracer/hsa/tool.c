@@ -1,3 +1,4 @@
+/* What the HSA runtime calls when it starts and when it shuts down. */
 #include "hsa/tool.h"
 
 #include "core/definitions.h"

@@ -1,4 +1,4 @@
-/* tool: what the HSA runtime calls when it starts and when it shuts down. */
+/* What the HSA runtime calls when it starts and when it shuts down. */
 #ifndef RTL_TRACER_TOOL_H
 #define RTL_TRACER_TOOL_H
 

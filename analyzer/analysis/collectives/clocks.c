@@ -1,6 +1,6 @@
 /* Putting the ranks on one clock. */
 #include "analysis/collectives/measures.h"
-#include "analysis/spread.h"
+#include "analysis/statistics.h"
 #include "model/timebase.h"
 
 #include <math.h>
@@ -29,34 +29,34 @@ static bool shift_by(struct rtl_rank *rank, int64_t more_ns)
     return true;
 }
 
-void rtl_job_date_clocks(struct rtl_job *job)
+void rtl_world_date_clocks(struct rtl_world *world)
 {
     struct rtl_timebase timebase = {0};
-    for (size_t i = 0; i < job->ranks.count; i++) {
-        struct rtl_rank *rank = &job->ranks.items[i];
-        shift_by(rank, rtl_timebase_shift(&timebase, &rank->standing, rank->host));
+    for (size_t i = 0; i < world->ranks.count; i++) {
+        struct rtl_rank *rank = &world->ranks.items[i];
+        shift_by(rank, rtl_timebase_shift(&timebase, &rank->rank_info, rank->host));
     }
     rtl_timebase_free(&timebase);
 }
 
-static bool has_one_clock(const struct rtl_job *job)
+static bool has_one_clock(const struct rtl_world *world)
 {
-    for (size_t i = 1; i < job->ranks.count; i++)
-        if (job->ranks.items[i].source != job->ranks.items[0].source)
+    for (size_t i = 1; i < world->ranks.count; i++)
+        if (world->ranks.items[i].source != world->ranks.items[0].source)
             return false;
     return true;
 }
 
-bool rtl_job_clocks_disagree(const struct rtl_job *job)
+bool rtl_world_clocks_disagree(const struct rtl_world *world)
 {
-    if (has_one_clock(job))
+    if (has_one_clock(world))
         return false;
     size_t shared = 0, impossible = 0;
-    for (size_t i = 0; i < job->collectives.count; i++) {
-        const struct rtl_collective *collective = &job->collectives.items[i];
-        if (collective->part_count < 2 || !rtl_synchronises(job, collective))
+    for (size_t i = 0; i < world->collectives.count; i++) {
+        const struct rtl_collective *collective = &world->collectives.items[i];
+        if (collective->part_count < 2 || !rtl_synchronises(world, collective))
             continue;
-        const struct rtl_measures measures = rtl_measure(job, collective);
+        const struct rtl_measures measures = rtl_measure(world, collective);
         shared++;
         impossible += measures.last_start_ns - measures.first_end_ns > LEAST_SHIFT_NS;
     }
@@ -64,7 +64,7 @@ bool rtl_job_clocks_disagree(const struct rtl_job *job)
 }
 
 struct refining {
-    struct rtl_job *job;
+    struct rtl_world *world;
     int64_t *ends;       /* by collective, on the first settled rank that has it; or RTL_UNKNOWN */
     uint32_t *witnesses; /* that rank */
     bool *settled, *counts; /* by rank; by collective */
@@ -73,7 +73,7 @@ struct refining {
 
 static void settle(struct refining *refining, uint32_t index)
 {
-    const struct rtl_rank *rank = &refining->job->ranks.items[index];
+    const struct rtl_rank *rank = &refining->world->ranks.items[index];
     refining->settled[index] = true;
     for (size_t i = 0; i < rank->calls.count; i++) {
         const struct rtl_comm_call *call = &rank->calls.items[i];
@@ -97,19 +97,19 @@ static bool estimate(struct refining *refining, struct rtl_rank *rank, int64_t *
         int64_t gap = refining->ends[call->collective] - (call->end_ns + rank->shift_ns);
         origin_ns = refining->gaps.count ? origin_ns : gap;
         shares_host &=
-            refining->job->ranks.items[refining->witnesses[call->collective]].host == rank->host;
+            refining->world->ranks.items[refining->witnesses[call->collective]].host == rank->host;
         const int64_t half_ns = gap / 2 - origin_ns / 2; /* the whole could overflow */
-        refining->job->out_of_memory |=
+        refining->world->out_of_memory |=
             !RTL_PUSH(&refining->gaps, (double)half_ns * 2 + (double)(gap % 2 - origin_ns % 2));
     }
     size_t count = rank->refined_on = refining->gaps.count;
     double *gaps = refining->gaps.items;
     if (!count || !gaps)
         return false;
-    const double median = rtl_spread_of(gaps, count).median;
+    const double median = rtl_statistics_of(gaps, count).median;
     for (size_t i = 0; i < count; i++)
         gaps[i] = fabs(gaps[i] - median);
-    double deviation = 1.48 * rtl_spread_of(gaps, count).median;
+    double deviation = 1.48 * rtl_statistics_of(gaps, count).median;
     double doubt = fmax(4 * deviation / (shares_host ? 1 : sqrt((double)count)),
                         shares_host && count < ENOUGH_TO_DOUBT ? WIDE_GAP_NS : LEAST_SHIFT_NS);
     *gap_ns = fabs(median) < 0x1p61 && fabs((double)origin_ns + median) > doubt
@@ -121,8 +121,8 @@ static bool estimate(struct refining *refining, struct rtl_rank *rank, int64_t *
 /* The ranks of one trace have one clock. */
 static void settle_source(struct refining *refining, const struct rtl_rank *guide, int64_t gap_ns)
 {
-    for (uint32_t i = 0; i < refining->job->ranks.count; i++) {
-        struct rtl_rank *rank = &refining->job->ranks.items[i];
+    for (uint32_t i = 0; i < refining->world->ranks.count; i++) {
+        struct rtl_rank *rank = &refining->world->ranks.items[i];
         if (rank->source != guide->source)
             continue;
         rank->refined_on = guide->refined_on;
@@ -133,40 +133,40 @@ static void settle_source(struct refining *refining, const struct rtl_rank *guid
 
 static void refine(struct refining *refining)
 {
-    struct rtl_job *job = refining->job;
-    for (size_t i = 0; i < job->collectives.count; i++) {
+    struct rtl_world *world = refining->world;
+    for (size_t i = 0; i < world->collectives.count; i++) {
         refining->ends[i] = RTL_UNKNOWN;
-        refining->counts[i] = rtl_synchronises(job, &job->collectives.items[i]);
+        refining->counts[i] = rtl_synchronises(world, &world->collectives.items[i]);
     }
     /* Groups may reach a rank only through others, or not at all: then it starts a set of its own.
      */
-    for (size_t anchor = 0; anchor < job->ranks.count; anchor++) {
+    for (size_t anchor = 0; anchor < world->ranks.count; anchor++) {
         if (refining->settled[anchor])
             continue;
-        settle_source(refining, &job->ranks.items[anchor], 0);
-        for (bool moved = job->ranks.items[anchor].calls.count > 0; moved;) {
+        settle_source(refining, &world->ranks.items[anchor], 0);
+        for (bool moved = world->ranks.items[anchor].calls.count > 0; moved;) {
             moved = false;
-            for (size_t i = anchor + 1; i < job->ranks.count; i++) {
+            for (size_t i = anchor + 1; i < world->ranks.count; i++) {
                 int64_t gap_ns;
-                if (refining->settled[i] || !estimate(refining, &job->ranks.items[i], &gap_ns))
+                if (refining->settled[i] || !estimate(refining, &world->ranks.items[i], &gap_ns))
                     continue;
-                settle_source(refining, &job->ranks.items[i], gap_ns);
+                settle_source(refining, &world->ranks.items[i], gap_ns);
                 moved = true;
             }
         }
     }
 }
 
-void rtl_job_refine_clocks(struct rtl_job *job)
+void rtl_world_refine_clocks(struct rtl_world *world)
 {
-    size_t room = job->collectives.count + 1;
-    struct refining refining = {job, malloc(room * sizeof(int64_t)), calloc(room, sizeof(uint32_t)),
-                                calloc(job->ranks.count + 1, sizeof(bool)),
-                                .counts = malloc(room * sizeof(bool))};
+    size_t room = world->collectives.count + 1;
+    struct refining refining = {
+        world, malloc(room * sizeof(int64_t)), calloc(room, sizeof(uint32_t)),
+        calloc(world->ranks.count + 1, sizeof(bool)), .counts = malloc(room * sizeof(bool))};
     if (refining.ends && refining.witnesses && refining.settled && refining.counts)
         refine(&refining);
     else
-        job->out_of_memory = true;
+        world->out_of_memory = true;
     free(refining.ends);
     free(refining.witnesses);
     free(refining.settled);

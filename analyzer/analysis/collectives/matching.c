@@ -38,7 +38,7 @@ static void list_rank(struct rank_list *list, int64_t number)
     list->last = number;
 }
 
-static void note_ranks(struct rtl_job *job, struct rank_list *list, const char *singular,
+static void note_ranks(struct rtl_world *world, struct rank_list *list, const char *singular,
                        const char *plural, const char *rest)
 {
     char more[48] = "";
@@ -47,53 +47,53 @@ static void note_ranks(struct rtl_job *job, struct rank_list *list, const char *
     close_run(list);
     if (list->unnamed)
         snprintf(more, sizeof more, " and %" PRId64 " more", list->unnamed);
-    rtl_job_note(job, "rank%s %s%s %s %s", list->count > 1 ? "s" : "", list->text, more,
-                 list->count > 1 ? plural : singular, rest);
+    rtl_world_note(world, "rank%s %s%s %s %s", list->count > 1 ? "s" : "", list->text, more,
+                   list->count > 1 ? plural : singular, rest);
 }
 
-static void note_absences(struct rtl_job *job, int64_t world_size)
+static void note_absences(struct rtl_world *world, int64_t world_size)
 {
     struct rank_list missing = {0}, cut_off = {0}, silent = {0};
     int64_t expected = 0;
-    job->world_size = RTL_MAX(world_size, 0);
-    for (size_t i = 0; i < job->ranks.count; i++) {
-        const struct rtl_rank *rank = &job->ranks.items[i];
-        job->world_size = RTL_MAX(job->world_size, rank->number + 1);
+    world->world_size = RTL_MAX(world_size, 0);
+    for (size_t i = 0; i < world->ranks.count; i++) {
+        const struct rtl_rank *rank = &world->ranks.items[i];
+        world->world_size = RTL_MAX(world->world_size, rank->number + 1);
         if (world_size == RTL_UNKNOWN)
-            job->world_size = RTL_MAX(job->world_size, rank->standing.world_size);
+            world->world_size = RTL_MAX(world->world_size, rank->rank_info.world_size);
         for (; expected < rank->number; expected++)
             list_rank(&missing, expected);
         expected++;
         if (rank->is_cut_off)
             list_rank(&cut_off, rank->number);
-        else if (!rank->calls.count && job->collectives.count)
+        else if (!rank->calls.count && world->collectives.count)
             list_rank(&silent, rank->number);
     }
-    for (; expected < job->world_size; expected++)
+    for (; expected < world->world_size; expected++)
         list_rank(&missing, expected);
-    note_ranks(job, &missing, "is", "are", "missing");
-    note_ranks(job, &cut_off, "is", "are", "cut off");
-    note_ranks(job, &silent, "has", "have", "no collective kernel");
+    note_ranks(world, &missing, "is", "are", "missing");
+    note_ranks(world, &cut_off, "is", "are", "cut off");
+    note_ranks(world, &silent, "has", "have", "no collective kernel");
 }
 
 /* Returns each message's group, or NULL. One name may stand for several sets of members. */
-static uint32_t *find_groups(struct rtl_job *job)
+static uint32_t *find_groups(struct rtl_world *world)
 {
-    size_t limit = rtl_strtab_limit(&job->messages);
+    size_t limit = rtl_strtab_limit(&world->messages);
     uint32_t *groups = calloc(limit, sizeof *groups);
     struct rtl_map numbers = {0};
     bool ok = groups != NULL;
     for (rtl_str id = 1; ok && id < limit; id++) {
-        const struct rtl_message *message = rtl_job_message(job, id);
+        const struct rtl_message *message = rtl_world_message(world, id);
         uint64_t *number = rtl_map_at(&numbers, rtl_map_pair(message->group, message->members));
-        ok = number &&
-             (*number || RTL_PUSH(&job->groups, (struct rtl_comm_group){
-                                                    message->group, .members = message->members}));
+        ok = number && (*number || RTL_PUSH(&world->groups,
+                                            (struct rtl_comm_group){message->group,
+                                                                    .members = message->members}));
         if (ok && !*number)
-            *number = job->groups.count;
+            *number = world->groups.count;
         if (ok)
             groups[id] = (uint32_t)*number - 1;
-        job->has_groups |= message->group != 0;
+        world->has_groups |= message->group != 0;
     }
     rtl_map_free(&numbers);
     if (ok)
@@ -102,46 +102,47 @@ static uint32_t *find_groups(struct rtl_job *job)
     return NULL;
 }
 
-static bool place_calls(struct rtl_job *job, struct rtl_rank *rank, const uint32_t *groups,
+static bool place_calls(struct rtl_world *world, struct rtl_rank *rank, const uint32_t *groups,
                         uint32_t *places)
 {
     for (size_t i = 0; i < rank->calls.count; i++) {
         struct rtl_comm_call *call = &rank->calls.items[i];
         uint32_t index = groups[call->message], place = places[index]++;
-        struct rtl_comm_group *group = &job->groups.items[index];
+        struct rtl_comm_group *group = &world->groups.items[index];
         if (place == group->collectives.count &&
-            !(RTL_PUSH(&group->collectives, (uint32_t)job->collectives.count) &&
-              RTL_PUSH(&job->collectives, (struct rtl_collective){index, .place = place})))
+            !(RTL_PUSH(&group->collectives, (uint32_t)world->collectives.count) &&
+              RTL_PUSH(&world->collectives, (struct rtl_collective){index, .place = place})))
             return false;
         call->collective = group->collectives.items[place];
-        job->collectives.items[call->collective].part_count++;
+        world->collectives.items[call->collective].part_count++;
     }
     for (size_t i = 0; i < rank->calls.count; i++)
         places[groups[rank->calls.items[i].message]] = 0;
     return true;
 }
 
-static bool gather_parts(struct rtl_job *job)
+static bool gather_parts(struct rtl_world *world)
 {
-    uint32_t *groups = find_groups(job), *places = calloc(job->groups.count + 1, sizeof *places);
+    uint32_t *groups = find_groups(world),
+             *places = calloc(world->groups.count + 1, sizeof *places);
     bool ok = groups && places;
-    for (size_t i = 0; ok && i < job->ranks.count; i++)
-        ok = place_calls(job, &job->ranks.items[i], groups, places);
+    for (size_t i = 0; ok && i < world->ranks.count; i++)
+        ok = place_calls(world, &world->ranks.items[i], groups, places);
     free(groups);
     free(places);
     size_t total = 0;
-    for (size_t i = 0; i < job->collectives.count; i++) {
-        job->collectives.items[i].first_part = (uint32_t)total;
-        total += job->collectives.items[i].part_count;
-        job->collectives.items[i].part_count = 0;
+    for (size_t i = 0; i < world->collectives.count; i++) {
+        world->collectives.items[i].first_part = (uint32_t)total;
+        total += world->collectives.items[i].part_count;
+        world->collectives.items[i].part_count = 0;
     }
-    if (!ok || total > UINT32_MAX || !RTL_EXTEND(&job->parts, total))
+    if (!ok || total > UINT32_MAX || !RTL_EXTEND(&world->parts, total))
         return false;
-    for (uint32_t rank = 0; rank < job->ranks.count; rank++) {
-        for (uint32_t i = 0; i < job->ranks.items[rank].calls.count; i++) {
+    for (uint32_t rank = 0; rank < world->ranks.count; rank++) {
+        for (uint32_t i = 0; i < world->ranks.items[rank].calls.count; i++) {
             struct rtl_collective *collective =
-                &job->collectives.items[job->ranks.items[rank].calls.items[i].collective];
-            job->parts.items[collective->first_part + collective->part_count++] =
+                &world->collectives.items[world->ranks.items[rank].calls.items[i].collective];
+            world->parts.items[collective->first_part + collective->part_count++] =
                 (struct rtl_part){rank, i};
         }
     }
@@ -149,12 +150,12 @@ static bool gather_parts(struct rtl_job *job)
 }
 
 /* The first part that is another kind of call than part 0, or 0. */
-static size_t odd_part(const struct rtl_job *job, const struct rtl_collective *collective)
+static size_t odd_part(const struct rtl_world *world, const struct rtl_collective *collective)
 {
-    const struct rtl_message *first = rtl_job_arrival(job, collective, 0).message;
-    bool sizes_agree = rtl_collective_kind_of(job, first) != NULL;
+    const struct rtl_message *first = rtl_world_arrival(world, collective, 0).message;
+    bool sizes_agree = rtl_collective_kind_of(world, first) != NULL;
     for (size_t i = 1; i < collective->part_count; i++) {
-        const struct rtl_message *other = rtl_job_arrival(job, collective, i).message;
+        const struct rtl_message *other = rtl_world_arrival(world, collective, i).message;
         if (other->kind != first->kind || other->kernel != first->kernel ||
             (sizes_agree &&
              (other->type != first->type || other->elements_in != first->elements_in)))
@@ -163,44 +164,45 @@ static size_t odd_part(const struct rtl_job *job, const struct rtl_collective *c
     return 0;
 }
 
-static void note_difference(struct rtl_job *job, const struct rtl_collective *collective,
+static void note_difference(struct rtl_world *world, const struct rtl_collective *collective,
                             size_t odd)
 {
-    const struct rtl_arrival sides[] = {rtl_job_arrival(job, collective, 0),
-                                        rtl_job_arrival(job, collective, odd)};
+    const struct rtl_arrival sides[] = {rtl_world_arrival(world, collective, 0),
+                                        rtl_world_arrival(world, collective, odd)};
     char calls[2][200];
     for (int i = 0; i < 2; i++) {
         const struct rtl_message *message = sides[i].message;
         int size = snprintf(calls[i], sizeof calls[i], "%.100s",
-                            rtl_job_text(job, message->kind ? message->kind : message->kernel));
+                            rtl_world_text(world, message->kind ? message->kind : message->kernel));
         if (message->elements_in != RTL_UNKNOWN)
             snprintf(calls[i] + size, sizeof calls[i] - (size_t)size, " of %" PRId64 " %.20s",
-                     message->elements_in, rtl_job_text(job, message->type));
+                     message->elements_in, rtl_world_text(world, message->type));
     }
-    rtl_job_note(job,
-                 "cannot match the collectives of group %.80s%s: the ranks' sequences differ at "
-                 "number %" PRIu32 ", which is %s on rank %" PRId64 " and %s on rank %" PRId64 "%s",
-                 rtl_group_name(job, job->groups.items[collective->group].name),
-                 job->has_groups ? " to the end" : "", collective->place, calls[0],
-                 job->ranks.items[sides[0].rank].number, calls[1],
-                 job->ranks.items[sides[1].rank].number,
-                 job->has_groups ? "" : "; rtl trace records each one's group");
+    rtl_world_note(world,
+                   "cannot match the collectives of group %.80s%s: the ranks' sequences differ at "
+                   "number %" PRIu32 ", which is %s on rank %" PRId64 " and %s on rank %" PRId64
+                   "%s",
+                   rtl_group_name(world, world->groups.items[collective->group].name),
+                   world->has_groups ? " to the end" : "", collective->place, calls[0],
+                   world->ranks.items[sides[0].rank].number, calls[1],
+                   world->ranks.items[sides[1].rank].number,
+                   world->has_groups ? "" : "; rtl trace records each one's group");
 }
 
 /* Where kernels look alike, only time can tell a rank that stopped from one that skipped some. */
-static bool ends_in_step(const struct rtl_job *job, const struct rtl_comm_group *group,
+static bool ends_in_step(const struct rtl_world *world, const struct rtl_comm_group *group,
                          size_t shared)
 {
     const struct rtl_collective *last =
-        &job->collectives.items[group->collectives.items[shared - 1]];
-    const struct rtl_measures measures = rtl_measure(job, last);
+        &world->collectives.items[group->collectives.items[shared - 1]];
+    const struct rtl_measures measures = rtl_measure(world, last);
     return measures.last_start_ns <= measures.first_end_ns;
 }
 
 /* Names the ranks that have fewer of the group's collectives. False if they cannot be matched. */
-static bool check_counts(struct rtl_job *job, const struct rtl_comm_group *group)
+static bool check_counts(struct rtl_world *world, const struct rtl_comm_group *group)
 {
-    const struct rtl_collective *all = job->collectives.items;
+    const struct rtl_collective *all = world->collectives.items;
     const struct rtl_collective *first = &all[group->collectives.items[0]];
     const struct rtl_collective *last =
         &all[group->collectives.items[group->collectives.count - 1]];
@@ -211,53 +213,53 @@ static bool check_counts(struct rtl_job *job, const struct rtl_comm_group *group
            all[group->collectives.items[shared]].part_count == first->part_count)
         shared++;
     for (size_t i = 0, stayed = 0; i < first->part_count; i++) {
-        uint32_t rank = rtl_job_arrival(job, first, i).rank;
-        if (stayed < last->part_count && rtl_job_arrival(job, last, stayed).rank == rank) {
+        uint32_t rank = rtl_world_arrival(world, first, i).rank;
+        if (stayed < last->part_count && rtl_world_arrival(world, last, stayed).rank == rank) {
             stayed++;
             continue;
         }
-        list_rank(&short_ranks, job->ranks.items[rank].number);
-        explained &= job->ranks.items[rank].is_cut_off;
+        list_rank(&short_ranks, world->ranks.items[rank].number);
+        explained &= world->ranks.items[rank].is_cut_off;
     }
-    bool can_match = job->has_groups || explained || ends_in_step(job, group, shared);
+    bool can_match = world->has_groups || explained || ends_in_step(world, group, shared);
     char rest[300];
     snprintf(rest, sizeof rest, "as few as %zu of the %zu collectives of group %.80s; %s", shared,
-             group->collectives.count, rtl_group_name(job, group->name),
+             group->collectives.count, rtl_group_name(world, group->name),
              can_match ? "the later ones are measured among the other ranks"
                        : "the sequences differ, so rtl cannot match them; rtl trace records "
                          "each one's group");
-    note_ranks(job, &short_ranks, "has", "have", rest);
+    note_ranks(world, &short_ranks, "has", "have", rest);
     return can_match;
 }
 
-static void match_group(struct rtl_job *job, const struct rtl_comm_group *group)
+static void match_group(struct rtl_world *world, const struct rtl_comm_group *group)
 {
     size_t sound = 0, odd = 0;
-    if (!group->collectives.count || (job->has_groups && !group->name))
+    if (!group->collectives.count || (world->has_groups && !group->name))
         return;
     while (sound < group->collectives.count &&
-           !(odd = odd_part(job, &job->collectives.items[group->collectives.items[sound]])))
+           !(odd = odd_part(world, &world->collectives.items[group->collectives.items[sound]])))
         sound++;
     if (odd)
-        note_difference(job, &job->collectives.items[group->collectives.items[sound]], odd);
+        note_difference(world, &world->collectives.items[group->collectives.items[sound]], odd);
     /* With no groups on record, those before the difference may be of different groups too. */
-    if (odd ? !job->has_groups : !check_counts(job, group))
+    if (odd ? !world->has_groups : !check_counts(world, group))
         return;
-    uint32_t least = RTL_MIN(2, job->collectives.items[group->collectives.items[0]].part_count);
+    uint32_t least = RTL_MIN(2, world->collectives.items[group->collectives.items[0]].part_count);
     for (size_t i = 0; i < sound; i++) {
-        struct rtl_collective *collective = &job->collectives.items[group->collectives.items[i]];
+        struct rtl_collective *collective = &world->collectives.items[group->collectives.items[i]];
         collective->is_matched = collective->part_count >= least;
     }
 }
 
-bool rtl_job_match(struct rtl_job *job, int64_t world_size, struct rtl_error *err)
+bool rtl_world_match(struct rtl_world *world, int64_t world_size, struct rtl_error *err)
 {
-    rtl_rccl_name_members(job);
-    if (job->out_of_memory || !gather_parts(job))
+    rtl_rccl_name_members(world);
+    if (world->out_of_memory || !gather_parts(world))
         return rtl_fail_memory(err);
-    rtl_job_date_clocks(job);
-    note_absences(job, world_size);
-    for (size_t i = 0; i < job->groups.count; i++)
-        match_group(job, &job->groups.items[i]);
-    return !job->out_of_memory || rtl_fail_memory(err);
+    rtl_world_date_clocks(world);
+    note_absences(world, world_size);
+    for (size_t i = 0; i < world->groups.count; i++)
+        match_group(world, &world->groups.items[i]);
+    return !world->out_of_memory || rtl_fail_memory(err);
 }

@@ -1,3 +1,4 @@
+/* The sizes and times of a matched world's collectives, and which rank holds them up. */
 #include "analysis/collectives/measures.h"
 
 #include "text/letters.h"
@@ -5,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-const struct rtl_collective_kind *rtl_collective_kind_of(const struct rtl_job *job,
+const struct rtl_collective_kind *rtl_collective_kind_of(const struct rtl_world *world,
                                                          const struct rtl_message *message)
 {
     static const struct rtl_collective_kind kinds[] = {
@@ -15,31 +16,32 @@ const struct rtl_collective_kind *rtl_collective_kind_of(const struct rtl_job *j
         {"all_to_all", false, 1},
     };
     for (size_t i = 0; message->kind && i < RTL_COUNT(kinds); i++)
-        if (rtl_letters_match(rtl_span_of(rtl_job_text(job, message->kind)), kinds[i].names))
+        if (rtl_letters_match(rtl_span_of(rtl_world_text(world, message->kind)), kinds[i].names))
             return &kinds[i];
     return NULL;
 }
 
-bool rtl_synchronises(const struct rtl_job *job, const struct rtl_collective *collective)
+bool rtl_synchronises(const struct rtl_world *world, const struct rtl_collective *collective)
 {
     return collective->is_matched &&
-           (!job->has_groups ||
-            rtl_collective_kind_of(job, rtl_job_arrival(job, collective, 0).message));
+           (!world->has_groups ||
+            rtl_collective_kind_of(world, rtl_world_arrival(world, collective, 0).message));
 }
 
-bool rtl_is_uneven_all_to_all(const struct rtl_job *job, const struct rtl_collective *collective)
+bool rtl_is_uneven_all_to_all(const struct rtl_world *world,
+                              const struct rtl_collective *collective)
 {
     return collective->is_matched &&
-           rtl_letters_match(
-               rtl_span_of(rtl_job_text(job, rtl_job_arrival(job, collective, 0).message->kind)),
-               "all_to_allv");
+           rtl_letters_match(rtl_span_of(rtl_world_text(
+                                 world, rtl_world_arrival(world, collective, 0).message->kind)),
+                             "all_to_allv");
 }
 
-const char *rtl_group_name(const struct rtl_job *job, rtl_str name)
+const char *rtl_group_name(const struct rtl_world *world, rtl_str name)
 {
-    return name                                    ? rtl_job_text(job, name)
-           : job->has_groups || !job->groups.count ? "Unknown_Group"
-                                                   : "all";
+    return name                                        ? rtl_world_text(world, name)
+           : world->has_groups || !world->groups.count ? "Unknown_Group"
+                                                       : "all";
 }
 
 int64_t rtl_next_listed(const char **list)
@@ -53,7 +55,8 @@ int64_t rtl_next_listed(const char **list)
     return number;
 }
 
-double rtl_megabytes(const struct rtl_job *job, const struct rtl_message *message, int64_t elements)
+double rtl_megabytes(const struct rtl_world *world, const struct rtl_message *message,
+                     int64_t elements)
 {
     static const struct {
         const char *prefix;
@@ -61,7 +64,7 @@ double rtl_megabytes(const struct rtl_job *job, const struct rtl_message *messag
     } types[] = {{"Float8", 1}, {"Long", 8},     {"Double", 8}, {"Float", 4}, {"Int", 4},
                  {"Half", 2},   {"BFloat16", 2}, {"Short", 2},  {"Byte", 1},  {"Char", 1},
                  {"Bool", 1},   {"UInt64", 8},   {"UInt32", 4}, {"UInt16", 2}};
-    const struct rtl_span type = rtl_span_of(rtl_job_text(job, message->type));
+    const struct rtl_span type = rtl_span_of(rtl_world_text(world, message->type));
     for (size_t i = 0; elements != RTL_UNKNOWN && i < RTL_COUNT(types); i++)
         if (rtl_span_starts(type, types[i].prefix))
             return (double)elements * types[i].size / (1 << 20);
@@ -73,17 +76,19 @@ double rtl_bandwidth(double megabytes, int64_t ns)
     return ns > 0 ? megabytes / 1024 / ((double)ns / 1e9) : NAN;
 }
 
-struct rtl_measures rtl_measure(const struct rtl_job *job, const struct rtl_collective *collective)
+struct rtl_measures rtl_measure(const struct rtl_world *world,
+                                const struct rtl_collective *collective)
 {
     struct rtl_measures result = {.first_start_ns = INT64_MAX,
                                   .last_start_ns = INT64_MIN,
                                   .first_end_ns = INT64_MAX,
                                   .last_end_ns = INT64_MIN,
                                   .shortest_ns = INT64_MAX};
-    int64_t next_to_last_ns = INT64_MIN, origin_ns = rtl_job_arrival(job, collective, 0).start_ns;
+    int64_t next_to_last_ns = INT64_MIN,
+            origin_ns = rtl_world_arrival(world, collective, 0).start_ns;
     double starts_ns = 0;
     for (size_t i = 0; i < collective->part_count; i++) {
-        const struct rtl_arrival each = rtl_job_arrival(job, collective, i);
+        const struct rtl_arrival each = rtl_world_arrival(world, collective, i);
         if (each.start_ns <= result.first_start_ns) {
             result.first_start_ns = each.start_ns;
             result.first_rank = each.rank;
@@ -107,22 +112,22 @@ struct rtl_measures rtl_measure(const struct rtl_job *job, const struct rtl_coll
     return result;
 }
 
-struct rtl_punctuality *rtl_punctuality_of(const struct rtl_job *job)
+struct rtl_punctuality *rtl_punctuality_of(const struct rtl_world *world)
 {
-    struct rtl_punctuality *ranks = calloc(job->ranks.count + 1, sizeof *ranks);
-    for (uint32_t i = 0; ranks && i < job->ranks.count; i++)
+    struct rtl_punctuality *ranks = calloc(world->ranks.count + 1, sizeof *ranks);
+    for (uint32_t i = 0; ranks && i < world->ranks.count; i++)
         ranks[i].rank = i;
-    for (size_t i = 0; ranks && i < job->collectives.count; i++) {
-        const struct rtl_collective *collective = &job->collectives.items[i];
-        if (!rtl_synchronises(job, collective))
+    for (size_t i = 0; ranks && i < world->collectives.count; i++) {
+        const struct rtl_collective *collective = &world->collectives.items[i];
+        if (!rtl_synchronises(world, collective))
             continue;
-        const struct rtl_measures measures = rtl_measure(job, collective);
+        const struct rtl_measures measures = rtl_measure(world, collective);
         ranks[measures.first_rank].times_first++;
         ranks[measures.last_rank].times_last++;
         ranks[measures.last_rank].delay_ns =
             rtl_add_capped(ranks[measures.last_rank].delay_ns, measures.delay_ns);
         for (size_t part = 0; part < collective->part_count; part++) {
-            const struct rtl_arrival each = rtl_job_arrival(job, collective, part);
+            const struct rtl_arrival each = rtl_world_arrival(world, collective, part);
             struct rtl_punctuality *rank = &ranks[each.rank];
             rank->collectives++;
             rank->wait_ns = rtl_add_capped(rank->wait_ns, measures.last_start_ns - each.start_ns);
@@ -132,13 +137,13 @@ struct rtl_punctuality *rtl_punctuality_of(const struct rtl_job *job)
     return ranks;
 }
 
-const struct rtl_punctuality *rtl_straggler(const struct rtl_job *job,
+const struct rtl_punctuality *rtl_straggler(const struct rtl_world *world,
                                             const struct rtl_punctuality *ranks)
 {
     enum { TIMES_THE_NEXT = 3, PART_OF_ITS_KERNELS = 20 };
     const struct rtl_punctuality *worst = ranks;
     int64_t next_ns = 0;
-    for (size_t i = 1; i < job->ranks.count; i++) {
+    for (size_t i = 1; i < world->ranks.count; i++) {
         next_ns = RTL_MAX(next_ns, RTL_MIN(ranks[i].delay_ns, worst->delay_ns));
         worst = ranks[i].delay_ns > worst->delay_ns ? &ranks[i] : worst;
     }

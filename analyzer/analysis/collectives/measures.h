@@ -1,8 +1,8 @@
-/* measures: the sizes and times of a matched job's collectives, and which rank holds them up. */
+/* The sizes and times of a matched world's collectives, and which rank holds them up. */
 #ifndef RTL_ANALYSIS_COLLECTIVES_MEASURES_H
 #define RTL_ANALYSIS_COLLECTIVES_MEASURES_H
 
-#include "analysis/collectives/job.h"
+#include "analysis/collectives/world.h"
 
 /* A kind of collective that no rank leaves before all have come. */
 struct rtl_collective_kind {
@@ -12,17 +12,18 @@ struct rtl_collective_kind {
 };
 
 /* NULL for any other kind. */
-const struct rtl_collective_kind *rtl_collective_kind_of(const struct rtl_job *job,
+const struct rtl_collective_kind *rtl_collective_kind_of(const struct rtl_world *world,
                                                          const struct rtl_message *message);
-bool rtl_synchronises(const struct rtl_job *job, const struct rtl_collective *collective);
-bool rtl_is_uneven_all_to_all(const struct rtl_job *job, const struct rtl_collective *collective);
-const char *rtl_group_name(const struct rtl_job *job, rtl_str name);
+bool rtl_synchronises(const struct rtl_world *world, const struct rtl_collective *collective);
+bool rtl_is_uneven_all_to_all(const struct rtl_world *world,
+                              const struct rtl_collective *collective);
+const char *rtl_group_name(const struct rtl_world *world, rtl_str name);
 
 /* Takes the next number off a list such as "[0, 2]"; RTL_UNKNOWN at its end. */
 int64_t rtl_next_listed(const char **list);
 
 /* In 2^20 bytes; NAN if the type or the count is not known. */
-double rtl_megabytes(const struct rtl_job *job, const struct rtl_message *message,
+double rtl_megabytes(const struct rtl_world *world, const struct rtl_message *message,
                      int64_t elements);
 /* In 2^30 bytes a second. */
 double rtl_bandwidth(double megabytes, int64_t ns);
@@ -35,7 +36,9 @@ struct rtl_measures {
     uint32_t first_rank, last_rank; /* to arrive */
 };
 
-struct rtl_measures rtl_measure(const struct rtl_job *job, const struct rtl_collective *collective);
+/* When the ranks began and ended a collective, on the world's clock. */
+struct rtl_measures rtl_measure(const struct rtl_world *world,
+                                const struct rtl_collective *collective);
 
 /* A rank's part in the collectives that synchronise. */
 struct rtl_punctuality {
@@ -46,9 +49,9 @@ struct rtl_punctuality {
 };
 
 /* One for each rank. The caller frees them; NULL when out of memory. */
-struct rtl_punctuality *rtl_punctuality_of(const struct rtl_job *job);
+struct rtl_punctuality *rtl_punctuality_of(const struct rtl_world *world);
 /* The rank that is late far more than any other, or NULL. */
-const struct rtl_punctuality *rtl_straggler(const struct rtl_job *job,
+const struct rtl_punctuality *rtl_straggler(const struct rtl_world *world,
                                             const struct rtl_punctuality *ranks);
 
 #endif

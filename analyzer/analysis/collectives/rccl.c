@@ -1,3 +1,4 @@
+/* What a collective kernel is for, from the RCCL call that launched it. */
 #include "analysis/collectives/rccl.h"
 
 #include "base/span.h"
@@ -38,15 +39,16 @@ struct call {
 };
 
 struct gathering {
-    struct rtl_job *job;
+    struct rtl_world *world;
     const struct rtl_trace *trace;
     RTL_ARRAY(struct call) calls;
 };
 
-static rtl_str intern(struct rtl_job *job, struct rtl_span text)
+static rtl_str intern(struct rtl_world *world, struct rtl_span text)
 {
     rtl_str id = 0;
-    job->out_of_memory |= text.size && !rtl_strtab_intern(&job->strings, text.data, text.size, &id);
+    world->out_of_memory |=
+        text.size && !rtl_strtab_intern(&world->strings, text.data, text.size, &id);
     return id;
 }
 
@@ -71,8 +73,8 @@ static struct rtl_rccl_work work_of(const struct gathering *gathering,
          .elements_in = times(count, operation->parts_in ? size : 1),
          .elements_out = times(rtl_integer_field(fields, RTL_MEANS_RECEIVE_COUNT, count),
                                operation->parts_out ? size : 1),
-         .kind = intern(gathering->job, rtl_span_of(operation->kind)),
-         .type = intern(gathering->job, rtl_span_of(rtl_text_field(fields, RTL_MEANS_DATA_TYPE))),
+         .kind = intern(gathering->world, rtl_span_of(operation->kind)),
+         .type = intern(gathering->world, rtl_span_of(rtl_text_field(fields, RTL_MEANS_DATA_TYPE))),
          .is_from_call = true},
     };
 }
@@ -107,7 +109,7 @@ static int64_t sum(int64_t a, int64_t b, bool alike)
 }
 
 /* The calls of a group on one communicator become one kernel. */
-static bool add_work(struct rtl_rccl_calls *calls, struct rtl_job *job, size_t first,
+static bool add_work(struct rtl_rccl_calls *calls, struct rtl_world *world, size_t first,
                      const struct rtl_rccl_work *work)
 {
     for (size_t i = first; i < calls->work.count; i++) {
@@ -120,7 +122,7 @@ static bool add_work(struct rtl_rccl_calls *calls, struct rtl_job *job, size_t f
         message->elements_in = sum(message->elements_in, work->message.elements_in, alike);
         message->elements_out = sum(message->elements_out, work->message.elements_out, alike);
         if (message->kind != work->message.kind)
-            message->kind = intern(job, rtl_span_of("grouped"));
+            message->kind = intern(world, rtl_span_of("grouped"));
         /* Only those who take part in an exchange launch it, and here they are not known. */
         if (other->peer != work->peer)
             other->peer = -1;
@@ -129,7 +131,7 @@ static bool add_work(struct rtl_rccl_calls *calls, struct rtl_job *job, size_t f
     return RTL_PUSH(&calls->work, *work);
 }
 
-static void name_group(struct rtl_job *job, struct rtl_rccl_work *work)
+static void name_group(struct rtl_world *world, struct rtl_rccl_work *work)
 {
     char name[80];
     const int size = snprintf(name, sizeof name, "%016" PRIx64, (uint64_t)work->communicator);
@@ -139,7 +141,7 @@ static void name_group(struct rtl_job *job, struct rtl_rccl_work *work)
         work->message.group_size = 2;
     }
     if (work->communicator && work->peer != -1)
-        work->message.group = intern(job, rtl_span_of(name));
+        work->message.group = intern(world, rtl_span_of(name));
 }
 
 static bool find_launches(struct rtl_rccl_calls *calls, const struct gathering *gathering)
@@ -157,7 +159,7 @@ static bool find_launches(struct rtl_rccl_calls *calls, const struct gathering *
         }
         last = call;
         depth = RTL_MAX(depth + call->nesting, 0);
-        if (!call->nesting && !add_work(calls, gathering->job, first, &call->work))
+        if (!call->nesting && !add_work(calls, gathering->world, first, &call->work))
             return false;
         if (depth || first == calls->work.count)
             continue;
@@ -167,15 +169,15 @@ static bool find_launches(struct rtl_rccl_calls *calls, const struct gathering *
                                                (uint32_t)(calls->work.count - first), 0}))
             return false;
         for (; first < calls->work.count; first++)
-            name_group(gathering->job, &calls->work.items[first]);
+            name_group(gathering->world, &calls->work.items[first]);
     }
     return true;
 }
 
-bool rtl_rccl_gather(struct rtl_rccl_calls *calls, struct rtl_job *job, struct rtl_trace *trace,
+bool rtl_rccl_gather(struct rtl_rccl_calls *calls, struct rtl_world *world, struct rtl_trace *trace,
                      struct rtl_error *err)
 {
-    struct gathering gathering = {job, trace, {0}};
+    struct gathering gathering = {world, trace, {0}};
     bool ok = rtl_trace_scan(
         trace, &(struct rtl_visitor){&gathering, RTL_DETAIL_ALL, .slice = take_slice}, err);
     RTL_SORT(&gathering.calls, by_thread_and_start);
@@ -230,27 +232,27 @@ static bool enrol(struct roster *roster, size_t index, int64_t number)
     return true;
 }
 
-void rtl_rccl_name_members(struct rtl_job *job)
+void rtl_rccl_name_members(struct rtl_world *world)
 {
-    const size_t names = rtl_strtab_limit(&job->strings);
+    const size_t names = rtl_strtab_limit(&world->strings);
     struct roster *rosters = calloc(names, sizeof *rosters);
-    job->out_of_memory |= !rosters;
-    for (size_t i = 0; rosters && i < job->ranks.count; i++) {
-        const struct rtl_rank *rank = &job->ranks.items[i];
+    world->out_of_memory |= !rosters;
+    for (size_t i = 0; rosters && i < world->ranks.count; i++) {
+        const struct rtl_rank *rank = &world->ranks.items[i];
         for (size_t call = 0; call < rank->calls.count; call++) {
             const struct rtl_message *message =
-                rtl_job_message(job, rank->calls.items[call].message);
+                rtl_world_message(world, rank->calls.items[call].message);
             if (message->is_from_call && message->group)
-                job->out_of_memory |= !enrol(&rosters[message->group], i, rank->number);
+                world->out_of_memory |= !enrol(&rosters[message->group], i, rank->number);
         }
     }
     /* No message is added from here on, so they can change where they lie. */
-    for (rtl_str id = 1; rosters && id < rtl_strtab_limit(&job->messages); id++) {
-        struct rtl_message *message = (struct rtl_message *)rtl_job_message(job, id);
+    for (rtl_str id = 1; rosters && id < rtl_strtab_limit(&world->messages); id++) {
+        struct rtl_message *message = (struct rtl_message *)rtl_world_message(world, id);
         const struct roster *roster = &rosters[message->group];
         if (message->is_from_call)
             message->members =
-                intern(job, (struct rtl_span){roster->text.items, roster->text.count});
+                intern(world, (struct rtl_span){roster->text.items, roster->text.count});
     }
     for (size_t i = 0; rosters && i < names; i++)
         free(rosters[i].text.items);

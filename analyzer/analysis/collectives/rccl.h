@@ -1,8 +1,8 @@
-/* rccl: what a collective kernel is for, from the RCCL call that launched it. */
+/* What a collective kernel is for, from the RCCL call that launched it. */
 #ifndef RTL_ANALYSIS_COLLECTIVES_RCCL_H
 #define RTL_ANALYSIS_COLLECTIVES_RCCL_H
 
-#include "analysis/collectives/job.h"
+#include "analysis/collectives/world.h"
 
 /* One communicator's work in a call, or in a group of calls: RCCL launches a kernel for it. */
 struct rtl_rccl_work {
@@ -21,7 +21,8 @@ struct rtl_rccl_calls {
     RTL_ARRAY(struct rtl_rccl_work) work;
 };
 
-bool rtl_rccl_gather(struct rtl_rccl_calls *calls, struct rtl_job *job, struct rtl_trace *trace,
+/* Notes the trace's calls of RCCL, with their texts in `world`. Free it whatever the result. */
+bool rtl_rccl_gather(struct rtl_rccl_calls *calls, struct rtl_world *world, struct rtl_trace *trace,
                      struct rtl_error *err);
 void rtl_rccl_free(struct rtl_rccl_calls *calls);
 
@@ -29,7 +30,7 @@ void rtl_rccl_free(struct rtl_rccl_calls *calls);
 const struct rtl_message *rtl_rccl_message_of(struct rtl_rccl_calls *calls,
                                               const struct rtl_op *kernel);
 
-/* A communicator's members are the ranks that were seen to use it. For a job that is numbered. */
-void rtl_rccl_name_members(struct rtl_job *job);
+/* A communicator's members are the ranks that were seen to use it. For a world that is numbered. */
+void rtl_rccl_name_members(struct rtl_world *world);
 
 #endif

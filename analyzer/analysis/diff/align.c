@@ -1,3 +1,4 @@
+/* Which items of two sequences of numbers are the same ones, keeping their order. */
 #include "analysis/diff/align.h"
 
 #include "base/array.h"

@@ -1,4 +1,4 @@
-/* align: which items of two sequences of numbers are the same ones, keeping their order. */
+/* Which items of two sequences of numbers are the same ones, keeping their order. */
 #ifndef RTL_ANALYSIS_DIFF_ALIGN_H
 #define RTL_ANALYSIS_DIFF_ALIGN_H
 

@@ -1,5 +1,5 @@
 /*
- * diff: two call trees as one. It borrows both, which must not change meanwhile. Arrays of two are
+ * Two call trees as one. It borrows both, which must not change meanwhile. Arrays of two are
  * by side: 0 is the baseline. Nothing recurses on a tree's depth.
  */
 #ifndef RTL_ANALYSIS_DIFF_DIFF_H

@@ -66,7 +66,7 @@ rtl_node_id rtl_matcher_chain_end(struct rtl_matcher *matcher, int side, rtl_nod
 rtl_str rtl_matcher_outline(struct rtl_matcher *matcher, int side, rtl_node_id id);
 
 /* namesakes.c: pairs the waiting nodes of each repeated name anew, by what is below them. */
-void rtl_matcher_repair_namesakes(struct rtl_matcher *matcher);
+void rtl_matcher_repair_same_names(struct rtl_matcher *matcher);
 
 /* siblings.c: each appends to `children`. */
 

@@ -53,7 +53,7 @@ static void choose_partners(struct rtl_matcher *matcher, enum order order, enum 
         by_place = by_place && !names_pair_more(sides);
     }
     if (!by_place)
-        rtl_matcher_repair_namesakes(matcher);
+        rtl_matcher_repair_same_names(matcher);
     for (uint32_t i = 0; by_place && i < sides[0].waiting.count; i++)
         sides[0].partners.items[i] = sides[1].partners.items[i] = i;
 }
@@ -202,7 +202,7 @@ static void pair_loosely(struct rtl_matcher *matcher)
 }
 
 /* For each name that has GPU work on the other side alone, the last child of that name here. */
-static void add_idle_namesakes(struct rtl_matcher *matcher, int side, rtl_node_id parent)
+static void add_idle_same_names(struct rtl_matcher *matcher, int side, rtl_node_id parent)
 {
     const struct rtl_node *nodes = matcher->sides[side].tree->nodes.items;
     struct rtl_node_list *idle = &matcher->scratch[0];
@@ -247,7 +247,7 @@ void rtl_matcher_pair_children(struct rtl_matcher *matcher, struct rtl_match *ma
     }
     for (int at = 0; at < 2; at++) {
         if (rtl_match_is_pair(match))
-            add_idle_namesakes(matcher, at, match->nodes[at]);
+            add_idle_same_names(matcher, at, match->nodes[at]);
         rtl_matcher_sort_by_start(matcher, at, &matcher->sides[at].waiting);
     }
     look_through_lone_child(matcher, match);

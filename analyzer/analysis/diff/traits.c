@@ -1,5 +1,5 @@
 /* What nodes of two trees are compared by. Each answer is worked out once. */
-#include "analysis/charges/charges.h"
+#include "analysis/attribution/attribution.h"
 #include "analysis/diff/matcher.h"
 #include "base/span.h"
 

@@ -1,4 +1,4 @@
-/* findings: where a trace loses time, by the fixed rules of docs/explain.md. */
+/* Where a trace loses time, by the fixed rules of docs/explain.md. */
 #ifndef RTL_ANALYSIS_FINDINGS_FINDINGS_H
 #define RTL_ANALYSIS_FINDINGS_FINDINGS_H
 
@@ -74,10 +74,11 @@ struct rtl_findings {
 };
 
 /* Loads the trace. Free the findings whatever the outcome. */
-bool rtl_findings_survey(struct rtl_findings *findings, struct rtl_trace *trace, bool gaps_are_idle,
-                         struct rtl_error *err);
+bool rtl_find_losses(struct rtl_findings *findings, struct rtl_trace *trace, bool gaps_are_idle,
+                     struct rtl_error *err);
 void rtl_findings_free(struct rtl_findings *findings);
 
+/* Adds a case to its rule's finding. A lack of memory is noted in `findings`. */
 void rtl_findings_note(struct rtl_findings *findings, enum rtl_rule rule, struct rtl_case found);
 
 /* Those that are worth telling, the largest first. Returns how many. */

@@ -1,6 +1,6 @@
 /* The rules on whole steps and ranks. What they lose, every GPU loses. */
 #include "analysis/collectives/measures.h"
-#include "analysis/findings/survey.h"
+#include "analysis/findings/checker.h"
 #include "analysis/groups.h"
 
 #include <inttypes.h>
@@ -9,15 +9,15 @@
 
 enum { LEAST_STEPS = 5 };
 
-static void note_for_all(struct survey *survey, enum rtl_rule rule, struct rtl_case found,
+static void note_for_all(struct checker *checker, enum rtl_rule rule, struct rtl_case found,
                          const char *what, int64_t number)
 {
     char name[48];
     snprintf(name, sizeof name, "%s %" PRId64, what, number);
-    found.culprit = rtl_trace_string(survey->trace, name);
-    if (__builtin_mul_overflow(found.ns, (int64_t)survey->findings->gpus.count, &found.ns))
+    found.culprit = rtl_trace_string(checker->trace, name);
+    if (__builtin_mul_overflow(found.ns, (int64_t)checker->findings->gpus.count, &found.ns))
         found.ns = INT64_MAX;
-    rtl_findings_note(survey->findings, rule, found);
+    rtl_findings_note(checker->findings, rule, found);
 }
 
 /*
@@ -32,13 +32,13 @@ static int64_t length_of(const struct rtl_step *step)
 }
 
 /* 0 if there are too few steps to tell. */
-static double median_length(struct survey *survey)
+static double median_length(struct checker *checker)
 {
-    const struct rtl_step *steps = survey->steps.list.items;
+    const struct rtl_step *steps = checker->steps.list.items;
     struct rtl_series lengths = {0};
-    for (size_t i = 1; i < survey->steps.list.count; i++)
+    for (size_t i = 1; i < checker->steps.list.count; i++)
         if (length_of(&steps[i]) > 0)
-            survey->findings->out_of_memory |= !RTL_PUSH(&lengths, length_of(&steps[i]));
+            checker->findings->out_of_memory |= !RTL_PUSH(&lengths, length_of(&steps[i]));
     const double median_ns = lengths.count + 1 >= LEAST_STEPS ? rtl_stats_of(&lengths).median : 0;
     free(lengths.items);
     return median_ns;
@@ -49,66 +49,67 @@ static bool is_slow(const struct rtl_step *step, double median_ns)
     return median_ns > 0 && (double)length_of(step) > 1.5 * median_ns;
 }
 
-size_t survey_warm_up(struct survey *survey)
+size_t check_warm_up(struct checker *checker)
 {
-    const double median_ns = median_length(survey);
+    const double median_ns = median_length(checker);
     size_t next = 1;
-    while (next <= survey->steps.list.count / 4 &&
-           is_slow(&survey->steps.list.items[next], median_ns))
+    while (next <= checker->steps.list.count / 4 &&
+           is_slow(&checker->steps.list.items[next], median_ns))
         next++;
     return next > 1 ? next : 0;
 }
 
-void survey_steps(struct survey *survey)
+void check_steps(struct checker *checker)
 {
-    const struct rtl_step *steps = survey->steps.list.items;
-    const double median_ns = median_length(survey);
-    for (size_t i = 1; i < survey->steps.list.count; i++)
+    const struct rtl_step *steps = checker->steps.list.items;
+    const double median_ns = median_length(checker);
+    for (size_t i = 1; i < checker->steps.list.count; i++)
         if (is_slow(&steps[i], median_ns) &&
-            survey_covers(survey, steps[i - 1].gpu_end_ns, steps[i].gpu_end_ns))
-            note_for_all(survey, RTL_OUTLIER_STEPS,
+            checker_covers(checker, steps[i - 1].gpu_end_ns, steps[i].gpu_end_ns))
+            note_for_all(checker, RTL_OUTLIER_STEPS,
                          (struct rtl_case){length_of(&steps[i]) - (int64_t)median_ns,
                                            steps[i - 1].gpu_end_ns, .end_ns = steps[i].gpu_end_ns},
                          "step", (int64_t)i);
 }
 
 /* The others' waiting is then not their communication's fault. */
-static void blame_rank(struct survey *survey, const struct rtl_job *job, uint32_t rank)
+static void blame_rank(struct checker *checker, const struct rtl_world *world, uint32_t rank)
 {
-    struct rtl_finding *exposed = &survey->findings->all[RTL_EXPOSED_COMMUNICATION];
-    for (size_t i = 0; i < job->collectives.count; i++) {
-        const struct rtl_collective *collective = &job->collectives.items[i];
-        if (!rtl_synchronises(job, collective))
+    struct rtl_finding *exposed = &checker->findings->all[RTL_EXPOSED_COMMUNICATION];
+    for (size_t i = 0; i < world->collectives.count; i++) {
+        const struct rtl_collective *collective = &world->collectives.items[i];
+        if (!rtl_synchronises(world, collective))
             continue;
-        const struct rtl_measures measures = rtl_measure(job, collective);
-        const int64_t arrival_ns = measures.last_start_ns - job->ranks.items[rank].shift_ns;
-        if (measures.last_rank != rank || !survey_covers(survey, arrival_ns, arrival_ns))
+        const struct rtl_measures measures = rtl_measure(world, collective);
+        const int64_t arrival_ns = measures.last_start_ns - world->ranks.items[rank].shift_ns;
+        if (measures.last_rank != rank || !checker_covers(checker, arrival_ns, arrival_ns))
             continue;
-        note_for_all(survey, RTL_STRAGGLER,
+        note_for_all(checker, RTL_STRAGGLER,
                      (struct rtl_case){measures.delay_ns, arrival_ns - measures.delay_ns,
                                        .end_ns = arrival_ns},
-                     "rank", job->ranks.items[rank].number);
+                     "rank", world->ranks.items[rank].number);
         exposed->ns = (int64_t)RTL_MAX(
             (double)exposed->ns - (double)measures.delay_ns * (collective->part_count - 1), 0.0);
     }
 }
 
-bool survey_ranks(struct survey *survey, struct rtl_error *err)
+bool check_ranks(struct checker *checker, struct rtl_error *err)
 {
-    struct rtl_job job = {0};
-    if (survey->findings->gpus.count < 2 || !survey->findings->all[RTL_EXPOSED_COMMUNICATION].cases)
+    struct rtl_world world = {0};
+    if (checker->findings->gpus.count < 2 ||
+        !checker->findings->all[RTL_EXPOSED_COMMUNICATION].cases)
         return true;
-    bool ok = rtl_job_add_trace(&job, survey->trace, false, err);
+    bool ok = rtl_world_add_trace(&world, checker->trace, false, err);
     if (ok)
-        rtl_job_number_ranks(&job, &(struct rtl_rank_hint){RTL_UNKNOWN, false});
-    ok = ok && rtl_job_match(&job, RTL_UNKNOWN, err);
-    struct rtl_punctuality *ranks = ok ? rtl_punctuality_of(&job) : NULL;
+        rtl_world_number_ranks(&world, &(struct rtl_rank_hint){RTL_UNKNOWN, false});
+    ok = ok && rtl_world_match(&world, RTL_UNKNOWN, err);
+    struct rtl_punctuality *ranks = ok ? rtl_punctuality_of(&world) : NULL;
     const struct rtl_punctuality *late =
-        ranks && !rtl_job_clocks_disagree(&job) ? rtl_straggler(&job, ranks) : NULL;
+        ranks && !rtl_world_clocks_disagree(&world) ? rtl_straggler(&world, ranks) : NULL;
     if (late)
-        blame_rank(survey, &job, late->rank);
+        blame_rank(checker, &world, late->rank);
     ok = ok && (ranks || rtl_fail_memory(err));
     free(ranks);
-    rtl_job_free(&job);
+    rtl_world_free(&world);
     return ok;
 }

@@ -1,6 +1,6 @@
 /* The rules on what a GPU does while it is busy. */
 #include "analysis/collective.h"
-#include "analysis/findings/survey.h"
+#include "analysis/findings/checker.h"
 #include "analysis/intervals.h"
 #include "analysis/operators/peaks.h"
 
@@ -16,25 +16,25 @@ struct busy {
     RTL_ARRAY(struct rtl_interval) list;
 };
 
-bool survey_is_collective(struct survey *survey, const struct rtl_op *op)
+bool checker_is_collective(struct checker *checker, const struct rtl_op *op)
 {
     uint64_t *verdict =
-        op->kind == RTL_OP_KERNEL ? rtl_map_at(&survey->collectives, op->name) : NULL;
+        op->kind == RTL_OP_KERNEL ? rtl_map_at(&checker->collectives, op->name) : NULL;
     if (verdict && !*verdict)
-        *verdict = 1 + rtl_is_collective(rtl_trace_text(survey->trace, op->name));
+        *verdict = 1 + rtl_is_collective(rtl_trace_text(checker->trace, op->name));
     return verdict && *verdict == 2;
 }
 
-static void note(struct survey *survey, const struct lane *lane, enum rtl_rule rule,
+static void note(struct checker *checker, const struct lane *lane, enum rtl_rule rule,
                  const struct rtl_op *op, int64_t ns)
 {
-    rtl_findings_note(survey->findings, rule,
+    rtl_findings_note(checker->findings, rule,
                       (struct rtl_case){ns, op->start_ns, op->end_ns, lane->gpu, op->name});
 }
 
-static enum rtl_rule rule_for_transfer(struct survey *survey, const struct rtl_op *op)
+static enum rtl_rule rule_for_transfer(struct checker *checker, const struct rtl_op *op)
 {
-    if (survey_is_collective(survey, op))
+    if (checker_is_collective(checker, op))
         return RTL_EXPOSED_COMMUNICATION;
     if (is_tiny_copy(op))
         return RTL_TINY_COPIES;
@@ -44,60 +44,60 @@ static enum rtl_rule rule_for_transfer(struct survey *survey, const struct rtl_o
 }
 
 /* Time in which transfers overlap each other counts once. */
-static void find_exposed_transfers(struct survey *survey, const struct lane *lane)
+static void find_exposed_transfers(struct checker *checker, const struct lane *lane)
 {
     struct busy computing = {0};
-    int64_t counted_until_ns = survey->findings->start_ns;
+    int64_t counted_until_ns = checker->findings->start_ns;
     for (size_t i = 0; i < lane->count; i++) {
         const struct rtl_op *op = lane->ops[i];
         struct rtl_interval *last =
             computing.list.count ? &computing.list.items[computing.list.count - 1] : NULL;
-        if (rule_for_transfer(survey, op) != RTL_RULES)
+        if (rule_for_transfer(checker, op) != RTL_RULES)
             continue;
         if (last && op->start_ns <= last->end)
             last->end = RTL_MAX(last->end, op->end_ns);
         else
-            survey->findings->out_of_memory |=
+            checker->findings->out_of_memory |=
                 !RTL_PUSH(&computing.list, (struct rtl_interval){op->start_ns, op->end_ns});
     }
     for (size_t i = 0; i < lane->count; i++) {
         const struct rtl_op *op = lane->ops[i];
-        const enum rtl_rule rule = rule_for_transfer(survey, op);
+        const enum rtl_rule rule = rule_for_transfer(checker, op);
         const struct rtl_interval own = {RTL_MAX(op->start_ns, counted_until_ns), op->end_ns};
         if (rule == RTL_RULES || own.start >= own.end ||
-            !survey_covers(survey, op->start_ns, op->end_ns))
+            !checker_covers(checker, op->start_ns, op->end_ns))
             continue;
-        note(survey, lane, rule, op,
+        note(checker, lane, rule, op,
              own.end - own.start - rtl_covered_by(computing.list.items, computing.list.count, own));
         counted_until_ns = own.end;
     }
     free(computing.list.items);
 }
 
-static bool is_short(struct survey *survey, const struct rtl_op *op)
+static bool is_short(struct checker *checker, const struct rtl_op *op)
 {
     return op->kind == RTL_OP_KERNEL && op->end_ns - op->start_ns < SHORT_NS &&
-           survey_covers(survey, op->start_ns, op->end_ns) && !survey_is_collective(survey, op);
+           checker_covers(checker, op->start_ns, op->end_ns) && !checker_is_collective(checker, op);
 }
 
 /* Fused, a run is taken to last as long as its longest kernel. Late launches are another rule's. */
-static void find_short_runs(struct survey *survey, const struct lane *lane)
+static void find_short_runs(struct checker *checker, const struct lane *lane)
 {
     int64_t busy_until_ns = lane->ops[0]->start_ns;
     for (size_t first = 0, end; first < lane->count; first = end) {
         int64_t sum_ns = 0, longest_ns = 0;
-        for (end = first; end < lane->count && is_short(survey, lane->ops[end]); end++) {
+        for (end = first; end < lane->count && is_short(checker, lane->ops[end]); end++) {
             const struct rtl_op *op = lane->ops[end];
             const int64_t own_ns = RTL_MAX(op->end_ns - RTL_MAX(op->start_ns, busy_until_ns), 0);
             sum_ns +=
-                own_ns + (end > first && survey->gaps_are_idle
-                              ? RTL_MIN(survey_queued_part(survey, op, busy_until_ns), SHORT_NS)
+                own_ns + (end > first && checker->gaps_are_idle
+                              ? RTL_MIN(checker_queued_part(checker, op, busy_until_ns), SHORT_NS)
                               : 0);
             longest_ns = RTL_MAX(longest_ns, own_ns);
             busy_until_ns = RTL_MAX(busy_until_ns, op->end_ns);
         }
         if (end - first >= LEAST_RUN)
-            rtl_findings_note(survey->findings, RTL_SHORT_KERNELS,
+            rtl_findings_note(checker->findings, RTL_SHORT_KERNELS,
                               (struct rtl_case){sum_ns - longest_ns, lane->ops[first]->start_ns,
                                                 lane->ops[end - 1]->end_ns, lane->gpu,
                                                 lane->ops[first]->name});
@@ -121,9 +121,9 @@ static double workgroups_of(const struct rtl_shape *shape, double *items)
     return shape->grid[0] && shape->workgroup[0] ? groups : 0;
 }
 
-static void find_poor_launches(struct survey *survey, const struct lane *lane)
+static void find_poor_launches(struct checker *checker, const struct lane *lane)
 {
-    const struct rtl_trace *trace = survey->trace;
+    const struct rtl_trace *trace = checker->trace;
     const struct rtl_gpu *gpu = &trace->gpus.items[lane->gpu];
     struct rtl_peaks peaks;
     const bool is_known =
@@ -140,23 +140,24 @@ static void find_poor_launches(struct survey *survey, const struct lane *lane)
             RTL_MIN(op->end_ns, i + 1 < lane->count ? lane->ops[i + 1]->start_ns : op->end_ns) -
             RTL_MAX(op->start_ns, busy_until_ns);
         if (op->kind != RTL_OP_KERNEL || alone_ns < LONG_ENOUGH_NS ||
-            !survey_covers(survey, op->start_ns, op->end_ns) || survey_is_collective(survey, op))
+            !checker_covers(checker, op->start_ns, op->end_ns) ||
+            checker_is_collective(checker, op))
             continue;
         double items;
         const double groups = workgroups_of(shape, &items);
         if (groups > 0 && 2 * groups < gpu->compute_units)
-            note(survey, lane, RTL_SMALL_GRIDS, op,
+            note(checker, lane, RTL_SMALL_GRIDS, op,
                  (int64_t)((double)alone_ns * (1 - groups / gpu->compute_units)));
         /* Each byte is taken to be written once and read once. */
         if (groups > 0 && shape->scratch)
-            note(survey, lane, RTL_SCRATCH_SPILLS, op,
+            note(checker, lane, RTL_SCRATCH_SPILLS, op,
                  (int64_t)RTL_MIN(2 * items * shape->scratch / bytes_per_ns, (double)alone_ns / 2));
     }
 }
 
-void survey_work(struct survey *survey, const struct lane *lane)
+void check_work(struct checker *checker, const struct lane *lane)
 {
-    find_exposed_transfers(survey, lane);
-    find_short_runs(survey, lane);
-    find_poor_launches(survey, lane);
+    find_exposed_transfers(checker, lane);
+    find_short_runs(checker, lane);
+    find_poor_launches(checker, lane);
 }

@@ -1,3 +1,4 @@
+/* One call of a framework's operator, as far as a model needs to know it. */
 #include "analysis/operators/call.h"
 
 #include "analysis/operators/types.h"

@@ -1,4 +1,4 @@
-/* call: one call of a framework's operator, as far as a model needs to know it. */
+/* One call of a framework's operator, as far as a model needs to know it. */
 #ifndef RTL_ANALYSIS_OPERATORS_CALL_H
 #define RTL_ANALYSIS_OPERATORS_CALL_H
 

@@ -1,3 +1,4 @@
+/* The built-in operators, from the text of catalog/, whose README gives its form. */
 #include "analysis/operators/catalog.h"
 
 /* Takes the next line from `text`, with the lines after it that start with a blank. */

@@ -1,4 +1,4 @@
-/* catalog: the built-in operators, from the text of catalog/, whose README gives its form. */
+/* The built-in operators, from the text of catalog/, whose README gives its form. */
 #ifndef RTL_ANALYSIS_OPERATORS_CATALOG_H
 #define RTL_ANALYSIS_OPERATORS_CATALOG_H
 

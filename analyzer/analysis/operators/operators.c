@@ -1,3 +1,4 @@
+/* A set of operator models, which tell a call's FLOPs and bytes from its arguments. */
 #include "analysis/operators/operators.h"
 
 #include "analysis/operators/catalog.h"

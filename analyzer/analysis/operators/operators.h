@@ -1,5 +1,5 @@
 /*
- * operators: a set of operator models, which tell a call's FLOPs and bytes from its arguments.
+ * A set of operator models, which tell a call's FLOPs and bytes from its arguments.
  * It starts with the built-in ones (the .ops files of catalog/). Single-threaded.
  */
 #ifndef RTL_ANALYSIS_OPERATORS_OPERATORS_H

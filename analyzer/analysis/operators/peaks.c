@@ -1,3 +1,4 @@
+/* How fast a GPU can compute and move bytes, and the roofline that follows. */
 #include "analysis/operators/peaks.h"
 
 #include <math.h>

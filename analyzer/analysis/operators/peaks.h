@@ -1,4 +1,4 @@
-/* peaks: how fast a GPU can compute and move bytes, and the roofline that follows. */
+/* How fast a GPU can compute and move bytes, and the roofline that follows. */
 #ifndef RTL_ANALYSIS_OPERATORS_PEAKS_H
 #define RTL_ANALYSIS_OPERATORS_PEAKS_H
 

@@ -1,3 +1,4 @@
+/* The element types of tensors, by any of their usual names. */
 #include "analysis/operators/types.h"
 
 #include "base/array.h"

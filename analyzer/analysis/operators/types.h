@@ -1,4 +1,4 @@
-/* types: the element types of tensors, by any of their usual names. */
+/* The element types of tensors, by any of their usual names. */
 #ifndef RTL_ANALYSIS_OPERATORS_TYPES_H
 #define RTL_ANALYSIS_OPERATORS_TYPES_H
 

@@ -1,3 +1,4 @@
+/* What an operator's arguments and formulas are made of. */
 #include "analysis/operators/value.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /*
- * value: what an operator's arguments and formulas are made of. Values are Python's, since traces
+ * What an operator's arguments and formulas are made of. Values are Python's, since traces
  * and sheets spell them so. They are immutable, and what they point to lives in an arena.
  */
 #ifndef RTL_ANALYSIS_OPERATORS_VALUE_H

@@ -1,3 +1,4 @@
+/* What a serving framework's annotation says of its step. */
 #include "analysis/steps/load.h"
 
 #include "base/array.h"

@@ -1,4 +1,4 @@
-/* load: what a serving framework's annotation says of its step. */
+/* What a serving framework's annotation says of its step. */
 #ifndef RTL_ANALYSIS_STEPS_LOAD_H
 #define RTL_ANALYSIS_STEPS_LOAD_H
 

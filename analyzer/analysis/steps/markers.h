@@ -1,4 +1,4 @@
-/* markers: which of a trace's ranges are its steps. */
+/* Which of a trace's ranges are its steps. */
 #ifndef RTL_ANALYSIS_STEPS_MARKERS_H
 #define RTL_ANALYSIS_STEPS_MARKERS_H
 

@@ -1,3 +1,4 @@
+/* Steps found from kernels alone, by the names that recur and the gaps between them. */
 #include "analysis/steps/repetition.h"
 
 #include <math.h>
@@ -20,9 +21,9 @@ enum {
 #define MUCH_WIDER 1.1    /* 3 times */
 
 struct search {
-    const struct rtl_beat *beats;
+    const struct rtl_sampled_kernel *sample;
     size_t count;
-    float *gaps; /* before each beat */
+    float *gaps; /* before each kernel */
     double usual_gap;
     bool out_of_memory;
 };
@@ -34,28 +35,28 @@ struct rounds {
     double gap;    /* before a usual one */
 };
 
-bool rtl_beats_sample(struct rtl_beats *beats, const struct rtl_trace *trace,
-                      const struct rtl_op *op)
+bool rtl_kernel_sample_add(struct rtl_kernel_sample *sample, const struct rtl_trace *trace,
+                           const struct rtl_op *op)
 {
     if (op->kind != RTL_OP_KERNEL)
         return true;
-    beats->is_partial = beats->list.count == MOST_SAMPLED;
-    return beats->is_partial || RTL_PUSH(&beats->list, rtl_beat_of(trace, op, 0));
+    sample->is_partial = sample->list.count == MOST_SAMPLED;
+    return sample->is_partial || RTL_PUSH(&sample->list, rtl_sampled_kernel_of(trace, op, 0));
 }
 
 static int by_start(const void *left, const void *right)
 {
-    const struct rtl_beat *a = left, *b = right;
+    const struct rtl_sampled_kernel *a = left, *b = right;
     return a->start_ns != b->start_ns ? RTL_ORDER(a->start_ns, b->start_ns)
                                       : RTL_ORDER(a->op, b->op);
 }
 
-static bool keep_busiest_gpu(struct rtl_beats *beats)
+static bool keep_busiest_gpu(struct rtl_kernel_sample *sample)
 {
     RTL_ARRAY(size_t) counts = {0};
-    uint32_t busiest = beats->list.items->gpu;
-    for (size_t i = 0; i < beats->list.count; i++) {
-        uint32_t gpu = beats->list.items[i].gpu;
+    uint32_t busiest = sample->list.items->gpu;
+    for (size_t i = 0; i < sample->list.count; i++) {
+        uint32_t gpu = sample->list.items[i].gpu;
         if (!RTL_EXTEND(&counts, (size_t)RTL_MAX(gpu, busiest) + 1)) {
             free(counts.items);
             return false;
@@ -64,30 +65,30 @@ static bool keep_busiest_gpu(struct rtl_beats *beats)
     }
     size_t kept = 0;
     bool in_order = true;
-    for (size_t i = 0; i < beats->list.count; i++) {
-        const struct rtl_beat beat = beats->list.items[i];
-        if (beat.gpu != busiest)
+    for (size_t i = 0; i < sample->list.count; i++) {
+        const struct rtl_sampled_kernel kernel = sample->list.items[i];
+        if (kernel.gpu != busiest)
             continue;
-        in_order &= !kept || beats->list.items[kept - 1].start_ns <= beat.start_ns;
-        beats->list.items[kept++] = beat;
+        in_order &= !kept || sample->list.items[kept - 1].start_ns <= kernel.start_ns;
+        sample->list.items[kept++] = kernel;
     }
-    beats->list.count = kept;
+    sample->list.count = kept;
     if (!in_order)
-        RTL_SORT(&beats->list, by_start);
+        RTL_SORT(&sample->list, by_start);
     free(counts.items);
     return true;
 }
 
 static void measure_gaps(struct search *search)
 {
-    int64_t end_ns = search->beats->end_ns;
+    int64_t end_ns = search->sample->end_ns;
     double sum = 0, gaps = 0;
     for (size_t i = 1; i < search->count; i++) {
-        gaps += search->beats[i].kernels; /* those inside a batch count as none */
+        gaps += search->sample[i].kernels; /* those inside a batch count as none */
         /* In microseconds and from 1, since smaller gaps are noise. */
         sum += search->gaps[i] =
-            logf(1 + (float)RTL_MAX(search->beats[i].start_ns - end_ns, 0) / 1000);
-        end_ns = RTL_MAX(end_ns, search->beats[i].end_ns);
+            logf(1 + (float)RTL_MAX(search->sample[i].start_ns - end_ns, 0) / 1000);
+        end_ns = RTL_MAX(end_ns, search->sample[i].end_ns);
     }
     search->usual_gap = sum / gaps;
 }
@@ -100,7 +101,7 @@ static bool are_alike(const struct search *search, const size_t starts[3])
     if (5 * shorter < 4 * longer)
         return false;
     for (size_t i = 0; i < shorter; i++)
-        same += search->beats[starts[0] + i].name == search->beats[starts[1] + i].name;
+        same += search->sample[starts[0] + i].name == search->sample[starts[1] + i].name;
     return 2 * same > longer;
 }
 
@@ -122,7 +123,7 @@ static void move_to_gaps(const struct search *search, struct rounds *rounds)
 {
     size_t *starts = rounds->starts.items, best = 0, kept = 0;
     while (best < starts[0] && best + 1 < rounds->length &&
-           search->beats[starts[0] - best - 1].name == search->beats[starts[1] - best - 1].name)
+           search->sample[starts[0] - best - 1].name == search->sample[starts[1] - best - 1].name)
         best++;
     rounds->gap = mean_gap(search, &rounds->starts, best);
     double to_beat = rounds->gap + NOTABLY_WIDER;
@@ -146,7 +147,7 @@ static bool try_anchor(struct search *search, rtl_str name, struct rounds *round
     size_t alike = 0, their_length = 0;
     starts->count = 0;
     for (size_t i = 0; i < search->count; i++)
-        if (search->beats[i].name == name)
+        if (search->sample[i].name == name)
             search->out_of_memory |= !RTL_PUSH(starts, i);
     for (size_t i = 0; i + 2 < starts->count; i++) {
         if (!are_alike(search, &starts->items[i]))
@@ -170,7 +171,7 @@ static size_t list_anchors(struct search *search, rtl_str anchors[MOST_ANCHORS])
     RTL_ARRAY(struct rtl_keyed) names = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < search->count; i++) {
-        rtl_str name = search->beats[i].name;
+        rtl_str name = search->sample[i].name;
         ok = RTL_EXTEND(&counts, (size_t)name + 1) &&
              (counts.items[name]++ || RTL_PUSH(&names, (struct rtl_keyed){0, name}));
     }
@@ -242,7 +243,7 @@ static size_t kernels_in_round(const struct search *search, const struct rounds 
     const size_t start = rounds->starts.items[rounds->starts.count / 2];
     size_t kernels = 0;
     for (size_t i = start; i < RTL_MIN(start + rounds->length, search->count); i++)
-        kernels += search->beats[i].kernels;
+        kernels += search->sample[i].kernels;
     return kernels;
 }
 
@@ -267,14 +268,14 @@ static struct grouping group_rounds(const struct search *search, const struct ro
     return best;
 }
 
-bool rtl_find_repetition(struct rtl_beats *beats, struct rtl_cuts *cuts)
+bool rtl_find_repetition(struct rtl_kernel_sample *sample, struct rtl_cuts *cuts)
 {
-    if (beats->list.count < LEAST_REPEATS)
+    if (sample->list.count < LEAST_REPEATS)
         return true;
-    if (!keep_busiest_gpu(beats))
+    if (!keep_busiest_gpu(sample))
         return false;
-    struct search search = {beats->list.items, beats->list.count,
-                            .gaps = calloc(beats->list.count + 1, sizeof(float))};
+    struct search search = {sample->list.items, sample->list.count,
+                            .gaps = calloc(sample->list.count + 1, sizeof(float))};
     struct rounds rounds = {0};
     if (!search.gaps)
         return false;

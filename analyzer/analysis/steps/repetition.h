@@ -1,27 +1,27 @@
-/* repetition: steps found from kernels alone, by the names that recur and the gaps between them. */
+/* Steps found from kernels alone, by the names that recur and the gaps between them. */
 #ifndef RTL_ANALYSIS_STEPS_REPETITION_H
 #define RTL_ANALYSIS_STEPS_REPETITION_H
 
 #include "model/trace.h"
 
-struct rtl_beat {
+struct rtl_sampled_kernel {
     int64_t start_ns, end_ns;
     rtl_str name;
     uint32_t kernels; /* more than one in a batch */
     uint32_t gpu, op; /* `op` is the caller's */
 };
 
-static inline struct rtl_beat rtl_beat_of(const struct rtl_trace *trace, const struct rtl_op *op,
-                                          uint32_t index)
+static inline struct rtl_sampled_kernel
+rtl_sampled_kernel_of(const struct rtl_trace *trace, const struct rtl_op *op, uint32_t index)
 {
-    return (struct rtl_beat){
+    return (struct rtl_sampled_kernel){
         op->start_ns,          op->end_ns, op->name, (uint32_t)rtl_kernels_named(trace, op->name),
         rtl_op_gpu(trace, op), index};
 }
 
 /* Zeroed at first. The caller frees the list's items. */
-struct rtl_beats {
-    RTL_ARRAY(struct rtl_beat) list;
+struct rtl_kernel_sample {
+    RTL_ARRAY(struct rtl_sampled_kernel) list;
     bool is_partial;
 };
 
@@ -31,13 +31,13 @@ struct rtl_cuts {
 };
 
 /* Adds a kernel, unless there are enough to go by. False when out of memory. */
-bool rtl_beats_sample(struct rtl_beats *beats, const struct rtl_trace *trace,
-                      const struct rtl_op *op);
+bool rtl_kernel_sample_add(struct rtl_kernel_sample *sample, const struct rtl_trace *trace,
+                           const struct rtl_op *op);
 
 /*
- * Leaves the busiest GPU's beats, by start, and lists where each step starts among them and then
+ * Leaves the busiest GPU's kernels, by start, and lists where each step starts among them and then
  * where the last one ends; nothing if they do not repeat. False when out of memory.
  */
-bool rtl_find_repetition(struct rtl_beats *beats, struct rtl_cuts *cuts);
+bool rtl_find_repetition(struct rtl_kernel_sample *sample, struct rtl_cuts *cuts);
 
 #endif

@@ -1,3 +1,4 @@
+/* The steps in which a server runs near its peak of concurrent requests. */
 #include "analysis/steps/steady.h"
 
 #include <math.h>

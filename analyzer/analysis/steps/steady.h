@@ -1,4 +1,4 @@
-/* steady: the steps in which a server runs near its peak of concurrent requests. */
+/* The steps in which a server runs near its peak of concurrent requests. */
 #ifndef RTL_ANALYSIS_STEPS_STEADY_H
 #define RTL_ANALYSIS_STEPS_STEADY_H
 

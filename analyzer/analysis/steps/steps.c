@@ -1,9 +1,10 @@
+/* The rounds of a training or serving loop, and the events that belong to each. */
 #include "analysis/steps/steps.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/spread.h"
+#include "analysis/statistics.h"
 #include "analysis/steps/markers.h"
 #include "base/sort.h"
 #include "base/span.h"
@@ -61,15 +62,16 @@ static bool add_marked(const struct rtl_trace *trace, const struct rtl_marks *ma
     return true;
 }
 
-static bool add_repeated(struct rtl_beats *beats, struct rtl_cuts *cuts, struct rtl_steps *steps)
+static bool add_repeated(struct rtl_kernel_sample *sample, struct rtl_cuts *cuts,
+                         struct rtl_steps *steps)
 {
-    if (!rtl_find_repetition(beats, cuts))
+    if (!rtl_find_repetition(sample, cuts))
         return false;
     steps->source = "repeating kernels";
     steps->by_repetition = true;
     for (size_t i = 0; i + 1 < cuts->count; i++) {
-        const struct rtl_beat *next = &beats->list.items[cuts->items[i + 1]];
-        const struct rtl_step step = {.start_ns = beats->list.items[cuts->items[i]].start_ns,
+        const struct rtl_sampled_kernel *next = &sample->list.items[cuts->items[i + 1]];
+        const struct rtl_step step = {.start_ns = sample->list.items[cuts->items[i]].start_ns,
                                       .end_ns =
                                           i + 2 < cuts->count ? next->start_ns : next[-1].end_ns};
         if (!RTL_PUSH(&steps->list, step))
@@ -94,7 +96,7 @@ static void take_in_callers(const struct rtl_trace *trace, struct rtl_steps *ste
 }
 
 /* From the GPU's times to those of the launches, if they are all on record and in order. */
-static bool move_to_launches(const struct rtl_trace *trace, const struct rtl_beats *beats,
+static bool move_to_launches(const struct rtl_trace *trace, const struct rtl_kernel_sample *sample,
                              const struct rtl_cuts *cuts, struct rtl_steps *steps)
 {
     size_t count = steps->list.count;
@@ -106,7 +108,7 @@ static bool move_to_launches(const struct rtl_trace *trace, const struct rtl_bea
         first[i] = RTL_TIME_LIMIT;
         quiet_from[i + 1] = -RTL_TIME_LIMIT;
         for (size_t at = cuts->items[i]; at < cuts->items[i + 1]; at++) {
-            const struct rtl_op *op = &trace->ops.items[beats->list.items[at].op];
+            const struct rtl_op *op = &trace->ops.items[sample->list.items[at].op];
             steps->by_launch &= (op->flags & RTL_OP_HAS_LAUNCH) && op->launch_ns > quiet_from[i];
             first[i] = RTL_MIN(first[i], op->launch_ns);
             quiet_from[i + 1] = RTL_MAX(quiet_from[i + 1], op->launch_ns);
@@ -124,16 +126,17 @@ static bool move_to_launches(const struct rtl_trace *trace, const struct rtl_bea
 
 static bool find_by_kernels(const struct rtl_trace *trace, struct rtl_steps *steps)
 {
-    struct rtl_beats beats = {0};
+    struct rtl_kernel_sample sample = {0};
     struct rtl_cuts cuts = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < trace->ops.count; i++) {
         const struct rtl_op *op = &trace->ops.items[i];
-        ok = op->kind != RTL_OP_KERNEL || RTL_PUSH(&beats.list, rtl_beat_of(trace, op, i));
+        ok = op->kind != RTL_OP_KERNEL ||
+             RTL_PUSH(&sample.list, rtl_sampled_kernel_of(trace, op, i));
     }
-    ok = ok && add_repeated(&beats, &cuts, steps) &&
-         (!steps->list.count || move_to_launches(trace, &beats, &cuts, steps));
-    free(beats.list.items);
+    ok = ok && add_repeated(&sample, &cuts, steps) &&
+         (!steps->list.count || move_to_launches(trace, &sample, &cuts, steps));
+    free(sample.list.items);
     free(cuts.items);
     return ok;
 }
@@ -301,7 +304,7 @@ static bool describe_lengths(const struct rtl_steps *steps, struct rtl_step_time
     if (lengths && count) {
         times->count = count;
         times->source = steps->source;
-        times->median_ns = rtl_spread_of(lengths, count).median;
+        times->median_ns = rtl_statistics_of(lengths, count).median;
         times->p99_ns = rtl_nth_least(lengths, count, (99 * count + 99) / 100 - 1);
     }
     bool ok = lengths != NULL;
@@ -309,8 +312,8 @@ static bool describe_lengths(const struct rtl_steps *steps, struct rtl_step_time
     return ok;
 }
 
-bool rtl_time_steps(struct rtl_trace *trace, struct rtl_beats *beats, struct rtl_step_times *times,
-                    struct rtl_error *err)
+bool rtl_time_steps(struct rtl_trace *trace, struct rtl_kernel_sample *sample,
+                    struct rtl_step_times *times, struct rtl_error *err)
 {
     enum { MOST_STREAMED = 1 << 17 };
     struct sampling sampling = {.slices_left = trace->source ? MOST_STREAMED : SIZE_MAX};
@@ -320,10 +323,10 @@ bool rtl_time_steps(struct rtl_trace *trace, struct rtl_beats *beats, struct rtl
     bool ok = (rtl_trace_scan(trace, &visitor, err) || !sampling.slices_left) &&
               ((rtl_marks_keep_steps(trace, &sampling.marks, &steps.source) &&
                 (sampling.marks.count ? add_marked(trace, &sampling.marks, &steps)
-                                      : add_repeated(beats, &cuts, &steps)) &&
+                                      : add_repeated(sample, &cuts, &steps)) &&
                 describe_lengths(&steps, times)) ||
                rtl_fail_memory(err));
-    times->is_partial = sampling.marks.count ? !sampling.slices_left : beats->is_partial;
+    times->is_partial = sampling.marks.count ? !sampling.slices_left : sample->is_partial;
     free(sampling.marks.items);
     free(steps.list.items);
     free(cuts.items);

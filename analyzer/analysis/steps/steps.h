@@ -1,4 +1,4 @@
-/* steps: the rounds of a training or serving loop, and the events that belong to each. */
+/* The rounds of a training or serving loop, and the events that belong to each. */
 #ifndef RTL_ANALYSIS_STEPS_STEPS_H
 #define RTL_ANALYSIS_STEPS_STEPS_H
 
@@ -45,8 +45,8 @@ struct rtl_step_times {
     bool is_partial; /* only the start of a long trace was looked at */
 };
 
-/* Without loading the trace. `beats` are from rtl_beats_sample. */
-bool rtl_time_steps(struct rtl_trace *trace, struct rtl_beats *beats, struct rtl_step_times *times,
-                    struct rtl_error *err);
+/* Without loading the trace. `sample` are from rtl_kernel_sample_add. */
+bool rtl_time_steps(struct rtl_trace *trace, struct rtl_kernel_sample *sample,
+                    struct rtl_step_times *times, struct rtl_error *err);
 
 #endif

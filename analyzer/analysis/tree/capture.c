@@ -1,3 +1,4 @@
+/* Giving a replayed graph's kernels the operators that ran when it was captured. */
 #include "analysis/tree/capture.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* capture: giving a replayed graph's kernels the operators that ran when it was captured. */
+/* Giving a replayed graph's kernels the operators that ran when it was captured. */
 #ifndef RTL_ANALYSIS_TREE_CAPTURE_H
 #define RTL_ANALYSIS_TREE_CAPTURE_H
 

@@ -1,3 +1,7 @@
+/*
+ * Operators that serving frameworks do not record, made up from the kernels and Python frames that
+ * give them away, so that those get a model of their own.
+ */
 #include "analysis/tree/pseudo.h"
 
 #include "analysis/operators/call.h"

@@ -1,5 +1,5 @@
 /*
- * pseudo: operators that serving frameworks do not record, made up from the kernels and Python
+ * Operators that serving frameworks do not record, made up from the kernels and Python
  * frames that give them away, so that those get a model of their own.
  */
 #ifndef RTL_ANALYSIS_TREE_PSEUDO_H

@@ -1,5 +1,5 @@
 /*
- * tree: who called what, from Python frames through operators and runtime calls to GPU work.
+ * Who called what, from Python frames through operators and runtime calls to GPU work.
  * Single-threaded. It borrows a trace, which it loads, and must not outlive it.
  *
  * Ids are stable. Nothing here recurses, so any depth will do. To visit all that is below `top`:

@@ -1,4 +1,4 @@
-/* hlo: looking instructions up in a trace's XLA programs. Damaged ones read as having none. */
+/* Looking instructions up in a trace's XLA programs. Damaged ones read as having none. */
 #ifndef RTL_ANALYSIS_XLA_HLO_H
 #define RTL_ANALYSIS_XLA_HLO_H
 
@@ -42,6 +42,7 @@ const struct rtl_hlo_instruction *rtl_hlo_find(struct rtl_hlo *hlo, const char *
                                                int64_t program_id, const char *name);
 void rtl_hlo_free(struct rtl_hlo *hlo);
 
+/* The product of its sizes. */
 double rtl_hlo_elements(const struct rtl_hlo_shape *shape);
 
 #endif

@@ -1,3 +1,4 @@
+/* A JAX profile's kernels, each with the XLA instruction that it carries out. */
 #include "analysis/xla/kernels.h"
 
 #include <stdio.h>

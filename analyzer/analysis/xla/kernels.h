@@ -1,4 +1,4 @@
-/* kernels: a JAX profile's kernels, each with the XLA instruction that it carries out. */
+/* A JAX profile's kernels, each with the XLA instruction that it carries out. */
 #ifndef RTL_ANALYSIS_XLA_KERNELS_H
 #define RTL_ANALYSIS_XLA_KERNELS_H
 

@@ -1,3 +1,4 @@
+/* The FLOPs and bytes of XLA's GEMMs, convolutions and attention. */
 #include "analysis/xla/work.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* work: the FLOPs and bytes of XLA's GEMMs, convolutions and attention. */
+/* The FLOPs and bytes of XLA's GEMMs, convolutions and attention. */
 #ifndef RTL_ANALYSIS_XLA_WORK_H
 #define RTL_ANALYSIS_XLA_WORK_H
 

@@ -1,3 +1,4 @@
+/* The parts of the Chrome JSON exporter. */
 #include "export/chrome/chrome.h"
 #include "export/chrome/openings.h"
 #include "export/values.h"

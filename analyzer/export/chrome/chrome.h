@@ -1,10 +1,10 @@
-/* chrome: the parts of the Chrome JSON exporter. It uses PyTorch's words, which tools expect. */
+/* The parts of the Chrome JSON exporter. It uses PyTorch's words, which tools expect. */
 #ifndef RTL_EXPORT_CHROME_CHROME_H
 #define RTL_EXPORT_CHROME_CHROME_H
 
 #include "base/span.h"
 #include "export/counters.h"
-#include "export/timeline.h"
+#include "export/layout.h"
 #include "io/output.h"
 #include "model/waits.h"
 

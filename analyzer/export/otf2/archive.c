@@ -1,7 +1,7 @@
 /* The events: each lane of the timeline is a location, and each slice a visit to a region. */
 #include "export/otf2/archive.h"
 
-#include "export/timeline.h"
+#include "export/layout.h"
 #include "model/scan.h"
 
 #include <inttypes.h>

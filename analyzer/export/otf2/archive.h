@@ -1,4 +1,4 @@
-/* archive: a trace as an OTF2 archive, through libotf2. */
+/* A trace as an OTF2 archive, through libotf2. */
 #ifndef RTL_EXPORT_OTF2_ARCHIVE_H
 #define RTL_EXPORT_OTF2_ARCHIVE_H
 
@@ -73,6 +73,7 @@ static inline bool otf2_got(struct otf2 *otf2, const void *handle)
 bool otf2_write_archive(struct rtl_trace *trace, const char *folder, const char *name,
                         const struct rtl_export_options *options, struct rtl_error *err);
 
+/* After the last event. A failure is noted in `otf2`. */
 void otf2_write_definitions(struct otf2 *otf2);
 
 #endif

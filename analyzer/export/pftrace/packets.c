@@ -1,3 +1,4 @@
+/* Perfetto's TracePackets, built field by field and written in compressed batches. */
 #include "export/pftrace/packets.h"
 
 #ifdef RTL_HAVE_ISAL

@@ -1,4 +1,4 @@
-/* packets: Perfetto's TracePackets, built field by field and written in compressed batches. */
+/* Perfetto's TracePackets, built field by field and written in compressed batches. */
 #ifndef RTL_EXPORT_PFTRACE_PACKETS_H
 #define RTL_EXPORT_PFTRACE_PACKETS_H
 
@@ -49,6 +49,7 @@ static inline size_t pf_begin(struct pf_bytes *to, uint32_t field)
     return to->count;
 }
 
+/* Closes the nested message that began at `begun`, by writing its length. */
 void pf_end(struct pf_bytes *to, size_t begun);
 void pf_append(struct pf_bytes *to, const void *bytes, size_t size);
 void pf_text(struct pf_bytes *to, uint32_t field, const char *text);

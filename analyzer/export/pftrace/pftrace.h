@@ -1,13 +1,13 @@
 /*
- * pftrace: the parts of the exporter of Perfetto's own format. All packets are on one sequence, so
+ * The parts of the exporter of Perfetto's own format. All packets are on one sequence, so
  * each name is written once. A lack of memory is noted in the trace.
  */
 #ifndef RTL_EXPORT_PFTRACE_PFTRACE_H
 #define RTL_EXPORT_PFTRACE_PFTRACE_H
 
 #include "export/counters.h"
+#include "export/layout.h"
 #include "export/pftrace/packets.h"
-#include "export/timeline.h"
 #include "export/values.h"
 #include "model/waits.h"
 

@@ -84,7 +84,7 @@ char *rocpd_agent_extdata(const struct v3_agent *agent, const char *architecture
         {"logical_node_id", agent->number},
         {"logical_node_type_id", agent->index_in_type},
         {"gpu_index", agent->is_gpu ? agent->index_in_type : -1},
-        {"cu_count", agent->facts->compute_units},
+        {"cu_count", agent->attrs->compute_units},
         {"gfx_target_version", target_version(architecture)},
         {"domain", address.domain},
         {"location_id", address.location},

@@ -136,10 +136,10 @@ static void write_agent(void *context, const struct v3_agent *agent)
 {
     const struct agent_rows *rows = context;
     struct rocpd_export *rocpd = rows->rocpd;
-    const char *architecture = valid(rocpd, agent->facts->architecture),
-               *product = valid(rocpd, agent->facts->product);
+    const char *architecture = valid(rocpd, agent->attrs->architecture),
+               *product = valid(rocpd, agent->attrs->product);
     char *extdata = rocpd_agent_extdata(agent, architecture, product,
-                                        rtl_trace_text(rocpd->trace, agent->facts->pci));
+                                        rtl_trace_text(rocpd->trace, agent->attrs->pci));
     rocpd->trace->out_of_memory |= !extdata;
     if (extdata)
         rocpd_store_add(&rocpd->store, ROCPD_AGENT,

@@ -214,12 +214,12 @@ static void put_agent(void *context, const struct v3_agent *agent)
     V3_CSV_NUMBERS(out, logical_number(csv, agent->number));
     put_word(out, ",", agent->is_gpu ? "GPU" : "CPU");
     put_zeros(out, BEFORE_COMPUTE_UNITS);
-    V3_CSV_NUMBERS(out, agent->facts->compute_units);
+    V3_CSV_NUMBERS(out, agent->attrs->compute_units);
     put_zeros(out, BEFORE_NAME);
     rtl_output_char(out, ',');
-    v3_csv_put_text(csv, out, agent->facts->architecture);
+    v3_csv_put_text(csv, out, agent->attrs->architecture);
     rtl_output_text(out, ",\"\",");
-    v3_csv_put_text(csv, out, agent->facts->product);
+    v3_csv_put_text(csv, out, agent->attrs->product);
     rtl_output_text(out, ",\"\"\n");
 }
 

@@ -46,9 +46,9 @@ static void put_agent(void *context, const struct v3_agent *agent)
     v3_json_number(json, ",\"logical_node_id\":", agent->number);
     v3_json_number(json, ",\"logical_node_type_id\":", agent->index_in_type);
     v3_json_number(json, ",\"gpu_index\":", agent->is_gpu ? agent->index_in_type : -1);
-    v3_json_number(json, ",\"cu_count\":", agent->facts->compute_units);
-    put_string(json, ",\"name\":", agent->facts->architecture);
-    put_string(json, ",\"product_name\":", agent->facts->product);
+    v3_json_number(json, ",\"cu_count\":", agent->attrs->compute_units);
+    put_string(json, ",\"name\":", agent->attrs->architecture);
+    put_string(json, ",\"product_name\":", agent->attrs->product);
     rtl_output_text(&json->out, ",\"vendor_name\":\"\",\"model_name\":\"\"}");
 }
 

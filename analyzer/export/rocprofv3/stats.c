@@ -1,3 +1,4 @@
+/* Durations by name, as rocprofv3's statistics and summaries give them. */
 #include "export/rocprofv3/stats.h"
 
 #include <stdlib.h>

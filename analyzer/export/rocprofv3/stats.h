@@ -1,4 +1,4 @@
-/* stats: durations by name, as rocprofv3's statistics and summaries give them. */
+/* Durations by name, as rocprofv3's statistics and summaries give them. */
 #ifndef RTL_EXPORT_ROCPROFV3_STATS_H
 #define RTL_EXPORT_ROCPROFV3_STATS_H
 
@@ -18,6 +18,7 @@ struct v3_stats {
     struct rtl_map places; /* a name to its index + 1 */
 };
 
+/* False when out of memory. */
 bool v3_stats_add(struct v3_stats *stats, rtl_str name, int64_t duration_ns);
 void v3_stats_free(struct v3_stats *stats);
 

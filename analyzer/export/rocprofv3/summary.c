@@ -1,3 +1,4 @@
+/* The tables of rocprofv3's --summary and its kin. */
 #include "export/rocprofv3/summary.h"
 
 #include "export/rocprofv3/stats.h"

@@ -1,4 +1,4 @@
-/* summary: the tables of rocprofv3's --summary and its kin. */
+/* The tables of rocprofv3's --summary and its kin. */
 #ifndef RTL_EXPORT_ROCPROFV3_SUMMARY_H
 #define RTL_EXPORT_ROCPROFV3_SUMMARY_H
 
@@ -17,6 +17,7 @@ struct v3_summary_request {
 /* Fails for one that is no regular expression. */
 bool v3_summary_check_group(const char *pattern, struct rtl_error *err);
 
+/* Scans the trace, and prints the tables asked for. It fails if the trace cannot be read on. */
 bool v3_summary_print(struct rtl_trace *trace, const struct v3_summary_request *request, FILE *file,
                       struct rtl_error *err);
 

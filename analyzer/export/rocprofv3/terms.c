@@ -1,3 +1,4 @@
+/* How rocprofv3 names and numbers things, in its JSON, its CSV files and rocpd alike. */
 #include "export/rocprofv3/terms.h"
 
 #include "base/span.h"

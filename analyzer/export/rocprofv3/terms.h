@@ -1,4 +1,4 @@
-/* terms: how rocprofv3 names and numbers things, in its JSON, its CSV files and rocpd alike. */
+/* How rocprofv3 names and numbers things, in its JSON, its CSV files and rocpd alike. */
 #ifndef RTL_EXPORT_ROCPROFV3_TERMS_H
 #define RTL_EXPORT_ROCPROFV3_TERMS_H
 
@@ -76,6 +76,7 @@ struct v3_numbers {
     uint64_t dispatches;
 };
 
+/* The numbering of a trace's agents and queues. It borrows the trace; free it. */
 struct v3_numbers v3_numbers_for(struct rtl_trace *trace);
 void v3_numbers_free(struct v3_numbers *numbers);
 
@@ -88,7 +89,7 @@ void v3_copy_agents(const struct v3_numbers *numbers, const struct rtl_op *op, i
 struct v3_agent {
     int64_t number, index_in_type;
     bool is_gpu;
-    const struct rtl_gpu *facts; /* empty for a CPU */
+    const struct rtl_gpu *attrs; /* empty for a CPU */
 };
 
 /*
@@ -120,6 +121,7 @@ static inline void v3_life_add(struct v3_life *life, int64_t start_ns, int64_t e
     life->known = true;
 }
 
+/* Widens `life` to the selected part of a process's own. */
 void v3_life_add_process(struct v3_life *life, const struct rtl_trace *trace, uint32_t process);
 
 /* Counts samples and flows as left out. */

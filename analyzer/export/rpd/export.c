@@ -1,3 +1,4 @@
+/* The parts of the exporter of a whole trace as a database. */
 #include "export/rpd/export.h"
 
 #include "export/database_file.h"

@@ -1,3 +1,4 @@
+/* Gathers rows of integers, and inserts many with one statement. */
 #include "export/rpd/inserter.h"
 
 #include <stdlib.h>

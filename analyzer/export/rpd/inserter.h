@@ -1,5 +1,5 @@
 /*
- * inserter: gathers rows of integers, and inserts many with one statement. SQLite reads them from
+ * Gathers rows of integers, and inserts many with one statement. SQLite reads them from
  * a virtual table, which costs less than binding each value.
  */
 #ifndef RTL_EXPORT_RPD_INSERTER_H

@@ -1,3 +1,4 @@
+/* Adds rows to a database in the layout of schema.sql. */
 #include "export/rpd/writer.h"
 
 #include "base/map.h"

@@ -1,5 +1,5 @@
 /*
- * writer: adds rows to a database in the layout of schema.sql. Single-threaded, and the file's
+ * Adds rows to a database in the layout of schema.sql. Single-threaded, and the file's
  * only user. After a failure all calls do nothing, until rtl_rpd_commit reports it.
  */
 #ifndef RTL_EXPORT_RPD_WRITER_H
@@ -62,6 +62,7 @@ void rtl_rpd_reread(struct rtl_rpd_writer *writer);
 /* The id of a text. Memory is bounded, so one that was last seen very long ago gets a new id. */
 int64_t rtl_rpd_text(struct rtl_rpd_writer *writer, const char *text, size_t size);
 
+/* A failure is kept in the writer, and reported by its commit. */
 void rtl_rpd_add_api(struct rtl_rpd_writer *writer, const struct rtl_rpd_api *row);
 void rtl_rpd_add_copy(struct rtl_rpd_writer *writer, const struct rtl_rpd_copy *row);
 /* For the plain layout. */

@@ -72,6 +72,7 @@ void rtl_chrome_read_args(struct chrome_reader *reader);
 /* A member of the outer object, other than the events. */
 void rtl_chrome_read_header(struct chrome_reader *reader, struct rtl_span key);
 
+/* Adds a parsed event to the timeline. One that is unusable is counted as a flaw. */
 bool rtl_chrome_add_event(struct chrome_reader *reader, struct chrome_event *event,
                           struct rtl_error *err);
 

@@ -1,3 +1,4 @@
+/* ROCm numbers CPUs and GPUs together. */
 #include "read/common/agents.h"
 
 enum { AGENT_LIMIT = 4096 };

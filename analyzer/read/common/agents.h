@@ -1,4 +1,4 @@
-/* agents: ROCm numbers CPUs and GPUs together. This turns such a number into one of the trace's
+/* ROCm numbers CPUs and GPUs together. This turns such a number into one of the trace's
  * GPUs, which is added on first use. A zeroed table is empty. */
 #ifndef RTL_READ_COMMON_AGENTS_H
 #define RTL_READ_COMMON_AGENTS_H

@@ -1,3 +1,4 @@
+/* Small things that several readers say about a trace. */
 #include "read/common/describe.h"
 
 #include <inttypes.h>

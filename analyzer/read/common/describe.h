@@ -1,4 +1,4 @@
-/* describe: small things that several readers say about a trace. */
+/* Small things that several readers say about a trace. */
 #ifndef RTL_READ_COMMON_DESCRIBE_H
 #define RTL_READ_COMMON_DESCRIBE_H
 

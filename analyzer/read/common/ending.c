@@ -1,3 +1,4 @@
+/* What the user is told when a file stops short. */
 #include "read/common/ending.h"
 
 bool rtl_report_cut_off(struct rtl_trace *trace, struct rtl_error *err)

@@ -1,4 +1,4 @@
-/* ending: what the user is told when a file stops short. */
+/* What the user is told when a file stops short. */
 #ifndef RTL_READ_COMMON_ENDING_H
 #define RTL_READ_COMMON_ENDING_H
 

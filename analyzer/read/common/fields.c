@@ -1,3 +1,4 @@
+/* Gives events their typed fields (model/fields.h), from each format's words for them. */
 #include "read/common/fields.h"
 
 #include "model/links.h"

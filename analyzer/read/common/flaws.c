@@ -1,3 +1,4 @@
+/* Those that several formats can have. */
 #include "read/common/flaws.h"
 
 const struct rtl_flaw rtl_flaw_nameless_kernel = {"nameless_kernel",

@@ -1,4 +1,4 @@
-/* flaws: those that several formats can have. */
+/* Those that several formats can have. */
 #ifndef RTL_READ_COMMON_FLAWS_H
 #define RTL_READ_COMMON_FLAWS_H
 

@@ -1,3 +1,7 @@
+/*
+ * Details that a file lists apart from their events, such as hardware counters, or the arguments of
+ * calls.
+ */
 #include "read/common/late_args.h"
 
 #include "text/number.h"

@@ -1,4 +1,4 @@
-/* late_args: details that a file lists apart from their events, such as hardware counters, or the
+/* Details that a file lists apart from their events, such as hardware counters, or the
  * arguments of calls. A zeroed list is empty. */
 #ifndef RTL_READ_COMMON_LATE_ARGS_H
 #define RTL_READ_COMMON_LATE_ARGS_H

@@ -1,7 +1,8 @@
+/* Completing ops from the calls that made them. */
 #include "read/common/launches.h"
 
 #include "model/links.h"
-#include "read/common/arg_facts.h"
+#include "read/common/arg_attrs.h"
 
 /* rtl's exports draw an op's submission as a call named "launch" that takes no time. */
 static bool is_submission(const struct rtl_slice *slice, rtl_str launch)
@@ -10,7 +11,7 @@ static bool is_submission(const struct rtl_slice *slice, rtl_str launch)
            slice->start_ns == slice->end_ns;
 }
 
-static void complete_op(struct rtl_trace *trace, struct rtl_fact_keys *keys, struct rtl_op *op,
+static void complete_op(struct rtl_trace *trace, struct rtl_attr_keys *keys, struct rtl_op *op,
                         const struct rtl_slice *call)
 {
     if (!op->thread || rtl_thread_pid(trace, op->thread) == RTL_UNKNOWN)
@@ -23,14 +24,14 @@ static void complete_op(struct rtl_trace *trace, struct rtl_fact_keys *keys, str
         (op->kind == RTL_OP_COPY || op->kind == RTL_OP_FILL) && !(op->flags & RTL_OP_HAS_BYTES);
     if (!lacks_shape && !lacks_bytes)
         return;
-    struct rtl_facts facts;
-    facts.known = 0;
+    struct rtl_attrs attrs;
+    attrs.known = 0;
     for (size_t i = 0; i < call->arg_count; i++)
-        rtl_facts_take_arg(&facts, keys, trace, &call->args[i]);
+        rtl_attrs_take_arg(&attrs, keys, trace, &call->args[i]);
     if (lacks_shape)
-        op->shape = rtl_facts_shape(&facts, trace, 0);
-    if (lacks_bytes && rtl_fact_or(&facts, RTL_FACT_BYTES, -1) >= 0) {
-        op->bytes = (uint64_t)facts.values[RTL_FACT_BYTES];
+        op->shape = rtl_attrs_shape(&attrs, trace, 0);
+    if (lacks_bytes && rtl_attr_or(&attrs, RTL_ATTR_BYTES, -1) >= 0) {
+        op->bytes = (uint64_t)attrs.values[RTL_ATTR_BYTES];
         op->flags |= RTL_OP_HAS_BYTES;
     }
 }
@@ -47,7 +48,7 @@ static void drop_submissions(struct rtl_trace *trace, rtl_str launch)
 bool rtl_complete_from_launches(struct rtl_trace *trace, struct rtl_error *err)
 {
     uint32_t *calls;
-    struct rtl_fact_keys keys = {0};
+    struct rtl_attr_keys keys = {0};
     bool ok = rtl_find_launchers(trace, RTL_NUMBERED_CALL, &calls, err);
     rtl_str launch = rtl_strtab_find(&trace->strings, "launch", strlen("launch"));
     bool has_submissions = false;
@@ -64,6 +65,6 @@ bool rtl_complete_from_launches(struct rtl_trace *trace, struct rtl_error *err)
     if (has_submissions)
         drop_submissions(trace, launch);
     free(calls);
-    rtl_fact_keys_free(&keys);
+    rtl_attr_keys_free(&keys);
     return ok;
 }

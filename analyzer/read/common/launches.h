@@ -1,4 +1,4 @@
-/* launches: completing ops from the calls that made them. */
+/* Completing ops from the calls that made them. */
 #ifndef RTL_READ_COMMON_LAUNCHES_H
 #define RTL_READ_COMMON_LAUNCHES_H
 

@@ -1,3 +1,7 @@
+/*
+ * The messages of torch.autograd.profiler.emit_nvtx, such as "aten::mm, seq = 3, op_id = 12, sizes
+ * = [[2, 3], [3, 4]], input_op_ids = [(1,0), (2,0)]".
+ */
 #include "read/common/range_text.h"
 
 #include "text/number.h"

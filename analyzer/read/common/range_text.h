@@ -1,5 +1,5 @@
 /*
- * range_text: the messages of torch.autograd.profiler.emit_nvtx, such as
+ * The messages of torch.autograd.profiler.emit_nvtx, such as
  * "aten::mm, seq = 3, op_id = 12, sizes = [[2, 3], [3, 4]], input_op_ids = [(1,0), (2,0)]".
  */
 #ifndef RTL_READ_COMMON_RANGE_TEXT_H
@@ -14,6 +14,7 @@ struct rtl_range_text {
     int64_t sequence;      /* or RTL_UNKNOWN */
 };
 
+/* The parts borrow `message`. One of any other form is all name. */
 struct rtl_range_text rtl_parse_range_text(struct rtl_span message);
 
 #endif

@@ -1,34 +1,35 @@
+/* A database's table as attributes. */
 #include "read/common/rows.h"
 
 enum { COLUMN_LIMIT = 32 };
 
 struct scan {
-    const struct rtl_fact_column *columns;
-    rtl_facts_visitor *visit;
+    const struct rtl_attr_column *columns;
+    rtl_attrs_visitor *visit;
     void *context;
 };
 
 static bool visit_row(void *context, sqlite3_stmt *row, struct rtl_error *err)
 {
     const struct scan *scan = context;
-    struct rtl_facts facts;
-    facts.known = 0;
+    struct rtl_attrs attrs;
+    attrs.known = 0;
     for (int i = 0; scan->columns[i].name; i++) {
-        enum rtl_fact fact = scan->columns[i].fact;
-        if (fact == RTL_FACT_NONE)
+        enum rtl_attr attr = scan->columns[i].attr;
+        if (attr == RTL_ATTR_NONE)
             continue;
         sqlite3_value *value = sqlite3_column_value(row, i);
         int type = sqlite3_value_type(value);
         if (type == SQLITE_TEXT)
-            rtl_facts_parse(&facts, fact, rtl_row_text(row, i));
+            rtl_attrs_parse(&attrs, attr, rtl_row_text(row, i));
         else if (type != SQLITE_NULL)
-            rtl_facts_set(&facts, fact, sqlite3_value_int64(value));
+            rtl_attrs_set(&attrs, attr, sqlite3_value_int64(value));
     }
-    return scan->visit(scan->context, row, &facts, err);
+    return scan->visit(scan->context, row, &attrs, err);
 }
 
-bool rtl_scan_facts(const struct rtl_database *database, const char *table,
-                    const struct rtl_fact_column *columns, rtl_facts_visitor *visit, void *context,
+bool rtl_scan_attrs(const struct rtl_database *database, const char *table,
+                    const struct rtl_attr_column *columns, rtl_attrs_visitor *visit, void *context,
                     struct rtl_error *err)
 {
     const char *names[COLUMN_LIMIT + 1] = {0};

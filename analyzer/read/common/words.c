@@ -1,3 +1,4 @@
+/* What the names that profilers give to copies, calls and categories mean. */
 #include "read/common/words.h"
 
 #include "text/letters.h"

@@ -1,4 +1,4 @@
-/* words: what the names that profilers give to copies, calls and categories mean. */
+/* What the names that profilers give to copies, calls and categories mean. */
 #ifndef RTL_READ_COMMON_WORDS_H
 #define RTL_READ_COMMON_WORDS_H
 

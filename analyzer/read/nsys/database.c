@@ -19,26 +19,26 @@ static const struct {
     {"ThreadNames", NSYS_THREAD_NAME},
 };
 
-static const struct rtl_fact_column host_columns[] = {
+static const struct rtl_attr_column host_columns[] = {
     [GLOBAL_ID] = {.name = "globalTid"},
     [NAME_ID] = {.name = "nameId|textId"},
     [TEXT] = {.name = "text"},
     [TYPE] = {.name = "eventType"},
-    {"start", RTL_FACT_START},
-    {"end", RTL_FACT_END},
-    {"correlationId", RTL_FACT_CORRELATION},
+    {"start", RTL_ATTR_START},
+    {"end", RTL_ATTR_END},
+    {"correlationId", RTL_ATTR_CORRELATION},
     {0},
 };
 
-static const struct rtl_fact_column gpu_columns[] = {
+static const struct rtl_attr_column gpu_columns[] = {
     [GLOBAL_ID] = {.name = "globalPid"},
     [NAME_ID] = {.name = "demangledName|mangledName|shortName"},
     [TEXT] = {.name = "text"},
     [TYPE] = {.name = "copyKind"},
-    {"start", RTL_FACT_START},
-    {"end", RTL_FACT_END},
-    {"bytes", RTL_FACT_BYTES},
-    NSYS_GPU_FACTS,
+    {"start", RTL_ATTR_START},
+    {"end", RTL_ATTR_END},
+    {"bytes", RTL_ATTR_BYTES},
+    NSYS_GPU_ATTRS,
     {0},
 };
 
@@ -47,13 +47,13 @@ struct table_scan {
     enum nsys_kind kind;
 };
 
-static bool read_record(void *context, sqlite3_stmt *row, struct rtl_facts *facts,
+static bool read_record(void *context, sqlite3_stmt *row, struct rtl_attrs *attrs,
                         struct rtl_error *err)
 {
     struct table_scan *scan = context;
     struct nsys_record record = {
         .kind = scan->kind,
-        .facts = *facts,
+        .attrs = *attrs,
         .global_id = rtl_row_integer_or(row, GLOBAL_ID, RTL_UNKNOWN),
         .name_id = rtl_row_integer_or(row, NAME_ID, RTL_UNKNOWN),
         .name = rtl_row_string(scan->reader.trace, row, TEXT),
@@ -104,7 +104,7 @@ static bool read_database(struct rtl_database **database, struct rtl_trace *trac
         rtl_database_scan(*database, "StringIds", string_columns, read_string, &scan.reader, err);
     for (size_t i = 0; ok && i < RTL_COUNT(tables); i++) {
         scan.kind = tables[i].kind;
-        ok = rtl_scan_facts(*database, tables[i].name,
+        ok = rtl_scan_attrs(*database, tables[i].name,
                             scan.kind <= NSYS_GRAPH ? gpu_columns : host_columns, read_record,
                             &scan, err);
     }

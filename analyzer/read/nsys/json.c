@@ -8,10 +8,10 @@ enum { CLASS_RUNTIME = 0, CLASS_DRIVER = 1 };
 
 static const struct {
     const char *key;
-    enum rtl_fact fact;
-} fact_keys[] = {
-    {"startNs", RTL_FACT_START},    {"endNs", RTL_FACT_END},       {"Timestamp", RTL_FACT_START},
-    {"EndTimestamp", RTL_FACT_END}, {"sizebytes", RTL_FACT_BYTES}, NSYS_GPU_FACTS,
+    enum rtl_attr attr;
+} attr_keys[] = {
+    {"startNs", RTL_ATTR_START},    {"endNs", RTL_ATTR_END},       {"Timestamp", RTL_ATTR_START},
+    {"EndTimestamp", RTL_ATTR_END}, {"sizebytes", RTL_ATTR_BYTES}, NSYS_GPU_ATTRS,
 };
 
 /* The members that hold an event, or its details, and what they make it. */
@@ -48,9 +48,9 @@ static bool read_known_table(struct nsys_reader *reader, struct rtl_json *json, 
                              struct rtl_span key, int depth)
 {
     enum { DEPTH_LIMIT = 2 };
-    for (size_t i = 0; depth > 0 && i < RTL_COUNT(fact_keys); i++) {
-        if (rtl_span_is_any_case(key, fact_keys[i].key)) {
-            rtl_facts_set(&line->record.facts, fact_keys[i].fact,
+    for (size_t i = 0; depth > 0 && i < RTL_COUNT(attr_keys); i++) {
+        if (rtl_span_is_any_case(key, attr_keys[i].key)) {
+            rtl_attrs_set(&line->record.attrs, attr_keys[i].attr,
                           rtl_json_integer(json, RTL_UNKNOWN));
             return true;
         }
@@ -110,7 +110,7 @@ static bool take_line(struct nsys_reader *reader, struct line *line, struct rtl_
     if (record->kind == NSYS_CALL && line->event_class != CLASS_RUNTIME &&
         line->event_class != CLASS_DRIVER)
         record->kind =
-            record->name_id != RTL_UNKNOWN && rtl_fact_or(&record->facts, RTL_FACT_END, 0)
+            record->name_id != RTL_UNKNOWN && rtl_attr_or(&record->attrs, RTL_ATTR_END, 0)
                 ? NSYS_SYSTEM_CALL
                 : NSYS_NOTHING;
     return rtl_nsys_add_record(reader, record, err);

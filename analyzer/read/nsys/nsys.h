@@ -2,18 +2,18 @@
 #ifndef RTL_READ_NSYS_NSYS_H
 #define RTL_READ_NSYS_NSYS_H
 
-#include "read/common/facts.h"
+#include "read/common/attrs.h"
 
-/* Rows of {name, fact} for what both exports call by the same name. */
-#define NSYS_GPU_FACTS                                                                             \
-    {"correlationId", RTL_FACT_CORRELATION}, {"deviceId", RTL_FACT_DEVICE},                        \
-        {"streamId", RTL_FACT_STREAM}, {"srcDeviceId", RTL_FACT_FROM_DEVICE},                      \
-        {"dstDeviceId", RTL_FACT_TO_DEVICE}, {"gridX", RTL_FACT_GRID}, {"gridY", RTL_FACT_GRID_Y}, \
-        {"gridZ", RTL_FACT_GRID_Z}, {"blockX", RTL_FACT_BLOCK}, {"blockY", RTL_FACT_BLOCK_Y},      \
-        {"blockZ", RTL_FACT_BLOCK_Z}, {"staticSharedMemory", RTL_FACT_LDS},                        \
-        {"dynamicSharedMemory", RTL_FACT_DYNAMIC_LDS}, {"localMemoryPerThread", RTL_FACT_SCRATCH}, \
+/* Rows of {name, attribute} for what both exports call by the same name. */
+#define NSYS_GPU_ATTRS                                                                             \
+    {"correlationId", RTL_ATTR_CORRELATION}, {"deviceId", RTL_ATTR_DEVICE},                        \
+        {"streamId", RTL_ATTR_STREAM}, {"srcDeviceId", RTL_ATTR_FROM_DEVICE},                      \
+        {"dstDeviceId", RTL_ATTR_TO_DEVICE}, {"gridX", RTL_ATTR_GRID}, {"gridY", RTL_ATTR_GRID_Y}, \
+        {"gridZ", RTL_ATTR_GRID_Z}, {"blockX", RTL_ATTR_BLOCK}, {"blockY", RTL_ATTR_BLOCK_Y},      \
+        {"blockZ", RTL_ATTR_BLOCK_Z}, {"staticSharedMemory", RTL_ATTR_LDS},                        \
+        {"dynamicSharedMemory", RTL_ATTR_DYNAMIC_LDS}, {"localMemoryPerThread", RTL_ATTR_SCRATCH}, \
     {                                                                                              \
-        "registersPerThread", RTL_FACT_VGPR                                                        \
+        "registersPerThread", RTL_ATTR_VGPR                                                        \
     }
 
 enum nsys_kind {
@@ -30,7 +30,7 @@ enum nsys_kind {
 
 struct nsys_record {
     enum nsys_kind kind;
-    struct rtl_facts facts;
+    struct rtl_attrs attrs;
     int64_t global_id; /* of its process or thread; or RTL_UNKNOWN */
     int64_t name_id;   /* in the table of strings; or RTL_UNKNOWN */
     rtl_str name;      /* where the record has the text itself */
@@ -53,6 +53,7 @@ struct nsys_reader {
     struct rtl_map thread_names; /* pid and tid to a string's id */
 };
 
+/* Strings and records may come in any order; rtl_nsys_finish then gives events their names. */
 bool rtl_nsys_add_string(struct nsys_reader *reader, int64_t id, struct rtl_span text,
                          struct rtl_error *err);
 bool rtl_nsys_add_record(struct nsys_reader *reader, struct nsys_record *record,

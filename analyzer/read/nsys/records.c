@@ -1,3 +1,4 @@
+/* Turns Nsight Systems' records into events. */
 #include "read/common/flaws.h"
 #include "read/common/launches.h"
 #include "read/nsys/nsys.h"
@@ -61,8 +62,8 @@ static bool add_op(struct nsys_reader *reader, struct nsys_record *record, struc
                               "--cuda-graph-trace=node to have them");
     struct rtl_op op = {.kind = kinds[record->kind], .spelling = record->name};
     size_t index = trace->ops.count;
-    rtl_facts_default(&record->facts, RTL_FACT_DEVICE, 0);
-    rtl_facts_fill_op(&record->facts, NULL, trace, &op);
+    rtl_attrs_default(&record->attrs, RTL_ATTR_DEVICE, 0);
+    rtl_attrs_fill_op(&record->attrs, NULL, trace, &op);
     return rtl_trace_add_op(trace, &op, err) &&
            (trace->ops.count == index || want_name(reader, record, index, err));
 }
@@ -70,7 +71,7 @@ static bool add_op(struct nsys_reader *reader, struct nsys_record *record, struc
 static bool add_slice(struct nsys_reader *reader, struct nsys_record *record, struct rtl_error *err)
 {
     struct rtl_trace *trace = reader->trace;
-    struct rtl_facts *facts = &record->facts;
+    struct rtl_attrs *attrs = &record->attrs;
     bool is_call = record->kind == NSYS_CALL, is_marker = record->kind == NSYS_NVTX;
     struct rtl_slice slice = {.name = record->name,
                               .category = rtl_trace_string(trace, is_call     ? "cuda_runtime"
@@ -81,15 +82,15 @@ static bool add_slice(struct nsys_reader *reader, struct nsys_record *record, st
         if (record->type != NVTX_MARK && record->type != NVTX_PUSH_POP &&
             record->type != NVTX_START_END)
             return true;
-        bool is_open = record->type != NVTX_MARK && !rtl_facts_have(facts, RTL_FACT_END);
+        bool is_open = record->type != NVTX_MARK && !rtl_attrs_have(attrs, RTL_ATTR_END);
         slice.flags = (record->type == NVTX_START_END ? RTL_SLICE_ASYNC : 0) |
                       (is_open ? RTL_SLICE_UNCLOSED : 0);
-        rtl_facts_default(facts, RTL_FACT_END, rtl_fact_or(facts, RTL_FACT_START, RTL_UNKNOWN));
+        rtl_attrs_default(attrs, RTL_ATTR_END, rtl_attr_or(attrs, RTL_ATTR_START, RTL_UNKNOWN));
     }
     if (record->global_id != RTL_UNKNOWN)
-        rtl_facts_set(facts, RTL_FACT_TID, tid_of(record->global_id));
+        rtl_attrs_set(attrs, RTL_ATTR_TID, tid_of(record->global_id));
     size_t index = trace->slices.count;
-    rtl_facts_fill_slice(facts,
+    rtl_attrs_fill_slice(attrs,
                          is_call     ? RTL_ROLE_CALL
                          : is_marker ? RTL_ROLE_MARKER
                                      : RTL_ROLE_NONE,
@@ -101,7 +102,7 @@ static bool add_slice(struct nsys_reader *reader, struct nsys_record *record, st
 bool rtl_nsys_add_record(struct nsys_reader *reader, struct nsys_record *record,
                          struct rtl_error *err)
 {
-    struct rtl_facts *facts = &record->facts;
+    struct rtl_attrs *attrs = &record->attrs;
     int64_t pid = record->global_id == RTL_UNKNOWN ? RTL_UNKNOWN : rtl_nsys_pid(record->global_id);
     if (record->kind == NSYS_NOTHING)
         return true;
@@ -112,10 +113,10 @@ bool rtl_nsys_add_record(struct nsys_reader *reader, struct nsys_record *record,
                rtl_fail_memory(err);
     /* Each process counts its correlations from 1. */
     uint32_t process = rtl_trace_process(reader->trace, pid);
-    uint64_t correlation = (uint64_t)rtl_fact_or(facts, RTL_FACT_CORRELATION, 0);
-    rtl_facts_set(facts, RTL_FACT_CORRELATION,
+    uint64_t correlation = (uint64_t)rtl_attr_or(attrs, RTL_ATTR_CORRELATION, 0);
+    rtl_attrs_set(attrs, RTL_ATTR_CORRELATION,
                   (int64_t)rtl_correlation_in(process ? process - 1 : 0, correlation));
-    rtl_facts_set(facts, RTL_FACT_PID, pid);
+    rtl_attrs_set(attrs, RTL_ATTR_PID, pid);
     return record->kind <= NSYS_GRAPH ? add_op(reader, record, err)
                                       : add_slice(reader, record, err);
 }

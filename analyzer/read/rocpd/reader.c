@@ -1,3 +1,4 @@
+/* Recognises a rocpd database, and reads each process's tables. */
 #include "read/reader.h"
 #include "read/common/launches.h"
 #include "read/rocpd/rocpd.h"
@@ -14,7 +15,7 @@ struct table_scan {
     rtl_str guid;
 };
 
-static bool visit_row(void *context, sqlite3_stmt *row, struct rtl_facts *facts,
+static bool visit_row(void *context, sqlite3_stmt *row, struct rtl_attrs *attrs,
                       struct rtl_error *err)
 {
     struct table_scan *scan = context;
@@ -24,7 +25,7 @@ static bool visit_row(void *context, sqlite3_stmt *row, struct rtl_facts *facts,
         !rtl_strtab_intern(&reader->guids, guid.data, guid.size, &scan->guid))
         return rtl_fail_memory(err);
     reader->part = scan->guid ? scan->guid - 1 : 0;
-    return scan->table->read(reader, row, facts, err);
+    return scan->table->read(reader, row, attrs, err);
 }
 
 /* One suffix for each process. Views without one join them all, and serve if there is no table. */
@@ -57,7 +58,7 @@ static bool read_tables(struct rocpd_reader *reader, const struct rtl_database *
         char name[NAME_LIMIT];
         struct table_scan scan = {reader, table, 0};
         snprintf(name, sizeof name, "rocpd_%s%s", table->name, suffix);
-        if (!rtl_scan_facts(database, name, table->columns, visit_row, &scan, err))
+        if (!rtl_scan_attrs(database, name, table->columns, visit_row, &scan, err))
             return false;
     }
     return true;

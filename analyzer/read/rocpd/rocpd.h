@@ -9,7 +9,7 @@
 /* Every list of columns starts with these. Only events have the three in the middle. */
 enum { ROCPD_GUID, ROCPD_TRACK, ROCPD_START, ROCPD_END, ROCPD_ID };
 #define ROCPD_COLUMNS(...)                                               \
-    ((const struct rtl_fact_column[]){{.name = "guid"},                  \
+    ((const struct rtl_attr_column[]){{.name = "guid"},                  \
                                       {.name = "track_id"},              \
                                       {.name = "start_id|timestamp_id"}, \
                                       {.name = "end_id|timestamp_id"},   \
@@ -32,10 +32,10 @@ struct rocpd_event {
     bool is_sample;
 };
 
-enum { ROCPD_TRACK_FACTS = 5 };
+enum { ROCPD_TRACK_ATTRS = 5 };
 
 struct rocpd_track {
-    int64_t facts[ROCPD_TRACK_FACTS]; /* as the row has them */
+    int64_t attrs[ROCPD_TRACK_ATTRS]; /* as the row has them */
 };
 
 struct rocpd_counter {
@@ -63,8 +63,8 @@ struct rocpd_reader {
 
 struct rocpd_table {
     const char *name; /* NULL ends a list */
-    const struct rtl_fact_column *columns;
-    bool (*read)(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_facts *facts,
+    const struct rtl_attr_column *columns;
+    bool (*read)(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_attrs *attrs,
                  struct rtl_error *err);
 };
 
@@ -99,11 +99,11 @@ static inline rtl_str rtl_rocpd_text(struct rocpd_reader *reader, rtl_str text)
                             rtl_strtab_size(&reader->texts, text));
 }
 
-/* Turns the row ids among `facts` into real pids and tids, and into keys of agents. */
-void rtl_rocpd_resolve(struct rocpd_reader *reader, struct rtl_facts *facts);
+/* Turns the row ids among `attrs` into real pids and tids, and into keys of agents. */
+void rtl_rocpd_resolve(struct rocpd_reader *reader, struct rtl_attrs *attrs);
 
 /* Likewise for an event, with the place and times that its row only refers to. */
 void rtl_rocpd_locate(struct rocpd_reader *reader, sqlite3_stmt *row, bool has_agent,
-                      struct rtl_facts *facts);
+                      struct rtl_attrs *attrs);
 
 #endif

@@ -13,7 +13,7 @@ enum { MOST_COLUMNS = 1024, ENOUGH_ROUND_TIMES = 8 };
 static const struct rtl_flaw unreadable_cell = {
     "unreadable_cell", "cells that should hold a number and do not, now taken as empty", false};
 
-/* Columns that are neither facts nor, as any other in rocprof's files, hardware counters. */
+/* Columns that are neither attributes nor, as any other in rocprof's files, hardware counters. */
 static const char not_counters[] = "Index|Kind|Domain|Operation|Kernel_Name|Kernel_Id|queue-index|"
                                    "Wave_Size|fbar|sig|obj|CompleteNs";
 
@@ -21,7 +21,7 @@ struct event_reader {
     struct csv_table *table;
     struct {
         int column;
-        enum rtl_fact fact;
+        enum rtl_attr attr;
         rtl_str counter;
     } cells[MOST_COLUMNS];
     size_t cell_count;
@@ -39,15 +39,15 @@ static bool find_columns(struct event_reader *reader, struct rtl_error *err)
     bool has_counters = reader->table->kind == CSV_KERNELS && rtl_csv_tool(csv) != CSV_ROCPROFV3;
     uint64_t found = 0;
     for (size_t i = 0; i < csv->column_count && reader->cell_count < MOST_COLUMNS; i++) {
-        enum rtl_fact fact = rtl_fact_named(csv->cells[i]);
-        bool is_counter = fact == RTL_FACT_NONE && has_counters && csv->cells[i].size &&
+        enum rtl_attr attr = rtl_attr_named(csv->cells[i]);
+        bool is_counter = attr == RTL_ATTR_NONE && has_counters && csv->cells[i].size &&
                           !rtl_letters_match(csv->cells[i], not_counters);
         if (is_counter ||
-            (fact != RTL_FACT_NONE && fact != RTL_FACT_DURATION && !(found >> fact & 1)))
+            (attr != RTL_ATTR_NONE && attr != RTL_ATTR_DURATION && !(found >> attr & 1)))
             reader->cells[reader->cell_count++] = (__typeof__(reader->cells[0])){
-                (int)i, fact,
+                (int)i, attr,
                 is_counter ? rtl_trace_intern_span(reader->table->run->trace, csv->cells[i]) : 0};
-        found |= (uint64_t)1 << fact;
+        found |= (uint64_t)1 << attr;
     }
     reader->name = rtl_csv_column(csv, "Kernel_Name|Function|Direction|Operation");
     reader->other_name = rtl_csv_column(csv, "Operation");
@@ -58,7 +58,7 @@ static bool find_columns(struct event_reader *reader, struct rtl_error *err)
     reader->address = rtl_csv_column(csv, "Address");
     reader->details = rtl_csv_column(csv, "Details");
     csv->text_column = reader->name;
-    if ((found >> RTL_FACT_START & 1) && (found >> RTL_FACT_END & 1))
+    if ((found >> RTL_ATTR_START & 1) && (found >> RTL_ATTR_END & 1))
         return true;
     /* Counters can still join the kernels of another file. */
     if (reader->table->kind == CSV_COUNTERS && reader->table->run->trace->ops.count)
@@ -66,7 +66,7 @@ static bool find_columns(struct event_reader *reader, struct rtl_error *err)
     if (rtl_csv_tool(csv) == CSV_ROCPROF)
         return rtl_fail(err, "has no BeginNs and EndNs columns; run rocprof with --timestamp on");
     return rtl_fail(err, "has no %s_Timestamp column; give the trace's CSV as rocprof wrote it",
-                    found >> RTL_FACT_START & 1 ? "End" : "Start");
+                    found >> RTL_ATTR_START & 1 ? "End" : "Start");
 }
 
 static bool take_time(struct event_reader *reader, int column, enum rtl_csv_number form,
@@ -90,26 +90,26 @@ static bool take_time(struct event_reader *reader, int column, enum rtl_csv_numb
     return true;
 }
 
-static bool read_facts(struct event_reader *reader, struct rtl_facts *facts, int64_t *unreadable,
+static bool read_attrs(struct event_reader *reader, struct rtl_attrs *attrs, int64_t *unreadable,
                        struct rtl_error *err)
 {
     struct rtl_csv *csv = &reader->table->csv;
-    facts->known = 0;
+    attrs->known = 0;
     for (size_t i = 0; i < reader->cell_count; i++) {
-        enum rtl_fact fact = reader->cells[i].fact;
+        enum rtl_attr attr = reader->cells[i].attr;
         int column = reader->cells[i].column;
         int64_t value;
-        if (fact == RTL_FACT_NONE)
+        if (attr == RTL_ATTR_NONE)
             continue;
         enum rtl_csv_number form = rtl_csv_integer(csv, column, &value);
         if (form == RTL_CSV_NOT_A_NUMBER)
-            *unreadable += !rtl_facts_parse(facts, fact, rtl_csv_cell(csv, column));
+            *unreadable += !rtl_attrs_parse(attrs, attr, rtl_csv_cell(csv, column));
         if (form > RTL_CSV_DIGITS_LOST)
             continue;
-        if ((fact == RTL_FACT_START || fact == RTL_FACT_END) &&
+        if ((attr == RTL_ATTR_START || attr == RTL_ATTR_END) &&
             !take_time(reader, column, form, value, err))
             return false;
-        rtl_facts_set(facts, fact, value);
+        rtl_attrs_set(attrs, attr, value);
     }
     return true;
 }
@@ -132,7 +132,7 @@ static bool add_counter(struct event_reader *reader, size_t op, rtl_str name, in
     return true;
 }
 
-static bool add_op(struct event_reader *reader, enum rtl_role role, struct rtl_facts *facts,
+static bool add_op(struct event_reader *reader, enum rtl_role role, struct rtl_attrs *attrs,
                    struct rtl_error *err)
 {
     struct rtl_csv *csv = &reader->table->csv;
@@ -142,16 +142,16 @@ static bool add_op(struct event_reader *reader, enum rtl_role role, struct rtl_f
         name = rtl_csv_cell(csv, reader->other_name);
     struct rtl_op op = {.kind = rtl_op_kind_in_role(role, name),
                         .spelling = rtl_trace_intern_span(run->trace, name)};
-    const uint64_t *pid = rtl_map_find(&run->pids, (uint64_t)rtl_fact_or(facts, RTL_FACT_TID, -1));
+    const uint64_t *pid = rtl_map_find(&run->pids, (uint64_t)rtl_attr_or(attrs, RTL_ATTR_TID, -1));
     if (pid)
-        rtl_facts_default(facts, RTL_FACT_PID, (int64_t)*pid);
+        rtl_attrs_default(attrs, RTL_ATTR_PID, (int64_t)*pid);
     if (op.kind == RTL_OP_KERNEL && !op.spelling) {
         op.spelling = rtl_trace_string(run->trace, RTL_NAMELESS_KERNEL);
         rtl_trace_count_flaw(run->trace, &rtl_flaw_nameless_kernel, 1);
     }
-    rtl_facts_default(facts, RTL_FACT_DISPATCH,
+    rtl_attrs_default(attrs, RTL_ATTR_DISPATCH,
                       rtl_csv_integer_or(csv, reader->index, RTL_UNKNOWN));
-    rtl_facts_fill_op(facts, &run->agents, run->trace, &op);
+    rtl_attrs_fill_op(attrs, &run->agents, run->trace, &op);
     run->kinds_with_events |= 1U << (op.kind == RTL_OP_KERNEL ? RTL_TOTAL_KERNEL : RTL_TOTAL_COPY);
     size_t index = run->trace->ops.count;
     bool ok = rtl_trace_add_op(run->trace, &op, err);
@@ -161,22 +161,22 @@ static bool add_op(struct event_reader *reader, enum rtl_role role, struct rtl_f
     return ok;
 }
 
-static bool add_counted(struct event_reader *reader, struct rtl_facts *facts, struct rtl_error *err)
+static bool add_counted(struct event_reader *reader, struct rtl_attrs *attrs, struct rtl_error *err)
 {
     struct csv_run *run = reader->table->run;
     struct rtl_trace *trace = run->trace;
     if (!rtl_csv_index_dispatches(run, err))
         return false;
-    int64_t dispatch = rtl_fact_or(facts, RTL_FACT_DISPATCH, 0);
+    int64_t dispatch = rtl_attr_or(attrs, RTL_ATTR_DISPATCH, 0);
     size_t place = rtl_map_get(&run->dispatches, (uint64_t)dispatch);
-    if (!place && dispatch && !rtl_facts_have(facts, RTL_FACT_START) &&
-        !rtl_csv_number_kernel(run, facts, &place, err))
+    if (!place && dispatch && !rtl_attrs_have(attrs, RTL_ATTR_START) &&
+        !rtl_csv_number_kernel(run, attrs, &place, err))
         return false;
     /* Without its id, a dispatch is told from the one before by its time. */
     if (place && !dispatch &&
-        trace->ops.items[place - 1].start_ns != rtl_fact_or(facts, RTL_FACT_START, 0))
+        trace->ops.items[place - 1].start_ns != rtl_attr_or(attrs, RTL_ATTR_START, 0))
         place = 0;
-    if (!place && !add_op(reader, RTL_ROLE_KERNEL, facts, err))
+    if (!place && !add_op(reader, RTL_ROLE_KERNEL, attrs, err))
         return false;
     if (!place && trace->ops.count > run->indexed_ops)
         place = trace->ops.count;
@@ -186,7 +186,7 @@ static bool add_counted(struct event_reader *reader, struct rtl_facts *facts, st
 }
 
 static bool add_slice(struct event_reader *reader, enum rtl_role role,
-                      const struct rtl_facts *facts, struct rtl_error *err)
+                      const struct rtl_attrs *attrs, struct rtl_error *err)
 {
     struct csv_run *run = reader->table->run;
     struct rtl_trace *trace = run->trace;
@@ -200,7 +200,7 @@ static bool add_slice(struct event_reader *reader, enum rtl_role role,
     const struct rtl_span details = rtl_csv_cell(&reader->table->csv, reader->details);
     size_t count =
         reader->table->kind == CSV_OPERATIONS
-            ? rtl_allocation_args(trace, &run->agents, facts,
+            ? rtl_allocation_args(trace, &run->agents, attrs,
                                   rtl_csv_cell(&reader->table->csv, reader->address), args)
             : 0;
     if (details.size)
@@ -208,49 +208,49 @@ static bool add_slice(struct event_reader *reader, enum rtl_role role,
             rtl_text_arg(trace, rtl_trace_string(trace, "args"), details.data, details.size);
     slice.args = rtl_trace_args(trace, args, count);
     slice.arg_count = slice.args ? (uint16_t)count : 0;
-    rtl_facts_fill_slice(facts, role, trace, &slice);
+    rtl_attrs_fill_slice(attrs, role, trace, &slice);
     run->kinds_with_events |= role == RTL_ROLE_CALL ? 1U << RTL_TOTAL_CALL : 0;
-    if (rtl_facts_have(facts, RTL_FACT_PID) && rtl_facts_have(facts, RTL_FACT_TID) &&
-        !rtl_map_put(&run->pids, (uint64_t)facts->values[RTL_FACT_TID],
-                     (uint64_t)facts->values[RTL_FACT_PID]))
+    if (rtl_attrs_have(attrs, RTL_ATTR_PID) && rtl_attrs_have(attrs, RTL_ATTR_TID) &&
+        !rtl_map_put(&run->pids, (uint64_t)attrs->values[RTL_ATTR_TID],
+                     (uint64_t)attrs->values[RTL_ATTR_PID]))
         return rtl_fail_memory(err);
     return rtl_trace_add_slice(trace, &slice, err);
 }
 
-static bool add_event(struct event_reader *reader, struct rtl_facts *facts, struct rtl_error *err)
+static bool add_event(struct event_reader *reader, struct rtl_attrs *attrs, struct rtl_error *err)
 {
     struct rtl_trace *trace = reader->table->run->trace;
     enum csv_kind kind = reader->table->kind;
     if (kind == CSV_COUNTERS)
-        return add_counted(reader, facts, err);
+        return add_counted(reader, attrs, err);
     if (kind == CSV_KERNELS || kind == CSV_COPIES)
-        return add_op(reader, kind == CSV_KERNELS ? RTL_ROLE_KERNEL : RTL_ROLE_COPY, facts, err);
+        return add_op(reader, kind == CSV_KERNELS ? RTL_ROLE_KERNEL : RTL_ROLE_COPY, attrs, err);
     struct rtl_span category = rtl_csv_cell(&reader->table->csv, reader->category);
     if (!rtl_span_equal(category, rtl_trace_span(trace, reader->last_category))) {
         reader->last_category = rtl_trace_intern_span(trace, category);
         reader->last_role = rtl_role_of_category(category);
     }
-    return reader->last_role >= RTL_ROLE_KERNEL ? add_op(reader, reader->last_role, facts, err)
-                                                : add_slice(reader, reader->last_role, facts, err);
+    return reader->last_role >= RTL_ROLE_KERNEL ? add_op(reader, reader->last_role, attrs, err)
+                                                : add_slice(reader, reader->last_role, attrs, err);
 }
 
 static bool read_row(struct event_reader *reader, struct rtl_error *err)
 {
     struct rtl_csv *csv = &reader->table->csv;
     struct rtl_trace *trace = reader->table->run->trace;
-    struct rtl_facts facts;
+    struct rtl_attrs attrs;
     int64_t unreadable = 0;
     if (rtl_csv_drop_summing_row(reader->table, reader->name))
         return true;
-    if (!read_facts(reader, &facts, &unreadable, err))
+    if (!read_attrs(reader, &attrs, &unreadable, err))
         return false;
-    bool has_times = rtl_facts_have(&facts, RTL_FACT_START) && rtl_facts_have(&facts, RTL_FACT_END);
+    bool has_times = rtl_attrs_have(&attrs, RTL_ATTR_START) && rtl_attrs_have(&attrs, RTL_ATTR_END);
     if (has_times ||
-        (reader->table->kind == CSV_COUNTERS && rtl_facts_have(&facts, RTL_FACT_DISPATCH))) {
+        (reader->table->kind == CSV_COUNTERS && rtl_attrs_have(&attrs, RTL_ATTR_DISPATCH))) {
         reader->rows++;
         if (unreadable)
             rtl_trace_count_flaw(trace, &unreadable_cell, unreadable);
-        return add_event(reader, &facts, err);
+        return add_event(reader, &attrs, err);
     }
     if (!is_header_again(reader)) {
         reader->first_bad_line = reader->first_bad_line ? reader->first_bad_line : csv->line;

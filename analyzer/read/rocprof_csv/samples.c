@@ -35,11 +35,11 @@ static bool chain_unnumbered(struct csv_run *run)
     return true;
 }
 
-bool rtl_csv_number_kernel(struct csv_run *run, const struct rtl_facts *facts, size_t *place,
+bool rtl_csv_number_kernel(struct csv_run *run, const struct rtl_attrs *attrs, size_t *place,
                            struct rtl_error *err)
 {
-    const uint64_t correlation = (uint64_t)rtl_fact_or(facts, RTL_FACT_CORRELATION, 0),
-                   dispatch = (uint64_t)rtl_fact_or(facts, RTL_FACT_DISPATCH, 0);
+    const uint64_t correlation = (uint64_t)rtl_attr_or(attrs, RTL_ATTR_CORRELATION, 0),
+                   dispatch = (uint64_t)rtl_attr_or(attrs, RTL_ATTR_DISPATCH, 0);
     if (!run->next_unnumbered && !chain_unnumbered(run))
         return rtl_fail_memory(err);
     if (!(*place = correlation ? rtl_map_get(&run->first_unnumbered, correlation) : 0))

@@ -3,7 +3,7 @@
 #ifndef RTL_READ_ROCPROF_CSV_TABLE_H
 #define RTL_READ_ROCPROF_CSV_TABLE_H
 
-#include "read/common/facts.h"
+#include "read/common/attrs.h"
 #include "read/common/late_args.h"
 #include "syntax/csv_number.h"
 #include "syntax/csv_writer.h"
@@ -67,7 +67,7 @@ bool rtl_csv_index_dispatches(struct csv_run *run, struct rtl_error *err);
  * ROCm 6.2 numbers dispatches only among the counters, which have no times. This gives the row's
  * id to the next kernel of its correlation. `place` is 1 + that op's index, or 0.
  */
-bool rtl_csv_number_kernel(struct csv_run *run, const struct rtl_facts *facts, size_t *place,
+bool rtl_csv_number_kernel(struct csv_run *run, const struct rtl_attrs *attrs, size_t *place,
                            struct rtl_error *err);
 
 /* False at the end, and then `*ok` is false if reading failed. */

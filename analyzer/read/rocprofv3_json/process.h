@@ -4,7 +4,7 @@
 #ifndef RTL_READ_ROCPROFV3_JSON_PROCESS_H
 #define RTL_READ_ROCPROFV3_JSON_PROCESS_H
 
-#include "read/common/facts.h"
+#include "read/common/attrs.h"
 #include "read/common/late_args.h"
 #include "syntax/json.h"
 

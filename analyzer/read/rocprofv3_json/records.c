@@ -128,7 +128,7 @@ static void read_call_args(struct v3_process *process)
 static void read_address(struct v3_process *process)
 {
     struct rtl_arg args[RTL_MOST_ALLOCATION_ARGS];
-    if (rtl_allocation_args(process->trace, NULL, &(struct rtl_facts){0},
+    if (rtl_allocation_args(process->trace, NULL, &(struct rtl_attrs){0},
                             rtl_json_text(process->json), args))
         add_arg(process, args[0]);
 }

@@ -30,7 +30,7 @@ static const char *copy_name(const struct v3_process *process, int64_t operation
 }
 
 static void name_kernel(struct v3_process *process, const struct v3_site *site,
-                        struct rtl_facts *facts, struct pattern *pattern)
+                        struct rtl_attrs *attrs, struct pattern *pattern)
 {
     struct rtl_trace *trace = process->trace;
     size_t place = rtl_map_get(&process->symbol_places, (uint64_t)site->kernel);
@@ -39,17 +39,17 @@ static void name_kernel(struct v3_process *process, const struct v3_site *site,
     pattern->op.spelling = place ? rtl_trace_intern_span(trace, symbol.name)
                                  : rtl_numbered_name(trace, RTL_NAMELESS_KERNEL, site->kernel);
     pattern->op.range = (rtl_str)rtl_map_get(&process->range_names, (uint64_t)site->external_id);
-    rtl_facts_set(facts, RTL_FACT_VGPR, symbol.vgpr);
-    rtl_facts_set(facts, RTL_FACT_AGPR, symbol.agpr);
-    rtl_facts_set(facts, RTL_FACT_SGPR, symbol.sgpr);
-    rtl_facts_set(facts, RTL_FACT_LDS, site->lds);
-    rtl_facts_set(facts, RTL_FACT_SCRATCH, site->scratch);
+    rtl_attrs_set(attrs, RTL_ATTR_VGPR, symbol.vgpr);
+    rtl_attrs_set(attrs, RTL_ATTR_AGPR, symbol.agpr);
+    rtl_attrs_set(attrs, RTL_ATTR_SGPR, symbol.sgpr);
+    rtl_attrs_set(attrs, RTL_ATTR_LDS, site->lds);
+    rtl_attrs_set(attrs, RTL_ATTR_SCRATCH, site->scratch);
     for (int axis = 0; axis < 3; axis++) {
-        rtl_facts_set(facts, (enum rtl_fact)(RTL_FACT_GRID + axis), site->grid[axis]);
-        rtl_facts_set(facts, (enum rtl_fact)(RTL_FACT_WORKGROUP + axis), site->workgroup[axis]);
+        rtl_attrs_set(attrs, (enum rtl_attr)(RTL_ATTR_GRID + axis), site->grid[axis]);
+        rtl_attrs_set(attrs, (enum rtl_attr)(RTL_ATTR_WORKGROUP + axis), site->workgroup[axis]);
     }
     pattern->op.shape =
-        rtl_facts_shape(facts, trace, rtl_trace_intern_span(trace, symbol.short_name));
+        rtl_attrs_shape(attrs, trace, rtl_trace_intern_span(trace, symbol.short_name));
 }
 
 static int64_t pid_at(const struct v3_process *process, const struct v3_site *site)
@@ -60,16 +60,16 @@ static int64_t pid_at(const struct v3_process *process, const struct v3_site *si
 static void resolve_op(struct v3_process *process, const struct v3_site *site,
                        struct pattern *pattern)
 {
-    struct rtl_facts facts = {0};
-    rtl_facts_set(&facts, RTL_FACT_PID, pid_at(process, site));
-    rtl_facts_set(&facts, RTL_FACT_TID, site->tid);
-    rtl_facts_set(&facts, RTL_FACT_AGENT, site->agent);
-    rtl_facts_set(&facts, RTL_FACT_FROM_AGENT, site->from_agent);
-    rtl_facts_set(&facts, RTL_FACT_TO_AGENT, site->to_agent);
-    rtl_facts_set(&facts, RTL_FACT_QUEUE, site->queue);
-    rtl_facts_set(&facts, RTL_FACT_STREAM, site->stream);
+    struct rtl_attrs attrs = {0};
+    rtl_attrs_set(&attrs, RTL_ATTR_PID, pid_at(process, site));
+    rtl_attrs_set(&attrs, RTL_ATTR_TID, site->tid);
+    rtl_attrs_set(&attrs, RTL_ATTR_AGENT, site->agent);
+    rtl_attrs_set(&attrs, RTL_ATTR_FROM_AGENT, site->from_agent);
+    rtl_attrs_set(&attrs, RTL_ATTR_TO_AGENT, site->to_agent);
+    rtl_attrs_set(&attrs, RTL_ATTR_QUEUE, site->queue);
+    rtl_attrs_set(&attrs, RTL_ATTR_STREAM, site->stream);
     if (site->role == RTL_ROLE_KERNEL) {
-        name_kernel(process, site, &facts, pattern);
+        name_kernel(process, site, &attrs, pattern);
     } else {
         pattern->op.spelling = operation_name(process, site);
         if (!pattern->op.spelling)
@@ -79,7 +79,7 @@ static void resolve_op(struct v3_process *process, const struct v3_site *site,
             rtl_op_kind_in_role(site->role == RTL_ROLE_FILL ? RTL_ROLE_FILL : RTL_ROLE_COPY,
                                 rtl_trace_span(process->trace, pattern->op.spelling));
     }
-    rtl_facts_fill_op(&facts, &process->agents, process->trace, &pattern->op);
+    rtl_attrs_fill_op(&attrs, &process->agents, process->trace, &pattern->op);
 }
 
 static void resolve_slice(struct v3_process *process, const struct v3_site *site,

@@ -1,3 +1,4 @@
+/* What the scan of rocpd_op shares with the code that fills in an op's details. */
 #include "read/rpd/ops.h"
 
 #include "text/number.h"

@@ -1,4 +1,4 @@
-/* ops: what the scan of rocpd_op shares with the code that fills in an op's details. */
+/* What the scan of rocpd_op shares with the code that fills in an op's details. */
 #ifndef RTL_READ_RPD_OPS_H
 #define RTL_READ_RPD_OPS_H
 

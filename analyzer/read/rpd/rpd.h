@@ -1,4 +1,4 @@
-/* rpd: the parts of the reader for our own databases, RPD's and rocm-trace-lite's. */
+/* The parts of the reader for our own databases, RPD's and rocm-trace-lite's. */
 #ifndef RTL_READ_RPD_RPD_H
 #define RTL_READ_RPD_RPD_H
 
@@ -72,6 +72,8 @@ void rpd_strings_free(struct rpd_strings *strings);
 /* Whether a row can have these times; if not, and it is the `first_look`, it is counted. */
 bool rpd_times_possible(struct rpd *rpd, int64_t start_ns, int64_t end_ns, bool first_look);
 
+/* Each visits one kind of event, as rtl_trace_scan does, and fails if the database or the visitor
+ * does. */
 bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_scan_slices(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_scan_samples(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
@@ -92,6 +94,7 @@ struct rpd_lite_ranges {
     struct rtl_map last_with_id;
 };
 
+/* rocm-trace-lite keeps its markers among the ops. */
 bool rpd_lite_scan_markers(struct rpd *rpd, const struct rtl_visitor *visitor,
                            struct rtl_error *err);
 bool rpd_lite_read_ranges(struct rpd *rpd, struct rpd_lite_ranges *ranges, struct rtl_error *err);

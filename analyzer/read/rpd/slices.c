@@ -1,3 +1,4 @@
+/* Scans a database's calls, markers and samples. */
 #include "read/rpd/rpd.h"
 
 #include "model/memory.h"

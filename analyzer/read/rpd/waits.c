@@ -1,3 +1,4 @@
+/* Reads which work waited for which. */
 #include "read/rpd/rpd.h"
 
 enum column { WAITER, AWAITED, BARRIER, CALL, WAITER_START, AWAITED_START };

@@ -39,4 +39,8 @@ static inline int64_t rtl_track_pid(const struct rtl_timeline *timeline, uint32_
     return timeline->groups.items[timeline->tracks.items[track].group].pid;
 }
 
+struct track_key {
+    int64_t pid, tid;
+};
+
 #endif

@@ -16,13 +16,13 @@ static enum rtl_role category_role(struct rtl_timeline *timeline, rtl_str catego
     return (enum rtl_role)(*known - 1);
 }
 
-/* Fills `facts`, and `other_args` with what the event's fields will not say. */
+/* Fills `attrs`, and `other_args` with what the event's fields will not say. */
 static void sort_args(struct rtl_timeline *timeline, const struct rtl_slice *slice,
-                      enum rtl_role role, struct rtl_facts *facts)
+                      enum rtl_role role, struct rtl_attrs *attrs)
 {
     const char *name = rtl_trace_text(timeline->trace, slice->name);
-    enum rtl_fact last_field = role >= RTL_ROLE_KERNEL ? RTL_FACTS : RTL_FACT_TID;
-    facts->known = 0;
+    enum rtl_attr last_field = role >= RTL_ROLE_KERNEL ? RTL_ATTRS : RTL_ATTR_TID;
+    attrs->known = 0;
     timeline->other_args.count = 0;
     if (!RTL_RESERVE(&timeline->other_args, (size_t)slice->arg_count + 1)) {
         timeline->trace->out_of_memory = true;
@@ -30,45 +30,45 @@ static void sort_args(struct rtl_timeline *timeline, const struct rtl_slice *sli
     }
     for (size_t i = 0; i < slice->arg_count; i++) {
         const struct rtl_arg *arg = &slice->args[i];
-        enum rtl_fact fact = rtl_facts_take_arg(facts, &timeline->fact_keys, timeline->trace, arg);
+        enum rtl_attr attr = rtl_attrs_take_arg(attrs, &timeline->attr_keys, timeline->trace, arg);
         bool says_nothing = arg->type == RTL_ARG_TEXT && (arg->text == name || !*arg->text);
-        bool has_field = fact != RTL_FACT_NONE && fact <= last_field &&
-                         !(fact == RTL_FACT_BYTES && role == RTL_ROLE_KERNEL);
+        bool has_field = attr != RTL_ATTR_NONE && attr <= last_field &&
+                         !(attr == RTL_ATTR_BYTES && role == RTL_ROLE_KERNEL);
         if (!has_field && !says_nothing)
             timeline->other_args.items[timeline->other_args.count++] = *arg;
     }
 }
 
-static bool has_own_times(const struct rtl_facts *facts)
+static bool has_own_times(const struct rtl_attrs *attrs)
 {
-    return rtl_facts_have(facts, RTL_FACT_START) && rtl_facts_have(facts, RTL_FACT_END);
+    return rtl_attrs_have(attrs, RTL_ATTR_START) && rtl_attrs_have(attrs, RTL_ATTR_END);
 }
 
-static bool names_its_gpu(const struct rtl_facts *facts)
+static bool names_its_gpu(const struct rtl_attrs *attrs)
 {
-    for (int fact = RTL_FACT_DEVICE; fact <= RTL_FACT_TO_AGENT; fact++)
-        if (rtl_facts_have(facts, (enum rtl_fact)fact))
+    for (int attr = RTL_ATTR_DEVICE; attr <= RTL_ATTR_TO_AGENT; attr++)
+        if (rtl_attrs_have(attrs, (enum rtl_attr)attr))
             return true;
     return false;
 }
 
 bool rtl_timeline_has_own_times(struct rtl_timeline *timeline, const struct rtl_slice *slice)
 {
-    struct rtl_facts facts;
+    struct rtl_attrs attrs;
     enum rtl_role role = category_role(timeline, slice->category);
     if (role == RTL_ROLE_NONE || slice->arg_count < 2)
         return false;
-    sort_args(timeline, slice, role, &facts);
-    return has_own_times(&facts);
+    sort_args(timeline, slice, role, &attrs);
+    return has_own_times(&attrs);
 }
 
 bool rtl_timeline_is_correlated(struct rtl_timeline *timeline, const struct rtl_slice *slice)
 {
-    struct rtl_facts facts;
+    struct rtl_attrs attrs;
     if (!timeline->calls_have_correlations)
         return false;
-    sort_args(timeline, slice, RTL_ROLE_NONE, &facts);
-    return rtl_facts_have(&facts, RTL_FACT_CORRELATION);
+    sort_args(timeline, slice, RTL_ROLE_NONE, &attrs);
+    return rtl_attrs_have(&attrs, RTL_ATTR_CORRELATION);
 }
 
 static const struct rtl_arg *keep_other_args(struct rtl_timeline *timeline, uint16_t *count)
@@ -96,19 +96,19 @@ static const char *take_own_arg(struct rtl_timeline *timeline, const char *key,
 }
 
 static void make_host_slice(struct rtl_timeline *timeline, struct rtl_slice *slice,
-                            enum rtl_role role, const struct rtl_facts *facts)
+                            enum rtl_role role, const struct rtl_attrs *attrs)
 {
-    if (has_own_times(facts)) {
-        slice->start_ns = facts->values[RTL_FACT_START];
-        slice->end_ns = facts->values[RTL_FACT_END];
+    if (has_own_times(attrs)) {
+        slice->start_ns = attrs->values[RTL_ATTR_START];
+        slice->end_ns = attrs->values[RTL_ATTR_END];
     }
     /* rocprof draws calls on a lane for each API, and traceconv loses all threads but one. */
-    if (rtl_facts_have(facts, RTL_FACT_TID)) {
-        int64_t pid = rtl_fact_or(facts, RTL_FACT_PID, rtl_track_pid(timeline, slice->thread));
-        slice->thread = rtl_timeline_track(timeline, pid, facts->values[RTL_FACT_TID]);
+    if (rtl_attrs_have(attrs, RTL_ATTR_TID)) {
+        int64_t pid = rtl_attr_or(attrs, RTL_ATTR_PID, rtl_track_pid(timeline, slice->thread));
+        slice->thread = rtl_timeline_track(timeline, pid, attrs->values[RTL_ATTR_TID]);
         slice->flags &= (uint8_t)~RTL_SLICE_ASYNC;
     }
-    slice->correlation = (uint64_t)rtl_fact_or(facts, RTL_FACT_CORRELATION, 0);
+    slice->correlation = (uint64_t)rtl_attr_or(attrs, RTL_ATTR_CORRELATION, 0);
     const char *unclosed = take_own_arg(timeline, "unclosed", RTL_ARG_JSON);
     slice->flags |= unclosed && *unclosed == 't' ? RTL_SLICE_UNCLOSED : 0;
     const char *async = take_own_arg(timeline, "async", RTL_ARG_JSON);
@@ -121,53 +121,53 @@ static void make_host_slice(struct rtl_timeline *timeline, struct rtl_slice *sli
 /* Fills in the GPU and queue from the track, for an op that does not give them. Returns the name
  * for its queue, if that has no number. */
 static rtl_str locate_by_lane(const struct rtl_timeline *timeline, const struct rtl_lane *lane,
-                              uint32_t track, enum rtl_role role, struct rtl_facts *facts)
+                              uint32_t track, enum rtl_role role, struct rtl_attrs *attrs)
 {
     const struct rtl_track *entry = &timeline->tracks.items[track];
     int64_t pid = rtl_track_pid(timeline, track);
     bool is_own_lane = lane->gpu != RTL_UNKNOWN;
-    if (is_own_lane && !rtl_facts_have(facts, RTL_FACT_AGENT))
-        rtl_facts_default(facts, RTL_FACT_DEVICE, lane->gpu);
+    if (is_own_lane && !rtl_attrs_have(attrs, RTL_ATTR_AGENT))
+        rtl_attrs_default(attrs, RTL_ATTR_DEVICE, lane->gpu);
     /* As in PyTorch's traces, the pid of GPU work is its device: unless it must be a real pid. */
-    if (!names_its_gpu(facts) && lane->role == RTL_ROLE_NONE) {
+    if (!names_its_gpu(attrs) && lane->role == RTL_ROLE_NONE) {
         enum { MOST_GPUS = 128 };
         is_own_lane = true;
-        rtl_facts_set(facts, RTL_FACT_DEVICE, pid >= 0 && pid < MOST_GPUS ? pid : 0);
+        rtl_attrs_set(attrs, RTL_ATTR_DEVICE, pid >= 0 && pid < MOST_GPUS ? pid : 0);
     }
-    if (!names_its_gpu(facts) && role != RTL_ROLE_COPY)
-        rtl_facts_set(facts, RTL_FACT_DEVICE, 0);
-    if (rtl_facts_have(facts, RTL_FACT_QUEUE) || rtl_facts_have(facts, RTL_FACT_STREAM))
+    if (!names_its_gpu(attrs) && role != RTL_ROLE_COPY)
+        rtl_attrs_set(attrs, RTL_ATTR_DEVICE, 0);
+    if (rtl_attrs_have(attrs, RTL_ATTR_QUEUE) || rtl_attrs_have(attrs, RTL_ATTR_STREAM))
         return 0;
-    rtl_facts_set(facts, RTL_FACT_STREAM, lane->stream);
-    rtl_facts_set(facts, RTL_FACT_QUEUE, lane->queue);
+    rtl_attrs_set(attrs, RTL_ATTR_STREAM, lane->stream);
+    rtl_attrs_set(attrs, RTL_ATTR_QUEUE, lane->queue);
     if (lane->stream != RTL_UNKNOWN || lane->queue != RTL_UNKNOWN)
         return 0;
     if (!entry->name && is_own_lane && !rtl_is_made_up(entry->tid))
-        rtl_facts_set(facts, RTL_FACT_QUEUE, entry->tid);
-    return rtl_facts_have(facts, RTL_FACT_TID) ? 0 : entry->name; /* that would be a thread's */
+        rtl_attrs_set(attrs, RTL_ATTR_QUEUE, entry->tid);
+    return rtl_attrs_have(attrs, RTL_ATTR_TID) ? 0 : entry->name; /* that would be a thread's */
 }
 
 /* `lane` is NULL for an op that gives its GPU. */
 static bool add_op(struct rtl_timeline *timeline, const struct rtl_slice *slice, enum rtl_role role,
-                   struct rtl_facts *facts, const struct rtl_lane *lane, struct rtl_error *err)
+                   struct rtl_attrs *attrs, const struct rtl_lane *lane, struct rtl_error *err)
 {
     struct rtl_trace *trace = timeline->trace;
     struct rtl_op op = {.kind = rtl_op_kind_in_role(role, rtl_trace_span(trace, slice->name)),
                         .spelling = slice->name,
                         .order = slice->order};
-    if (!has_own_times(facts)) {
+    if (!has_own_times(attrs)) {
         if (slice->flags & RTL_SLICE_UNCLOSED) {
             rtl_trace_count_flaw(trace, &unclosed_op, 1);
             return true;
         }
-        facts->values[RTL_FACT_START] = slice->start_ns;
-        facts->values[RTL_FACT_END] = slice->end_ns;
-        facts->known |= 1U << RTL_FACT_START | 1U << RTL_FACT_END;
+        attrs->values[RTL_ATTR_START] = slice->start_ns;
+        attrs->values[RTL_ATTR_END] = slice->end_ns;
+        attrs->known |= 1U << RTL_ATTR_START | 1U << RTL_ATTR_END;
     }
-    rtl_str queue_name = lane ? locate_by_lane(timeline, lane, slice->thread, role, facts) : 0;
-    if (rtl_facts_have(facts, RTL_FACT_TID) && (!lane || lane->role == RTL_ROLE_NONE))
-        rtl_facts_default(facts, RTL_FACT_PID, rtl_track_pid(timeline, slice->thread));
-    rtl_facts_fill_op(facts, NULL, trace, &op);
+    rtl_str queue_name = lane ? locate_by_lane(timeline, lane, slice->thread, role, attrs) : 0;
+    if (rtl_attrs_have(attrs, RTL_ATTR_TID) && (!lane || lane->role == RTL_ROLE_NONE))
+        rtl_attrs_default(attrs, RTL_ATTR_PID, rtl_track_pid(timeline, slice->thread));
+    rtl_attrs_fill_op(attrs, NULL, trace, &op);
     if (queue_name) {
         struct rtl_queue queue = trace->queues.items[op.queue];
         queue.name = queue_name;
@@ -199,19 +199,19 @@ bool rtl_timeline_add(struct rtl_timeline *timeline, const struct rtl_slice *sli
     enum rtl_role role = category_role(timeline, slice->category);
     struct rtl_slice kept = *slice;
     if (can_have_role(slice, role)) {
-        struct rtl_facts facts;
-        sort_args(timeline, slice, role, &facts);
+        struct rtl_attrs attrs;
+        sort_args(timeline, slice, role, &attrs);
         if (role < RTL_ROLE_KERNEL) {
-            make_host_slice(timeline, &kept, role, &facts);
+            make_host_slice(timeline, &kept, role, &attrs);
             return rtl_trace_add_slice(timeline->trace, &kept, err);
         }
-        bool located = names_its_gpu(&facts) && (rtl_facts_have(&facts, RTL_FACT_STREAM) ||
-                                                 rtl_facts_have(&facts, RTL_FACT_QUEUE));
+        bool located = names_its_gpu(&attrs) && (rtl_attrs_have(&attrs, RTL_ATTR_STREAM) ||
+                                                 rtl_attrs_have(&attrs, RTL_ATTR_QUEUE));
         if (located)
-            return add_op(timeline, slice, role, &facts, NULL, err);
-        if (has_own_times(&facts)) {
-            kept.start_ns = facts.values[RTL_FACT_START];
-            kept.end_ns = facts.values[RTL_FACT_END];
+            return add_op(timeline, slice, role, &attrs, NULL, err);
+        if (has_own_times(&attrs)) {
+            kept.start_ns = attrs.values[RTL_ATTR_START];
+            kept.end_ns = attrs.values[RTL_ATTR_END];
         }
     }
     kept.args = rtl_trace_args(timeline->trace, slice->args, slice->arg_count);
@@ -223,17 +223,17 @@ static bool settle_slice(struct rtl_timeline *timeline, struct rtl_slice *slice,
                          const struct rtl_lane *lane, bool *stays, struct rtl_error *err)
 {
     enum rtl_role role = category_role(timeline, slice->category);
-    struct rtl_facts facts;
+    struct rtl_attrs attrs;
     if (role == RTL_ROLE_NONE && (lane->role != RTL_ROLE_NONE || lane->style != RTL_LANE_PLAIN))
         role = rtl_role_on_lane(timeline, lane, slice);
     if (!can_have_role(slice, role))
         return true;
-    sort_args(timeline, slice, role, &facts);
+    sort_args(timeline, slice, role, &attrs);
     if (role >= RTL_ROLE_KERNEL) {
         *stays = false;
-        return add_op(timeline, slice, role, &facts, lane, err);
+        return add_op(timeline, slice, role, &attrs, lane, err);
     }
-    make_host_slice(timeline, slice, role, &facts);
+    make_host_slice(timeline, slice, role, &attrs);
     *stays = rtl_trace_check_times(timeline->trace, slice->start_ns, slice->end_ns);
     return true;
 }

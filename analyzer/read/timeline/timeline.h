@@ -1,4 +1,4 @@
-/* timeline: formats made for viewers (Chrome JSON, Perfetto, XPlane) hold only named slices on
+/* Formats made for viewers (Chrome JSON, Perfetto, XPlane) hold only named slices on
  * named tracks. Their readers add those here, and this works out which are kernels, copies, calls
  * and markers: from a slice's category, or else from the names of its track.
  *
@@ -7,7 +7,7 @@
 #ifndef RTL_READ_TIMELINE_TIMELINE_H
 #define RTL_READ_TIMELINE_TIMELINE_H
 
-#include "read/common/arg_facts.h"
+#include "read/common/arg_attrs.h"
 
 /* What a viewer draws as a process. */
 struct rtl_group {
@@ -42,7 +42,7 @@ struct rtl_timeline {
     struct rtl_strtab track_keys;
     uint32_t last_track;
     RTL_ARRAY(uint8_t) category_roles; /* 1 + the role, by the category's id */
-    struct rtl_fact_keys fact_keys;
+    struct rtl_attr_keys attr_keys;
     RTL_ARRAY(struct rtl_arg) other_args;
     RTL_ARRAY(uint32_t) op_tracks; /* by op */
 
@@ -77,6 +77,7 @@ bool rtl_timeline_begin(struct rtl_timeline *timeline, uint32_t stack,
 bool rtl_timeline_end(struct rtl_timeline *timeline, uint32_t stack, const struct rtl_slice *end,
                       struct rtl_error *err);
 
+/* After the last slice: pairs begins with ends, and tells ops, calls and markers apart. */
 bool rtl_timeline_finish(struct rtl_timeline *timeline, struct rtl_error *err);
 
 /* Whether the slice says for itself, in nanoseconds, when it began and ended. */

@@ -1,4 +1,4 @@
-/* compare: runs side by side. The first is the baseline. */
+/* Runs side by side. The first is the baseline. */
 #ifndef RTL_REPORTS_COMPARE_COMPARE_H
 #define RTL_REPORTS_COMPARE_COMPARE_H
 

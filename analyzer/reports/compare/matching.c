@@ -1,3 +1,4 @@
+/* The rows that several tables have for each key. */
 #include "reports/compare/matching.h"
 
 #include "model/cell.h"

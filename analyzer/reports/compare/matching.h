@@ -1,4 +1,4 @@
-/* matching: the rows that several tables have for each key. */
+/* The rows that several tables have for each key. */
 #ifndef RTL_REPORTS_COMPARE_MATCHING_H
 #define RTL_REPORTS_COMPARE_MATCHING_H
 

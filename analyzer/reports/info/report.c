@@ -13,58 +13,58 @@ static int64_t size_of(const char *path)
     return is_file ? status.st_size : RTL_UNKNOWN;
 }
 
-static void blank_unrecorded(const struct rtl_trace *trace, struct rtl_census *census)
+static void blank_unrecorded(const struct rtl_trace *trace, struct rtl_event_counts *counts)
 {
-    census->kernels = rtl_if_recorded(trace, RTL_RECORDS_KERNELS, census->kernels);
-    census->kernel_ns = rtl_if_recorded(trace, RTL_RECORDS_KERNELS, census->kernel_ns);
-    census->distinct_kernels =
-        rtl_if_recorded(trace, RTL_RECORDS_KERNELS, census->distinct_kernels);
-    census->copies = rtl_if_recorded(trace, RTL_RECORDS_COPIES, census->copies);
-    census->copy_ns = rtl_if_recorded(trace, RTL_RECORDS_COPIES, census->copy_ns);
-    census->markers = rtl_if_recorded(trace, RTL_RECORDS_MARKERS, census->markers);
-    if (!census->calls && rtl_trace_omits_calls(trace))
-        census->calls = RTL_UNKNOWN;
+    counts->kernels = rtl_if_recorded(trace, RTL_RECORDS_KERNELS, counts->kernels);
+    counts->kernel_ns = rtl_if_recorded(trace, RTL_RECORDS_KERNELS, counts->kernel_ns);
+    counts->distinct_kernels =
+        rtl_if_recorded(trace, RTL_RECORDS_KERNELS, counts->distinct_kernels);
+    counts->copies = rtl_if_recorded(trace, RTL_RECORDS_COPIES, counts->copies);
+    counts->copy_ns = rtl_if_recorded(trace, RTL_RECORDS_COPIES, counts->copy_ns);
+    counts->markers = rtl_if_recorded(trace, RTL_RECORDS_MARKERS, counts->markers);
+    if (!counts->calls && rtl_trace_omits_calls(trace))
+        counts->calls = RTL_UNKNOWN;
 }
 
 static void add_totals(const struct rtl_info *info, struct rtl_book *book)
 {
-    const struct rtl_census *census = &info->census;
+    const struct rtl_event_counts *counts = &info->counts;
     const struct {
         const char *name, *description;
         int64_t value;
-    } counts[] = {
+    } lines[] = {
         {"size_bytes", "of its file", info->size_bytes},
-        {"kernels", "how many ran, with each kernel of a batch", census->kernels},
-        {"kernel_ns", "their summed duration", census->kernel_ns},
-        {"distinct_kernels", "how many names they have", census->distinct_kernels},
-        {"api_calls", "calls of GPU runtimes and libraries", census->calls},
-        {"copies", "how many ran", census->copies},
-        {"copy_ns", "their summed duration", census->copy_ns},
-        {"fills", "how many ran", census->fills},
-        {"markers", "the program's own ranges and marks", census->markers},
-        {"other_slices", "operators, frames and other time on the host", census->other_slices},
-        {"counter_samples", "values of counters over time", census->samples},
-        {"gpus", "how many did work", census->gpus},
-        {"start_ns", "when its first event began", census->start_ns},
-        {"duration_ns", "from then to its last end", census->end_ns - census->start_ns},
+        {"kernels", "how many ran, with each kernel of a batch", counts->kernels},
+        {"kernel_ns", "their summed duration", counts->kernel_ns},
+        {"distinct_kernels", "how many names they have", counts->distinct_kernels},
+        {"api_calls", "calls of GPU runtimes and libraries", counts->calls},
+        {"copies", "how many ran", counts->copies},
+        {"copy_ns", "their summed duration", counts->copy_ns},
+        {"fills", "how many ran", counts->fills},
+        {"markers", "the program's own ranges and marks", counts->markers},
+        {"other_slices", "operators, frames and other time on the host", counts->other_slices},
+        {"counter_samples", "values of counters over time", counts->samples},
+        {"gpus", "how many did work", counts->gpus},
+        {"start_ns", "when its first event began", counts->start_ns},
+        {"duration_ns", "from then to its last end", counts->end_ns - counts->start_ns},
         {"untimed_kernels", "how many ran with no times on record", info->coverage.untimed},
-        {"batches", "groups of kernels that were timed as one", census->batches},
+        {"batches", "groups of kernels that were timed as one", counts->batches},
     };
     struct rtl_table *table = rtl_book_add(
         book, "totals", &(struct rtl_column){"format", RTL_COL_TEXT, "the trace's format"}, 1);
     if (!table)
         return;
-    for (size_t i = 0; i < RTL_COUNT(counts); i++)
+    for (size_t i = 0; i < RTL_COUNT(lines); i++)
         rtl_table_add_columns(
-            table, &(struct rtl_column){counts[i].name, RTL_COL_INTEGER, counts[i].description}, 1);
+            table, &(struct rtl_column){lines[i].name, RTL_COL_INTEGER, lines[i].description}, 1);
     rtl_table_add_columns(
         table,
         &(struct rtl_column){"incomplete", RTL_COL_BOOLEAN,
                              "whether a part of the run is missing; the notes say why"},
         1);
     rtl_table_text(table, info->trace->format);
-    for (size_t i = 0; i < RTL_COUNT(counts); i++)
-        rtl_table_integer(table, counts[i].value);
+    for (size_t i = 0; i < RTL_COUNT(lines); i++)
+        rtl_table_integer(table, lines[i].value);
     rtl_table_boolean(table, info->coverage.incomplete);
 }
 
@@ -153,10 +153,10 @@ static bool fill(struct rtl_request *request, struct rtl_result *result, struct 
     if (!info)
         return rtl_fail_memory(err);
     *info = (struct rtl_info){trace, .size_bytes = size_of(trace->path)};
-    if (!rtl_take_census(trace, &info->census, err) ||
-        !rtl_coverage_of(trace, info->census.kernels, &info->coverage, err))
+    if (!rtl_count_events(trace, &info->counts, err) ||
+        !rtl_coverage_of(trace, info->counts.kernels, &info->coverage, err))
         return false;
-    blank_unrecorded(trace, &info->census);
+    blank_unrecorded(trace, &info->counts);
     if (info->coverage.headline)
         rtl_book_headline(book, "%s", info->coverage.headline);
     add_totals(info, book);

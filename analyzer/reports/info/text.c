@@ -19,7 +19,7 @@ static void print_if_known(FILE *file, const struct rtl_trace *trace, const char
 static void print_counts(FILE *file, const struct rtl_info *info)
 {
     const struct rtl_trace *trace = info->trace;
-    const struct rtl_census *census = &info->census;
+    const struct rtl_event_counts *counts = &info->counts;
     rtl_cell_buffer time;
     int64_t size = info->size_bytes;
     fputs("Trace: ", file);
@@ -29,32 +29,32 @@ static void print_counts(FILE *file, const struct rtl_info *info)
         fprintf(file, "  Size: %.1f %s\n", (double)size / (size < 1 << 20 ? 1 << 10 : 1 << 20),
                 size < 1 << 20 ? "KB" : "MB");
     fprintf(file, "  Duration: %s\n",
-            rtl_format_duration((double)(census->end_ns - census->start_ns), time));
-    if (census->kernels == RTL_UNKNOWN)
+            rtl_format_duration((double)(counts->end_ns - counts->start_ns), time));
+    if (counts->kernels == RTL_UNKNOWN)
         fputs("  Kernels: not recorded\n", file);
     else
-        fprintf(file, "  Kernels: %" PRId64 ", taking %s\n", census->kernels,
-                rtl_format_duration((double)census->kernel_ns, time));
+        fprintf(file, "  Kernels: %" PRId64 ", taking %s\n", counts->kernels,
+                rtl_format_duration((double)counts->kernel_ns, time));
     const struct {
         const char *label;
         int64_t count;
         bool always;
-    } counts[] = {
-        {"Unique kernels", census->distinct_kernels, true},
-        {"Batches of kernels", census->batches, false},
-        {"Copies", census->copies, true},
-        {"Fills", census->fills, false},
-        {"API calls", census->calls, true},
-        {"Markers", census->markers, true},
-        {"Other host slices", census->other_slices, false},
-        {"Counter samples", census->samples, false},
-        {"GPUs used", census->gpus, true},
+    } lines[] = {
+        {"Unique kernels", counts->distinct_kernels, true},
+        {"Batches of kernels", counts->batches, false},
+        {"Copies", counts->copies, true},
+        {"Fills", counts->fills, false},
+        {"API calls", counts->calls, true},
+        {"Markers", counts->markers, true},
+        {"Other host slices", counts->other_slices, false},
+        {"Counter samples", counts->samples, false},
+        {"GPUs used", counts->gpus, true},
     };
-    for (size_t i = 0; i < RTL_COUNT(counts); i++)
-        if (counts[i].count == RTL_UNKNOWN)
-            fprintf(file, "  %s: not recorded\n", counts[i].label);
-        else if (counts[i].always || counts[i].count)
-            fprintf(file, "  %s: %" PRId64 "\n", counts[i].label, counts[i].count);
+    for (size_t i = 0; i < RTL_COUNT(lines); i++)
+        if (lines[i].count == RTL_UNKNOWN)
+            fprintf(file, "  %s: not recorded\n", lines[i].label);
+        else if (lines[i].always || lines[i].count)
+            fprintf(file, "  %s: %" PRId64 "\n", lines[i].label, lines[i].count);
 }
 
 static void print_options_off(FILE *file, const struct rtl_trace *trace)

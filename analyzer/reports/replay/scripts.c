@@ -1,3 +1,4 @@
+/* Writes PyTorch scripts that run a trace's operators alone, from the report `replay`. */
 #include "reports/replay/scripts.h"
 
 #include "io/output.h"

@@ -55,8 +55,8 @@ bool rtl_collective_options_check(const struct rtl_collective_options *options,
 
 static void destroy_view(void *kept)
 {
-    struct rtl_job_view *view = kept;
-    rtl_job_free(&view->job);
+    struct rtl_world_view *view = kept;
+    rtl_world_free(&view->world);
     void *lists[] = {view->statistics.items,
                      view->nodes,
                      (void *)view->spans,
@@ -69,57 +69,60 @@ static void destroy_view(void *kept)
 }
 
 /* By count where that is known, else by the hosts' names. */
-static bool place_ranks(struct rtl_job_view *view, int64_t gpus_per_node)
+static bool place_ranks(struct rtl_world_view *view, int64_t gpus_per_node)
 {
-    const struct rtl_job *job = &view->job;
+    const struct rtl_world *world = &view->world;
     struct rtl_map hosts = {0};
-    for (size_t i = 0; gpus_per_node == RTL_UNKNOWN && i < job->ranks.count; i++)
-        if (!job->ranks.items[i].host)
+    for (size_t i = 0; gpus_per_node == RTL_UNKNOWN && i < world->ranks.count; i++)
+        if (!world->ranks.items[i].host)
             return true;
-    bool ok = (view->nodes = calloc(job->ranks.count + 1, sizeof *view->nodes)) != NULL;
-    for (size_t i = 0; ok && i < job->ranks.count; i++) {
-        uint64_t *node = rtl_map_at(&hosts, job->ranks.items[i].host);
+    bool ok = (view->nodes = calloc(world->ranks.count + 1, sizeof *view->nodes)) != NULL;
+    for (size_t i = 0; ok && i < world->ranks.count; i++) {
+        uint64_t *node = rtl_map_at(&hosts, world->ranks.items[i].host);
         if (!(ok = node != NULL))
             break;
         *node = *node ? *node : hosts.count;
-        view->nodes[i] = gpus_per_node == RTL_UNKNOWN ? (int64_t)*node - 1
-                                                      : job->ranks.items[i].number / gpus_per_node;
+        view->nodes[i] = gpus_per_node == RTL_UNKNOWN
+                             ? (int64_t)*node - 1
+                             : world->ranks.items[i].number / gpus_per_node;
     }
     rtl_map_free(&hosts);
     return ok;
 }
 
-static const char *span_of(const struct rtl_job_view *view, const struct rtl_comm_group *group,
+static const char *span_of(const struct rtl_world_view *view, const struct rtl_comm_group *group,
                            int64_t gpus_per_node)
 {
-    const struct rtl_job *job = &view->job;
-    const char *members = gpus_per_node == RTL_UNKNOWN ? "" : rtl_job_text(job, group->members);
+    const struct rtl_world *world = &view->world;
+    const char *members = gpus_per_node == RTL_UNKNOWN ? "" : rtl_world_text(world, group->members);
     int64_t first = rtl_next_listed(&members);
     for (int64_t other; (other = rtl_next_listed(&members)) != RTL_UNKNOWN;)
         if (other / gpus_per_node != first / gpus_per_node)
             return "inter_node";
     if (first != RTL_UNKNOWN)
         return "intra_node";
-    if (!group->collectives.count || (job->has_groups && !group->name))
+    if (!group->collectives.count || (world->has_groups && !group->name))
         return "unknown";
-    const struct rtl_collective *collective = &job->collectives.items[group->collectives.items[0]];
-    const struct rtl_arrival lowest = rtl_job_arrival(job, collective, 0);
+    const struct rtl_collective *collective =
+        &world->collectives.items[group->collectives.items[0]];
+    const struct rtl_arrival lowest = rtl_world_arrival(world, collective, 0);
     for (size_t i = 1; i < collective->part_count; i++)
-        if (view->nodes[rtl_job_arrival(job, collective, i).rank] != view->nodes[lowest.rank])
+        if (view->nodes[rtl_world_arrival(world, collective, i).rank] != view->nodes[lowest.rank])
             return "inter_node";
     return lowest.message->group_size > collective->part_count ? "unknown" : "intra_node";
 }
 
-static bool fill_view(struct rtl_job_view *view, const struct rtl_collective_options *options)
+static bool fill_view(struct rtl_world_view *view, const struct rtl_collective_options *options)
 {
-    const struct rtl_job *job = &view->job;
+    const struct rtl_world *world = &view->world;
     int64_t gpus_per_node = options->gpus_per_node != RTL_UNKNOWN
                                 ? options->gpus_per_node
-                                : job->ranks.items->standing.gpus_per_node;
-    bool ok = place_ranks(view, gpus_per_node) &&
-              (!view->nodes || (view->spans = calloc(job->groups.count + 1, sizeof *view->spans)));
-    for (size_t i = 0; view->nodes && view->spans && i < job->groups.count; i++)
-        view->spans[i] = span_of(view, &job->groups.items[i], gpus_per_node);
+                                : world->ranks.items->rank_info.gpus_per_node;
+    bool ok =
+        place_ranks(view, gpus_per_node) &&
+        (!view->nodes || (view->spans = calloc(world->groups.count + 1, sizeof *view->spans)));
+    for (size_t i = 0; view->nodes && view->spans && i < world->groups.count; i++)
+        view->spans[i] = span_of(view, &world->groups.items[i], gpus_per_node);
     for (int i = 0;
          ok && i < (options->statistics.count ? (int)options->statistics.count : RTL_DEVIATION);
          i++) {
@@ -130,36 +133,36 @@ static bool fill_view(struct rtl_job_view *view, const struct rtl_collective_opt
                            &checked_before);
         ok = RTL_PUSH(&view->statistics, statistic);
     }
-    for (uint32_t i = 0; ok && i < job->collectives.count; i++) {
-        if (rtl_is_uneven_all_to_all(job, &job->collectives.items[i]))
+    for (uint32_t i = 0; ok && i < world->collectives.count; i++) {
+        if (rtl_is_uneven_all_to_all(world, &world->collectives.items[i]))
             ok = RTL_PUSH(&view->uneven, i);
-        else if (rtl_synchronises(job, &job->collectives.items[i]))
+        else if (rtl_synchronises(world, &world->collectives.items[i]))
             ok = RTL_PUSH(&view->synchronising, i);
     }
-    view->lists_ranks = job->ranks.count <= MOST_RANKS_IN_COLUMNS;
+    view->lists_ranks = world->ranks.count <= MOST_RANKS_IN_COLUMNS;
     return ok;
 }
 
-static void check_clocks(struct rtl_job *job, bool compat)
+static void check_clocks(struct rtl_world *world, bool compat)
 {
-    if (!rtl_job_clocks_disagree(job))
+    if (!rtl_world_clocks_disagree(world))
         return;
     if (!compat)
-        rtl_job_refine_clocks(job);
-    rtl_job_note(
-        job,
+        rtl_world_refine_clocks(world);
+    rtl_world_note(
+        world,
         "the ranks' clocks disagree, since collectives end on one before they start on another; %s",
         compat ? "skews and waits are wrong, and `rtl report collectives` would align the clocks"
                : "they were aligned on the collectives' ends");
 }
 
-static void add_sheets(struct rtl_job_view *view, const struct rtl_collective_options *options,
+static void add_sheets(struct rtl_world_view *view, const struct rtl_collective_options *options,
                        bool compat)
 {
-    const struct rtl_job *job = &view->job;
-    for (size_t i = 0; i < job->problems.count; i++)
-        rtl_book_remark(view->book, "%s", rtl_job_text(job, job->problems.items[i]));
-    if (!job->has_groups && view->synchronising.count)
+    const struct rtl_world *world = &view->world;
+    for (size_t i = 0; i < world->problems.count; i++)
+        rtl_book_remark(view->book, "%s", rtl_world_text(world, world->problems.items[i]));
+    if (!world->has_groups && view->synchronising.count)
         rtl_book_remark(view->book,
                         "the traces have no groups or sizes, so kernels are matched in order and "
                         "there is no bandwidth; rtl trace's default mode records them");
@@ -171,11 +174,11 @@ static void add_sheets(struct rtl_job_view *view, const struct rtl_collective_op
     rtl_add_stragglers(view);
     if (options->no_details)
         return;
-    if (!options->details && !compat && job->parts.count > MOST_LISTED_UNASKED) {
+    if (!options->details && !compat && world->parts.count > MOST_LISTED_UNASKED) {
         rtl_book_remark(
             view->book,
             "the %zu collective kernels are not listed one by one; --detailed-analysis does that",
-            job->parts.count);
+            world->parts.count);
         return;
     }
     if (!view->lists_ranks)
@@ -184,40 +187,41 @@ static void add_sheets(struct rtl_job_view *view, const struct rtl_collective_op
     rtl_add_listings(view);
 }
 
-bool rtl_add_collective_sheets(struct rtl_job *job, const struct rtl_collective_options *options,
-                               bool compat, struct rtl_book *book, struct rtl_error *err)
+bool rtl_add_collective_sheets(struct rtl_world *world,
+                               const struct rtl_collective_options *options, bool compat,
+                               struct rtl_book *book, struct rtl_error *err)
 {
-    struct rtl_job_view *view = rtl_book_allocate(book, sizeof *view, destroy_view);
+    struct rtl_world_view *view = rtl_book_allocate(book, sizeof *view, destroy_view);
     if (!view) {
-        rtl_job_free(job);
+        rtl_world_free(world);
         return rtl_fail_memory(err);
     }
-    *view = (struct rtl_job_view){*job, .book = book};
-    *job = (struct rtl_job){0};
+    *view = (struct rtl_world_view){*world, .book = book};
+    *world = (struct rtl_world){0};
     if (!rtl_collective_options_check(options, err) ||
-        !rtl_job_match(&view->job, options->world_size, err))
+        !rtl_world_match(&view->world, options->world_size, err))
         return false;
-    if (!view->job.parts.count)
+    if (!view->world.parts.count)
         return rtl_fail(err, "no trace has a collective kernel, which is one with nccl or rccl in "
                              "its name; rtl trace's default mode times them all");
-    check_clocks(&view->job, compat);
-    if (view->job.out_of_memory || !fill_view(view, options))
+    check_clocks(&view->world, compat);
+    if (view->world.out_of_memory || !fill_view(view, options))
         return rtl_fail_memory(err);
     add_sheets(view, options, compat);
     if (options->charts)
-        rtl_add_lateness_chart(&view->job, book);
+        rtl_add_lateness_chart(&view->world, book);
     return rtl_book_check(book, err);
 }
 
 static bool add_of_one_rank(struct rtl_sheet_input *input, struct rtl_error *err)
 {
-    struct rtl_job_view view = {.book = input->book};
-    bool ok = rtl_job_add_trace(&view.job, input->trace, true, err);
-    if (ok && view.job.ranks.items->calls.count) {
-        view.job.ranks.items->number = 0;
+    struct rtl_world_view view = {.book = input->book};
+    bool ok = rtl_world_add_trace(&view.world, input->trace, true, err);
+    if (ok && view.world.ranks.items->calls.count) {
+        view.world.ranks.items->number = 0;
         rtl_add_kernel_summary(&view, "coll_analysis");
     }
-    rtl_job_free(&view.job);
+    rtl_world_free(&view.world);
     return ok;
 }
 
@@ -237,14 +241,14 @@ static bool add_of_all_ranks(struct rtl_sheet_input *input, struct rtl_error *er
 {
     const struct rtl_collective_options defaults = {
         .charts = input->options->charts, .world_size = RTL_UNKNOWN, .gpus_per_node = RTL_UNKNOWN};
-    struct rtl_job job = {0};
-    bool ok = rtl_job_add_trace(&job, input->trace, false, err);
-    if (!ok || job.ranks.count < 2) {
-        rtl_job_free(&job);
+    struct rtl_world world = {0};
+    bool ok = rtl_world_add_trace(&world, input->trace, false, err);
+    if (!ok || world.ranks.count < 2) {
+        rtl_world_free(&world);
         return ok;
     }
-    rtl_job_number_ranks(&job, &(struct rtl_rank_hint){RTL_UNKNOWN, false});
-    return rtl_add_collective_sheets(&job, &defaults, false, input->book, err);
+    rtl_world_number_ranks(&world, &(struct rtl_rank_hint){RTL_UNKNOWN, false});
+    return rtl_add_collective_sheets(&world, &defaults, false, input->book, err);
 }
 
 const struct rtl_sheet rtl_sheet_ranks = {

@@ -1,4 +1,4 @@
-/* collectives: the sheets of a job of many ranks. */
+/* The sheets of a job of many ranks. */
 #ifndef RTL_SHEETS_COLLECTIVES_COLLECTIVES_H
 #define RTL_SHEETS_COLLECTIVES_COLLECTIVES_H
 
@@ -14,6 +14,7 @@ struct rtl_collective_options {
 };
 
 extern const struct rtl_option rtl_collective_option_rows[];
+/* Fails on an unknown statistic, or on options that contradict each other. */
 bool rtl_collective_options_check(const struct rtl_collective_options *options,
                                   struct rtl_error *err);
 
@@ -21,9 +22,11 @@ bool rtl_collective_options_check(const struct rtl_collective_options *options,
  * Matches a job whose ranks are numbered, and adds its sheets. Some make their rows as they are
  * read, so the book takes the job over, whatever the outcome.
  */
-bool rtl_add_collective_sheets(struct rtl_job *job, const struct rtl_collective_options *options,
-                               bool compat, struct rtl_book *book, struct rtl_error *err);
+bool rtl_add_collective_sheets(struct rtl_world *world,
+                               const struct rtl_collective_options *options, bool compat,
+                               struct rtl_book *book, struct rtl_error *err);
 
-void rtl_add_lateness_chart(const struct rtl_job *job, struct rtl_book *book);
+/* For a page. A lack of memory is noted in the book. */
+void rtl_add_lateness_chart(const struct rtl_world *world, struct rtl_book *book);
 
 #endif

@@ -111,47 +111,47 @@ static const struct rtl_column uneven_columns[] = {
 struct block {
     const struct rtl_column *columns;
     size_t count;
-    void (*fill)(const struct rtl_job *job, struct rtl_table *table,
+    void (*fill)(const struct rtl_world *world, struct rtl_table *table,
                  const struct rtl_arrival *arrival, const struct rtl_measures *times);
 };
 
-static void fill_times(const struct rtl_job *job, struct rtl_table *table,
+static void fill_times(const struct rtl_world *world, struct rtl_table *table,
                        const struct rtl_arrival *arrival, const struct rtl_measures *times)
 {
-    (void)job, (void)times;
+    (void)world, (void)times;
     rtl_table_integer(table, arrival->start_ns);
     rtl_table_integer(table, arrival->end_ns - arrival->start_ns);
 }
 
-static void fill_wait(const struct rtl_job *job, struct rtl_table *table,
+static void fill_wait(const struct rtl_world *world, struct rtl_table *table,
                       const struct rtl_arrival *arrival, const struct rtl_measures *times)
 {
-    (void)job;
+    (void)world;
     rtl_table_integer(table, times->last_start_ns - arrival->start_ns);
 }
 
-static void add_sizes(const struct rtl_job *job, struct rtl_table *table,
+static void add_sizes(const struct rtl_world *world, struct rtl_table *table,
                       const struct rtl_message *message)
 {
     rtl_table_integer(table, message->elements_in);
     rtl_table_integer(table, message->elements_out);
-    rtl_table_real(table, rtl_megabytes(job, message, message->elements_in));
-    rtl_table_real(table, rtl_megabytes(job, message, message->elements_out));
+    rtl_table_real(table, rtl_megabytes(world, message, message->elements_in));
+    rtl_table_real(table, rtl_megabytes(world, message, message->elements_out));
 }
 
-static void fill_share(const struct rtl_job *job, struct rtl_table *table,
+static void fill_share(const struct rtl_world *world, struct rtl_table *table,
                        const struct rtl_arrival *arrival, const struct rtl_measures *times)
 {
-    fill_times(job, table, arrival, times);
-    add_sizes(job, table, arrival->message);
-    rtl_add_job_text(job, table, arrival->message->splits_in);
-    rtl_add_job_text(job, table, arrival->message->splits_out);
+    fill_times(world, table, arrival, times);
+    add_sizes(world, table, arrival->message);
+    rtl_add_world_text(world, table, arrival->message->splits_in);
+    rtl_add_world_text(world, table, arrival->message->splits_out);
 }
 
-static void fill_skews(const struct rtl_job *job, struct rtl_table *table,
+static void fill_skews(const struct rtl_world *world, struct rtl_table *table,
                        const struct rtl_arrival *arrival, const struct rtl_measures *times)
 {
-    (void)job;
+    (void)world;
     rtl_table_integer(table, arrival->start_ns - times->first_start_ns);
     rtl_table_integer(table, times->last_end_ns - arrival->end_ns);
 }
@@ -169,17 +169,17 @@ static const struct block sync_blocks[2] = {{share_columns, 2, fill_times},
 static const struct block uneven_blocks[2] = {{share_columns, RTL_COUNT(share_columns), fill_share},
                                               {skew_columns, 2, fill_skews}};
 
-static void add_rank_cells(const struct rtl_job_view *view, struct rtl_table *table,
+static void add_rank_cells(const struct rtl_world_view *view, struct rtl_table *table,
                            const struct block blocks[2], const struct rtl_collective *collective,
                            const struct rtl_measures *times)
 {
-    const struct rtl_job *job = &view->job;
+    const struct rtl_world *world = &view->world;
     for (const struct block *block = blocks; view->lists_ranks && block < blocks + 2; block++) {
-        for (size_t rank = 0, part = 0; rank < job->ranks.count; rank++) {
+        for (size_t rank = 0, part = 0; rank < world->ranks.count; rank++) {
             if (part < collective->part_count &&
-                job->parts.items[collective->first_part + part].rank == rank) {
-                const struct rtl_arrival arrival = rtl_job_arrival(job, collective, part++);
-                block->fill(job, table, &arrival, times);
+                world->parts.items[collective->first_part + part].rank == rank) {
+                const struct rtl_arrival arrival = rtl_world_arrival(world, collective, part++);
+                block->fill(world, table, &arrival, times);
                 continue;
             }
             for (size_t i = 0; i < block->count; i++)
@@ -189,12 +189,12 @@ static void add_rank_cells(const struct rtl_job_view *view, struct rtl_table *ta
     rtl_add_span_cell(view, table, collective->group);
 }
 
-static void add_id(const struct rtl_job *job, struct rtl_table *table,
+static void add_id(const struct rtl_world *world, struct rtl_table *table,
                    const struct rtl_collective *collective)
 {
-    if (job->has_groups)
+    if (world->has_groups)
         rtl_table_format(table, "%s_%" PRIu32,
-                         rtl_group_name(job, job->groups.items[collective->group].name),
+                         rtl_group_name(world, world->groups.items[collective->group].name),
                          collective->place);
     else
         rtl_table_integer(table, collective->place);
@@ -202,28 +202,28 @@ static void add_id(const struct rtl_job *job, struct rtl_table *table,
 
 static void make_kernel_row(const void *context, size_t row, struct rtl_table *table)
 {
-    const struct rtl_job_view *view = context;
-    const struct rtl_job *job = &view->job;
+    const struct rtl_world_view *view = context;
+    const struct rtl_world *world = &view->world;
     size_t index = 0;
-    for (size_t end = job->ranks.count; index + 1 < end;) {
+    for (size_t end = world->ranks.count; index + 1 < end;) {
         size_t middle = (index + end) / 2;
         *(view->first_rows[middle] <= row ? &index : &end) = middle;
     }
-    const struct rtl_rank *rank = &job->ranks.items[index];
+    const struct rtl_rank *rank = &world->ranks.items[index];
     const struct rtl_comm_call *call = &rank->calls.items[row - view->first_rows[index]];
-    const struct rtl_collective *collective = &job->collectives.items[call->collective];
-    const struct rtl_message *message = rtl_job_message(job, call->message);
-    add_id(job, table, collective);
+    const struct rtl_collective *collective = &world->collectives.items[call->collective];
+    const struct rtl_message *message = rtl_world_message(world, call->message);
+    add_id(world, table, collective);
     rtl_table_integer(table, collective->place);
     rtl_table_integer(table, rank->number);
-    rtl_add_group_cells(job, table, message);
+    rtl_add_group_cells(world, table, message);
     for (int out = 0; out < 2; out++) {
         rtl_table_integer(table, out ? message->elements_out : message->elements_in);
-        rtl_table_real(
-            table, rtl_megabytes(job, message, out ? message->elements_out : message->elements_in));
+        rtl_table_real(table, rtl_megabytes(world, message,
+                                            out ? message->elements_out : message->elements_in));
     }
-    rtl_add_job_text(job, table, message->splits_in);
-    rtl_add_job_text(job, table, message->splits_out);
+    rtl_add_world_text(world, table, message->splits_in);
+    rtl_add_world_text(world, table, message->splits_out);
     rtl_table_integer(table, message->stream);
     rtl_table_integer(table, call->start_ns + rank->shift_ns);
     rtl_table_integer(table, call->end_ns - call->start_ns);
@@ -233,18 +233,18 @@ static void make_kernel_row(const void *context, size_t row, struct rtl_table *t
 
 static void make_sync_row(const void *context, size_t row, struct rtl_table *table)
 {
-    const struct rtl_job_view *view = context;
-    const struct rtl_job *job = &view->job;
+    const struct rtl_world_view *view = context;
+    const struct rtl_world *world = &view->world;
     const struct rtl_collective *collective =
-        &job->collectives.items[view->synchronising.items[row]];
-    const struct rtl_sync_figures figures = rtl_sync_figures_of(job, collective);
-    add_id(job, table, collective);
-    rtl_add_group_cells(job, table, figures.message);
-    add_sizes(job, table, figures.message);
+        &world->collectives.items[view->synchronising.items[row]];
+    const struct rtl_sync_figures figures = rtl_sync_figures_of(world, collective);
+    add_id(world, table, collective);
+    rtl_add_group_cells(world, table, figures.message);
+    add_sizes(world, table, figures.message);
     rtl_table_real(table, figures.megabytes);
     rtl_table_integer(table, figures.times.shortest_ns);
     rtl_table_integer(table, figures.times.last_start_ns - figures.times.first_start_ns);
-    rtl_table_integer(table, job->ranks.items[figures.times.first_rank].number);
+    rtl_table_integer(table, world->ranks.items[figures.times.first_rank].number);
     rtl_table_real(table, figures.times.mean_wait_ns);
     rtl_table_integer(table, figures.times.last_end_ns - figures.times.first_end_ns);
     rtl_table_real(table, figures.algorithm_bandwidth);
@@ -254,13 +254,13 @@ static void make_sync_row(const void *context, size_t row, struct rtl_table *tab
 
 static void make_uneven_row(const void *context, size_t row, struct rtl_table *table)
 {
-    const struct rtl_job_view *view = context;
-    const struct rtl_job *job = &view->job;
-    const struct rtl_collective *collective = &job->collectives.items[view->uneven.items[row]];
-    const struct rtl_uneven_figures figures = rtl_uneven_figures_of(job, collective);
+    const struct rtl_world_view *view = context;
+    const struct rtl_world *world = &view->world;
+    const struct rtl_collective *collective = &world->collectives.items[view->uneven.items[row]];
+    const struct rtl_uneven_figures figures = rtl_uneven_figures_of(world, collective);
     const struct rtl_measures *times = &figures.times;
-    add_id(job, table, collective);
-    rtl_add_group_cells(job, table, figures.message);
+    add_id(world, table, collective);
+    rtl_add_group_cells(world, table, figures.message);
     rtl_table_integer(table, figures.message->stream);
     rtl_table_real(table, figures.megabytes);
     rtl_table_integer(table, figures.elements);
@@ -276,7 +276,7 @@ static void make_uneven_row(const void *context, size_t row, struct rtl_table *t
     add_rank_cells(view, table, uneven_blocks, collective, times);
 }
 
-static void add_listing(const struct rtl_job_view *view, const char *name,
+static void add_listing(const struct rtl_world_view *view, const char *name,
                         const struct rtl_column *columns, size_t count, const struct block *blocks,
                         struct rtl_row_maker maker)
 {
@@ -284,11 +284,11 @@ static void add_listing(const struct rtl_job_view *view, const char *name,
     if (!table)
         return;
     for (int block = 0; blocks && view->lists_ranks && block < 2; block++) {
-        for (size_t i = 0; i < view->job.ranks.count * blocks[block].count; i++) {
+        for (size_t i = 0; i < view->world.ranks.count * blocks[block].count; i++) {
             struct rtl_column column = blocks[block].columns[i % blocks[block].count];
             char title[80];
             snprintf(title, sizeof title, "rank_%" PRId64 "_%s",
-                     view->job.ranks.items[i / blocks[block].count].number, column.name);
+                     view->world.ranks.items[i / blocks[block].count].number, column.name);
             column.name = title;
             rtl_table_add_columns(table, &column, 1);
         }
@@ -298,17 +298,17 @@ static void add_listing(const struct rtl_job_view *view, const char *name,
     table->is_detail = true;
 }
 
-void rtl_add_listings(struct rtl_job_view *view)
+void rtl_add_listings(struct rtl_world_view *view)
 {
-    const struct rtl_job *job = &view->job;
-    view->first_rows = calloc(job->ranks.count + 1, sizeof *view->first_rows);
+    const struct rtl_world *world = &view->world;
+    view->first_rows = calloc(world->ranks.count + 1, sizeof *view->first_rows);
     view->book->out_of_memory |= !view->first_rows;
     if (!view->first_rows)
         return;
-    for (size_t i = 0; i < job->ranks.count; i++)
-        view->first_rows[i + 1] = view->first_rows[i] + job->ranks.items[i].calls.count;
+    for (size_t i = 0; i < world->ranks.count; i++)
+        view->first_rows[i + 1] = view->first_rows[i] + world->ranks.items[i].calls.count;
     add_listing(view, "nccl_long", kernel_columns, RTL_COUNT(kernel_columns), NULL,
-                (struct rtl_row_maker){job->parts.count, make_kernel_row, view});
+                (struct rtl_row_maker){world->parts.count, make_kernel_row, view});
     add_listing(view, "nccl_implicit_sync", sync_columns, RTL_COUNT(sync_columns), sync_blocks,
                 (struct rtl_row_maker){view->synchronising.count, make_sync_row, view});
     add_listing(view, "nccl_all2allv", uneven_columns, RTL_COUNT(uneven_columns), uneven_blocks,

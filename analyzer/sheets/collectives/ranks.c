@@ -18,9 +18,9 @@ struct lines {
     RTL_ARRAY(struct line) all;
 };
 
-static bool add_lines_of(const struct rtl_job *job, uint32_t index, struct lines *lines)
+static bool add_lines_of(const struct rtl_world *world, uint32_t index, struct lines *lines)
 {
-    const struct rtl_rank *rank = &job->ranks.items[index];
+    const struct rtl_rank *rank = &world->ranks.items[index];
     struct rtl_map numbers = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < rank->calls.count; i++) {
@@ -53,20 +53,20 @@ static int longest_first(const void *left, const void *right)
                                               rtl_map_pair(b->rank, b->collective));
 }
 
-static void add_line(const struct rtl_job_view *view, struct rtl_table *table,
+static void add_line(const struct rtl_world_view *view, struct rtl_table *table,
                      const struct line *line)
 {
-    const struct rtl_job *job = &view->job;
-    const struct rtl_message *message = rtl_job_message(job, line->message);
-    rtl_table_integer(table, job->ranks.items[line->rank].number);
-    rtl_add_group_cells(job, table, message);
+    const struct rtl_world *world = &view->world;
+    const struct rtl_message *message = rtl_world_message(world, line->message);
+    rtl_table_integer(table, world->ranks.items[line->rank].number);
+    rtl_add_group_cells(world, table, message);
     rtl_table_integer(table, message->elements_in);
     rtl_table_integer(table, message->elements_out);
-    rtl_add_job_text(job, table, message->splits_in);
-    rtl_add_job_text(job, table, message->splits_out);
+    rtl_add_world_text(world, table, message->splits_in);
+    rtl_add_world_text(world, table, message->splits_out);
     rtl_table_integer(table, message->stream);
-    rtl_table_real(table, rtl_megabytes(job, message, message->elements_in));
-    rtl_table_real(table, rtl_megabytes(job, message, message->elements_out));
+    rtl_table_real(table, rtl_megabytes(world, message, message->elements_in));
+    rtl_table_real(table, rtl_megabytes(world, message, message->elements_out));
     rtl_table_integer(table, line->sum_ns);
     rtl_table_real(table, (double)line->sum_ns / (double)line->count);
     rtl_table_real(table, line->count > 1 ? sqrt(line->squares / (double)(line->count - 1)) : NAN);
@@ -75,11 +75,11 @@ static void add_line(const struct rtl_job_view *view, struct rtl_table *table,
     rtl_table_integer(table, line->count);
     rtl_add_node_cell(view, table, line->rank);
     if (view->spans)
-        rtl_add_span_cell(view, table, job->collectives.items[line->collective].group);
-    rtl_add_job_text(job, table, message->kernel);
+        rtl_add_span_cell(view, table, world->collectives.items[line->collective].group);
+    rtl_add_world_text(world, table, message->kernel);
 }
 
-void rtl_add_kernel_summary(const struct rtl_job_view *view, const char *name)
+void rtl_add_kernel_summary(const struct rtl_world_view *view, const char *name)
 {
     static const struct rtl_column
         columns[] =
@@ -108,8 +108,8 @@ void rtl_add_kernel_summary(const struct rtl_job_view *view, const char *name)
         return;
     rtl_add_node_columns(view, table, true, true);
     rtl_table_add_columns(table, &kernel, 1);
-    for (uint32_t i = 0; i < view->job.ranks.count; i++)
-        table->out_of_memory |= !add_lines_of(&view->job, i, &lines);
+    for (uint32_t i = 0; i < view->world.ranks.count; i++)
+        table->out_of_memory |= !add_lines_of(&view->world, i, &lines);
     RTL_SORT(&lines.all, longest_first);
     for (size_t i = 0; i < lines.all.count; i++)
         add_line(view, table, &lines.all.items[i]);
@@ -130,26 +130,26 @@ static int least_waiting_first(const void *left, const void *right)
                                     : RTL_ORDER(a->rank, b->rank);
 }
 
-static void name_straggler(const struct rtl_job_view *view, const struct rtl_punctuality *ranks)
+static void name_straggler(const struct rtl_world_view *view, const struct rtl_punctuality *ranks)
 {
-    const struct rtl_punctuality *late = rtl_straggler(&view->job, ranks);
+    const struct rtl_punctuality *late = rtl_straggler(&view->world, ranks);
     rtl_cell_buffer each, total;
     if (!late) {
         rtl_book_headline(view->book, "No rank stands out as late in %zu collectives.",
                           view->synchronising.count);
         return;
     }
-    const struct rtl_rank *rank = &view->job.ranks.items[late->rank];
+    const struct rtl_rank *rank = &view->world.ranks.items[late->rank];
     rtl_book_headline(view->book,
                       "Rank %" PRId64 "%s%s holds the others up: it comes last to %" PRId64
                       " of its %" PRId64 " collectives, by %s on average and %s in all.",
-                      rank->number, rank->host ? " on " : "", rtl_job_text(&view->job, rank->host),
-                      late->times_last, late->collectives,
+                      rank->number, rank->host ? " on " : "",
+                      rtl_world_text(&view->world, rank->host), late->times_last, late->collectives,
                       rtl_format_duration((double)late->delay_ns / (double)late->times_last, each),
                       rtl_format_duration((double)late->delay_ns, total));
 }
 
-void rtl_add_stragglers(const struct rtl_job_view *view)
+void rtl_add_stragglers(const struct rtl_world_view *view)
 {
     static const struct rtl_column columns[] =
         {
@@ -170,33 +170,33 @@ void rtl_add_stragglers(const struct rtl_job_view *view)
                                        {"mean_delay_us", RTL_COL_US,
                                         "the same, each time that it was last"},
                                    };
-    const struct rtl_job *job = &view->job;
+    const struct rtl_world *world = &view->world;
     struct rtl_table *table =
         view->synchronising.count
             ? rtl_book_add(view->book, "straggler_summary", columns, RTL_COUNT(columns))
             : NULL;
     if (!table)
         return;
-    struct rtl_punctuality *ranks = rtl_punctuality_of(job);
+    struct rtl_punctuality *ranks = rtl_punctuality_of(world);
     table->out_of_memory |= !ranks;
     if (!ranks)
         return;
     rtl_add_node_columns(view, table, true, false);
     rtl_table_add_columns(table, delays, RTL_COUNT(delays));
-    if (job->ranks.count > 1)
+    if (world->ranks.count > 1)
         name_straggler(view, ranks);
-    rtl_sort(ranks, job->ranks.count, sizeof *ranks, least_waiting_first);
-    for (const struct rtl_punctuality *each = ranks; each < ranks + job->ranks.count; each++) {
+    rtl_sort(ranks, world->ranks.count, sizeof *ranks, least_waiting_first);
+    for (const struct rtl_punctuality *each = ranks; each < ranks + world->ranks.count; each++) {
         if (!each->collectives)
             continue;
-        rtl_table_integer(table, job->ranks.items[each->rank].number);
+        rtl_table_integer(table, world->ranks.items[each->rank].number);
         add_tenths(table, (double)each->wait_ns / 1e3);
         add_tenths(table, (double)each->wait_ns / 1e3 / (double)each->collectives);
         rtl_table_integer(table, each->times_last);
         rtl_table_integer(table, each->times_first);
         add_tenths(table, 100 * (double)each->times_last / (double)each->collectives);
         rtl_table_integer(table, each->collectives);
-        const struct rtl_rank *rank = &job->ranks.items[each->rank];
+        const struct rtl_rank *rank = &world->ranks.items[each->rank];
         int64_t all_ns = 0;
         for (size_t i = 0; i < rank->calls.count; i++)
             all_ns =
@@ -220,11 +220,11 @@ struct flows {
 };
 
 /* A split's place is one in the group, which its list of members turns into a rank. */
-static bool add_flows(const struct rtl_job *job, const struct rtl_message *message,
+static bool add_flows(const struct rtl_world *world, const struct rtl_message *message,
                       struct flows *flows)
 {
-    const char *splits = rtl_job_text(job, message->splits_in),
-               *members = rtl_job_text(job, message->members);
+    const char *splits = rtl_world_text(world, message->splits_in),
+               *members = rtl_world_text(world, message->members);
     if (strstr(members, "..."))
         members = "";
     for (int64_t place = 0, elements, target; (elements = rtl_next_listed(&splits)) != RTL_UNKNOWN;
@@ -233,13 +233,13 @@ static bool add_flows(const struct rtl_job *job, const struct rtl_message *messa
         target = target == RTL_UNKNOWN || target > RTL_MOST_RANKS ? place : target;
         if (!RTL_EXTEND(&flows->by_target, (size_t)target + 1))
             return false;
-        flows->by_target.items[target].megabytes += rtl_megabytes(job, message, elements);
+        flows->by_target.items[target].megabytes += rtl_megabytes(world, message, elements);
         flows->by_target.items[target].count++;
     }
     return true;
 }
 
-void rtl_add_heat_map(const struct rtl_job_view *view)
+void rtl_add_heat_map(const struct rtl_world_view *view)
 {
     static const struct rtl_column columns[] = {
         {"src_rank", RTL_COL_INTEGER, "the sender"},
@@ -248,17 +248,18 @@ void rtl_add_heat_map(const struct rtl_job_view *view)
         {"avg_sent_MB", RTL_COL_REAL, "in each collective"},
         {"count", RTL_COL_INTEGER, "collectives"},
     };
-    const struct rtl_job *job = &view->job;
+    const struct rtl_world *world = &view->world;
     struct rtl_table *table =
         rtl_book_add(view->book, "nccl_all2allv_heatmap", columns, RTL_COUNT(columns));
     struct flows flows = {0};
-    for (size_t i = 0; table && i < job->ranks.count; i++) {
-        const struct rtl_rank *rank = &job->ranks.items[i];
+    for (size_t i = 0; table && i < world->ranks.count; i++) {
+        const struct rtl_rank *rank = &world->ranks.items[i];
         flows.by_target.count = 0;
         for (size_t at = 0; at < rank->calls.count; at++) {
-            const struct rtl_message *message = rtl_job_message(job, rank->calls.items[at].message);
-            if (strcmp(rtl_job_text(job, message->kind), "all_to_allv") == 0)
-                table->out_of_memory |= !add_flows(job, message, &flows);
+            const struct rtl_message *message =
+                rtl_world_message(world, rank->calls.items[at].message);
+            if (strcmp(rtl_world_text(world, message->kind), "all_to_allv") == 0)
+                table->out_of_memory |= !add_flows(world, message, &flows);
         }
         for (size_t target = 0; target < flows.by_target.count; target++) {
             const struct flow *flow = &flows.by_target.items[target];

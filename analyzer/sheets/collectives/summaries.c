@@ -1,6 +1,6 @@
 /* Collectives of a kind, summed up. */
 #include "analysis/groups.h"
-#include "analysis/spread.h"
+#include "analysis/statistics.h"
 #include "sheets/collectives/view.h"
 
 #include <math.h>
@@ -20,11 +20,11 @@ struct measure {
 
 /* Collectives under keys, ranked by a time. */
 struct summary {
-    const struct rtl_job_view *view;
+    const struct rtl_world_view *view;
     const struct measure *measures;
     size_t measure_count;
     /* Sets the measures of a collective, and returns the time to rank by. */
-    int64_t (*measure)(const struct rtl_job *job, const struct rtl_collective *collective,
+    int64_t (*measure)(const struct rtl_world *world, const struct rtl_collective *collective,
                        double *values);
     struct rtl_groups groups; /* whose series are collectives */
     struct rtl_table *table;
@@ -52,35 +52,38 @@ static void add_measure_columns(const struct summary *summary, size_t first, siz
     }
 }
 
-static void add_measure_cells(const struct summary *summary, const struct rtl_spread *spreads,
-                              size_t first, size_t end)
+static void add_measure_cells(const struct summary *summary,
+                              const struct rtl_statistics *statistics_list, size_t first,
+                              size_t end)
 {
     for (size_t measure = first, count; measure < end; measure++) {
-        const int *statistics = statistics_of(summary, measure, &count);
-        const struct rtl_spread *spread = &spreads[measure];
-        const double values[RTL_STATISTICS] = {spread->mean, spread->median,           spread->min,
-                                               spread->max,  spread->sample_deviation, spread->sum};
+        const int *shown = statistics_of(summary, measure, &count);
+        const struct rtl_statistics *statistics = &statistics_list[measure];
+        const double values[RTL_STATISTICS] = {
+            statistics->mean, statistics->median,           statistics->min,
+            statistics->max,  statistics->sample_deviation, statistics->sum};
         for (size_t i = 0; i < count; i++)
-            rtl_table_real(summary->table, values[statistics[i]]);
+            rtl_table_real(summary->table, values[shown[i]]);
     }
 }
 
-static void spread_group(const struct summary *summary, const struct rtl_group *group,
-                         struct rtl_spread *spreads)
+static void statistics_group(const struct summary *summary, const struct rtl_group *group,
+                             struct rtl_statistics *statistics_list)
 {
-    const struct rtl_job *job = &summary->view->job;
+    const struct rtl_world *world = &summary->view->world;
     size_t count = group->series.count, known[MOST_MEASURES] = {0};
     double *values = malloc(count * summary->measure_count * sizeof *values);
     summary->table->out_of_memory |= !values;
     for (size_t i = 0; values && i < count; i++) {
         double each[MOST_MEASURES];
-        summary->measure(job, &job->collectives.items[group->series.items[i]], each);
+        summary->measure(world, &world->collectives.items[group->series.items[i]], each);
         for (size_t measure = 0; measure < summary->measure_count; measure++)
             if (!isnan(each[measure]))
                 values[measure * count + known[measure]++] = each[measure];
     }
     for (size_t measure = 0; measure < summary->measure_count; measure++)
-        spreads[measure] = rtl_spread_of(values ? values + measure * count : NULL, known[measure]);
+        statistics_list[measure] =
+            rtl_statistics_of(values ? values + measure * count : NULL, known[measure]);
     free(values);
 }
 
@@ -93,7 +96,7 @@ static int longest_first(const void *left, const void *right)
 
 static void rank_groups(struct summary *summary)
 {
-    const struct rtl_job *job = &summary->view->job;
+    const struct rtl_world *world = &summary->view->world;
     summary->table->out_of_memory |= summary->groups.out_of_memory;
     for (size_t i = 0; i < summary->groups.all.count; i++) {
         struct rtl_group *group = &summary->groups.all.items[i];
@@ -102,16 +105,17 @@ static void rank_groups(struct summary *summary)
         for (size_t at = 0; at < group->series.count; at++)
             group->stats.sum = rtl_add_capped(
                 group->stats.sum,
-                summary->measure(job, &job->collectives.items[group->series.items[at]], unused));
+                summary->measure(world, &world->collectives.items[group->series.items[at]],
+                                 unused));
     }
     if (!summary->table->out_of_memory)
         RTL_SORT(&summary->groups.all, longest_first);
 }
 
-static int64_t measure_sync(const struct rtl_job *job, const struct rtl_collective *collective,
+static int64_t measure_sync(const struct rtl_world *world, const struct rtl_collective *collective,
                             double *values)
 {
-    const struct rtl_sync_figures figures = rtl_sync_figures_of(job, collective);
+    const struct rtl_sync_figures figures = rtl_sync_figures_of(world, collective);
     const double all[] = {(double)figures.times.shortest_ns,
                           (double)(figures.times.last_start_ns - figures.times.first_start_ns),
                           (double)(figures.times.last_end_ns - figures.times.first_end_ns),
@@ -120,7 +124,7 @@ static int64_t measure_sync(const struct rtl_job *job, const struct rtl_collecti
     return figures.times.shortest_ns;
 }
 
-void rtl_add_sync_summary(const struct rtl_job_view *view)
+void rtl_add_sync_summary(const struct rtl_world_view *view)
 {
     static const struct rtl_column keys[] =
         {
@@ -143,7 +147,7 @@ void rtl_add_sync_summary(const struct rtl_job_view *view)
         {{"algo bw (GB/s)", RTL_COL_REAL, "the whole message over the latency"}, false},
         {{"bus bw (GB/s)", RTL_COL_REAL, "what each link carried"}, false},
     };
-    const struct rtl_job *job = &view->job;
+    const struct rtl_world *world = &view->world;
     struct summary summary = {
         view, measures, RTL_COUNT(measures), measure_sync,
         .table = rtl_book_add(view->book, "nccl_summary_implicit_sync", keys, RTL_COUNT(keys))};
@@ -154,7 +158,8 @@ void rtl_add_sync_summary(const struct rtl_job_view *view)
     rtl_table_add_columns(table, totals, RTL_COUNT(totals));
     for (size_t i = 0; i < view->synchronising.count; i++) {
         const struct rtl_message *message =
-            rtl_job_arrival(job, &job->collectives.items[view->synchronising.items[i]], 0).message;
+            rtl_world_arrival(world, &world->collectives.items[view->synchronising.items[i]], 0)
+                .message;
         const int64_t key[] = {message->kind, message->kernel, message->type, message->elements_in,
                                message->group_size};
         rtl_groups_add(&summary.groups, key, sizeof key, view->synchronising.items[i]);
@@ -163,27 +168,27 @@ void rtl_add_sync_summary(const struct rtl_job_view *view)
     for (size_t i = 0; !table->out_of_memory && i < summary.groups.all.count; i++) {
         const struct rtl_group *group = &summary.groups.all.items[i];
         const struct rtl_sync_figures first =
-            rtl_sync_figures_of(job, &job->collectives.items[group->series.items[0]]);
-        struct rtl_spread spreads[MOST_MEASURES];
-        spread_group(&summary, group, spreads);
-        rtl_add_job_text(job, table,
-                         first.message->kind ? first.message->kind : first.message->kernel);
-        rtl_add_job_text(job, table, first.message->type);
+            rtl_sync_figures_of(world, &world->collectives.items[group->series.items[0]]);
+        struct rtl_statistics statistics_list[MOST_MEASURES];
+        statistics_group(&summary, group, statistics_list);
+        rtl_add_world_text(world, table,
+                           first.message->kind ? first.message->kind : first.message->kernel);
+        rtl_add_world_text(world, table, first.message->type);
         rtl_table_integer(table, first.message->elements_in);
-        rtl_table_text(table, rtl_group_name(job, first.message->group));
+        rtl_table_text(table, rtl_group_name(world, first.message->group));
         rtl_table_integer(table, first.message->group_size);
         rtl_table_real(table, first.megabytes);
-        add_measure_cells(&summary, spreads, 0, RTL_COUNT(measures));
+        add_measure_cells(&summary, statistics_list, 0, RTL_COUNT(measures));
         rtl_table_integer(table, (int64_t)group->series.count);
         rtl_table_integer(table, group->stats.sum);
     }
     rtl_groups_free(&summary.groups);
 }
 
-static int64_t measure_uneven(const struct rtl_job *job, const struct rtl_collective *collective,
-                              double *values)
+static int64_t measure_uneven(const struct rtl_world *world,
+                              const struct rtl_collective *collective, double *values)
 {
-    const struct rtl_uneven_figures figures = rtl_uneven_figures_of(job, collective);
+    const struct rtl_uneven_figures figures = rtl_uneven_figures_of(world, collective);
     const struct rtl_measures *times = &figures.times;
     const double all[] = {figures.megabytes,
                           (double)(times->last_end_ns - times->first_start_ns),
@@ -196,7 +201,7 @@ static int64_t measure_uneven(const struct rtl_job *job, const struct rtl_collec
     return times->last_end_ns - times->first_start_ns;
 }
 
-void rtl_add_uneven_summary(const struct rtl_job_view *view)
+void rtl_add_uneven_summary(const struct rtl_world_view *view)
 {
     enum { UP_TO_WALL_TIME = 2 };
     static const struct rtl_column keys[] =
@@ -222,7 +227,7 @@ void rtl_add_uneven_summary(const struct rtl_job_view *view)
         {{"skew in start time", RTL_COL_US, "from the first rank's start to the last's"}, true},
         {{"skew in end time", RTL_COL_US, "from the first rank's end to the last's"}, true},
     };
-    const struct rtl_job *job = &view->job;
+    const struct rtl_world *world = &view->world;
     struct rtl_table *table = view->uneven.count ? rtl_book_add(view->book, "nccl_summary_all2allv",
                                                                 keys, RTL_COUNT(keys))
                                                  : NULL;
@@ -235,26 +240,26 @@ void rtl_add_uneven_summary(const struct rtl_job_view *view)
     rtl_table_add_columns(table, rest, RTL_COUNT(rest));
     rtl_add_node_columns(view, table, false, true);
     for (size_t i = 0; i < view->uneven.count; i++) {
-        const struct rtl_collective *collective = &job->collectives.items[view->uneven.items[i]];
+        const struct rtl_collective *collective = &world->collectives.items[view->uneven.items[i]];
         const uint32_t key[] = {collective->group,
-                                rtl_job_arrival(job, collective, 0).message->type};
+                                rtl_world_arrival(world, collective, 0).message->type};
         rtl_groups_add(&summary.groups, key, sizeof key, view->uneven.items[i]);
     }
     rank_groups(&summary);
     for (size_t i = 0; !table->out_of_memory && i < summary.groups.all.count; i++) {
         const struct rtl_group *group = &summary.groups.all.items[i];
-        const struct rtl_collective *first = &job->collectives.items[group->series.items[0]];
-        const struct rtl_message *message = rtl_job_arrival(job, first, 0).message;
-        struct rtl_spread spreads[MOST_MEASURES];
-        spread_group(&summary, group, spreads);
-        rtl_table_text(table, rtl_group_name(job, message->group));
-        rtl_add_job_text(job, table, message->type);
-        add_measure_cells(&summary, spreads, 0, UP_TO_WALL_TIME);
+        const struct rtl_collective *first = &world->collectives.items[group->series.items[0]];
+        const struct rtl_message *message = rtl_world_arrival(world, first, 0).message;
+        struct rtl_statistics statistics_list[MOST_MEASURES];
+        statistics_group(&summary, group, statistics_list);
+        rtl_table_text(table, rtl_group_name(world, message->group));
+        rtl_add_world_text(world, table, message->type);
+        add_measure_cells(&summary, statistics_list, 0, UP_TO_WALL_TIME);
         rtl_table_integer(table, group->stats.sum);
-        add_measure_cells(&summary, spreads, UP_TO_WALL_TIME, RTL_COUNT(measures));
+        add_measure_cells(&summary, statistics_list, UP_TO_WALL_TIME, RTL_COUNT(measures));
         rtl_table_integer(table, (int64_t)group->series.count);
-        rtl_add_job_text(job, table, message->members);
-        rtl_add_job_text(job, table, message->kind);
+        rtl_add_world_text(world, table, message->members);
+        rtl_add_world_text(world, table, message->kind);
         rtl_table_integer(table, message->group_size);
         rtl_table_integer(table, group->stats.sum);
         rtl_add_span_cell(view, table, first->group);

@@ -1,4 +1,4 @@
-/* view: what the sheets of collectives share. The book keeps it. */
+/* What the sheets of collectives share. The book keeps it. */
 #ifndef RTL_SHEETS_COLLECTIVES_VIEW_H
 #define RTL_SHEETS_COLLECTIVES_VIEW_H
 
@@ -16,8 +16,8 @@ enum rtl_statistic {
 
 extern const char *const rtl_statistic_names[RTL_STATISTICS + 1];
 
-struct rtl_job_view {
-    struct rtl_job job;
+struct rtl_world_view {
+    struct rtl_world world;
     struct rtl_book *book;
     RTL_ARRAY(int) statistics;
     int64_t *nodes;                            /* by rank; NULL if they are not known */
@@ -36,14 +36,15 @@ struct rtl_job_view {
         "dtype", RTL_COL_TEXT, "the elements' type"                  \
     }
 
-void rtl_add_group_cells(const struct rtl_job *job, struct rtl_table *table,
+/* The cells of RTL_GROUP_COLUMNS. */
+void rtl_add_group_cells(const struct rtl_world *world, struct rtl_table *table,
                          const struct rtl_message *message);
-void rtl_add_job_text(const struct rtl_job *job, struct rtl_table *table, rtl_str text);
+void rtl_add_world_text(const struct rtl_world *world, struct rtl_table *table, rtl_str text);
 /* The last columns, and their cells, where nodes are known. */
-void rtl_add_node_columns(const struct rtl_job_view *view, struct rtl_table *table, bool of_rank,
+void rtl_add_node_columns(const struct rtl_world_view *view, struct rtl_table *table, bool of_rank,
                           bool of_group);
-void rtl_add_node_cell(const struct rtl_job_view *view, struct rtl_table *table, size_t rank);
-void rtl_add_span_cell(const struct rtl_job_view *view, struct rtl_table *table, size_t group);
+void rtl_add_node_cell(const struct rtl_world_view *view, struct rtl_table *table, size_t rank);
+void rtl_add_span_cell(const struct rtl_world_view *view, struct rtl_table *table, size_t group);
 
 /* What the sheets say of a synchronising collective. */
 struct rtl_sync_figures {
@@ -52,7 +53,8 @@ struct rtl_sync_figures {
     double megabytes, algorithm_bandwidth, bus_bandwidth;
 };
 
-struct rtl_sync_figures rtl_sync_figures_of(const struct rtl_job *job,
+/* The size and bandwidths of a collective; NAN where they are not known. */
+struct rtl_sync_figures rtl_sync_figures_of(const struct rtl_world *world,
                                             const struct rtl_collective *collective);
 
 /* And of an all-to-all with uneven parts. */
@@ -63,14 +65,15 @@ struct rtl_uneven_figures {
     double megabytes, throughput, most_throughput, least_throughput, imbalance;
 };
 
-struct rtl_uneven_figures rtl_uneven_figures_of(const struct rtl_job *job,
+struct rtl_uneven_figures rtl_uneven_figures_of(const struct rtl_world *world,
                                                 const struct rtl_collective *collective);
 
-void rtl_add_kernel_summary(const struct rtl_job_view *view, const char *name);
-void rtl_add_sync_summary(const struct rtl_job_view *view);
-void rtl_add_uneven_summary(const struct rtl_job_view *view);
-void rtl_add_stragglers(const struct rtl_job_view *view);
-void rtl_add_heat_map(const struct rtl_job_view *view);
-void rtl_add_listings(struct rtl_job_view *view);
+/* Each adds its sheets to the view's book, in which a lack of memory is noted. */
+void rtl_add_kernel_summary(const struct rtl_world_view *view, const char *name);
+void rtl_add_sync_summary(const struct rtl_world_view *view);
+void rtl_add_uneven_summary(const struct rtl_world_view *view);
+void rtl_add_stragglers(const struct rtl_world_view *view);
+void rtl_add_heat_map(const struct rtl_world_view *view);
+void rtl_add_listings(struct rtl_world_view *view);
 
 #endif

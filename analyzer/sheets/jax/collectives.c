@@ -75,7 +75,7 @@ static void add_row(struct rtl_jax_view *view, const struct rtl_kernel_set *set,
     const struct kind *kind = kind_of(site->instruction);
     int64_t gpus;
     size_t runs = find_latencies(view, set, &gpus);
-    const struct rtl_spread latency = rtl_spread_of(view->values, runs);
+    const struct rtl_statistics latency = rtl_statistics_of(view->values, runs);
     /* An instruction with no groups has one of all. */
     int64_t members = site->instruction->group_size > 0 ? site->instruction->group_size : gpus;
     double megabytes =
@@ -92,7 +92,7 @@ static void add_row(struct rtl_jax_view *view, const struct rtl_kernel_set *set,
     rtl_table_real(table, kind->passes ? bandwidth * kind->passes * rtl_ratio(members - 1, members)
                                        : bandwidth);
     rtl_table_real(table, rtl_ratio(set->total_ns, gpus));
-    rtl_add_spread_cells(table, &latency);
+    rtl_add_statistics_cells(table, &latency);
 }
 
 void rtl_add_xla_collectives(struct rtl_jax_view *view)
@@ -104,7 +104,7 @@ void rtl_add_xla_collectives(struct rtl_jax_view *view)
                                                              columns, RTL_COUNT(columns))
                                               : NULL;
     if (table)
-        rtl_add_spread_columns(
+        rtl_add_statistics_columns(
             table, (struct rtl_column){"comm_latency", RTL_COL_US, "a run's shortest kernel"});
     for (size_t i = 0; table && i < sets.list.count; i++)
         add_row(view, &sets.list.items[i], table);

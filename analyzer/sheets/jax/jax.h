@@ -1,8 +1,8 @@
-/* jax: what the sheets of XLA's kernels share. */
+/* What the sheets of XLA's kernels share. */
 #ifndef RTL_SHEETS_JAX_JAX_H
 #define RTL_SHEETS_JAX_JAX_H
 
-#include "analysis/spread.h"
+#include "analysis/statistics.h"
 #include "analysis/xla/kernels.h"
 #include "sheets/pytorch/view.h"
 
@@ -44,17 +44,18 @@ void rtl_group_kernels(struct rtl_jax_view *view, rtl_site_key *key, const void 
 void rtl_kernel_sets_free(struct rtl_kernel_sets *sets);
 
 /* Of its durations, in nanoseconds. */
-struct rtl_spread rtl_kernel_set_spread(struct rtl_jax_view *view,
-                                        const struct rtl_kernel_set *set);
+struct rtl_statistics rtl_kernel_set_statistics(struct rtl_jax_view *view,
+                                                const struct rtl_kernel_set *set);
 /* NAME_mean, _median, _std, _min and _max. */
-void rtl_add_spread_columns(struct rtl_table *table, struct rtl_column column);
-void rtl_add_spread_cells(struct rtl_table *table, const struct rtl_spread *spread);
+void rtl_add_statistics_columns(struct rtl_table *table, struct rtl_column column);
+void rtl_add_statistics_cells(struct rtl_table *table, const struct rtl_statistics *statistics);
 /* The cell that sums up a set's kernels, as a Python literal. `facts` go after the name. */
 void rtl_add_set_details(struct rtl_jax_view *view, const struct rtl_kernel_set *set,
                          const char *facts, struct rtl_table *table);
 /* Passes on a text from the view's arena, or "" if that ran out. */
 const char *rtl_jax_text(struct rtl_jax_view *view, const char *text);
 
+/* Each adds its sheets to the book, in which a lack of memory is noted. */
 void rtl_add_xla_launchers(struct rtl_jax_view *view);
 bool rtl_add_xla_rooflines(struct rtl_jax_view *view, struct rtl_error *err);
 void rtl_add_xla_collectives(struct rtl_jax_view *view);

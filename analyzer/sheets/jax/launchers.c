@@ -176,7 +176,7 @@ static void add_by_shapes(struct rtl_jax_view *view)
         rtl_book_add(view->input->book, "kernel_launchers_unique_args", first, RTL_COUNT(first));
     if (!table)
         return;
-    rtl_add_spread_columns(
+    rtl_add_statistics_columns(
         table, (struct rtl_column){"total_direct_kernel_time", RTL_COL_US, "their durations"});
     rtl_table_add_columns(table, last, RTL_COUNT(last));
     struct rtl_kernel_sets sets = {0};
@@ -185,13 +185,13 @@ static void add_by_shapes(struct rtl_jax_view *view)
     for (size_t i = 0; i < sets.list.count; i++) {
         const struct rtl_kernel_set *set = &sets.list.items[i];
         const struct rtl_xla_kernel *kernel = set->members.items[0];
-        const struct rtl_spread spread = rtl_kernel_set_spread(view, set);
+        const struct rtl_statistics statistics = rtl_kernel_set_statistics(view, set);
         rtl_table_text(
             table, rtl_trace_text(view->input->trace, view->xla.sites.items[kernel->site].name));
         rtl_table_text(table, view->xla.sites.items[kernel->site].category);
         add_input_cells(&view->texts[kernel->site], table);
         rtl_table_integer(table, (int64_t)set->members.count);
-        rtl_add_spread_cells(table, &spread);
+        rtl_add_statistics_cells(table, &statistics);
         rtl_table_integer(table, set->total_ns);
         rtl_table_integer(table, kernel->op->order);
         rtl_add_set_details(view, set, view->texts[kernel->site].facts, table);

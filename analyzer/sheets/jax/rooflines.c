@@ -15,7 +15,7 @@ static const struct family {
 
 struct sheet {
     struct rtl_jax_view *view;
-    const struct rtl_ledger *ledger;
+    const struct rtl_attributor *attributor;
     const struct rtl_xla_work *works; /* by site */
     const char *category;
     RTL_ARRAY(const char *) parameters;
@@ -83,26 +83,26 @@ static void add_columns(struct sheet *sheet)
             {"Pct Origami_mean", RTL_COL_PERCENT, "that time's share of a run's"},
         };
     rtl_table_add_columns(sheet->table, work, RTL_COUNT(work));
-    rtl_add_spread_columns(sheet->table,
-                           (struct rtl_column){"TB/s", RTL_COL_REAL, "10^12 bytes a second"});
-    rtl_add_spread_columns(
+    rtl_add_statistics_columns(sheet->table,
+                               (struct rtl_column){"TB/s", RTL_COL_REAL, "10^12 bytes a second"});
+    rtl_add_statistics_columns(
         sheet->table, (struct rtl_column){"TFLOPS/s", RTL_COL_REAL, "10^12 operations a second"});
     rtl_table_add_columns(sheet->table, kernel, RTL_COUNT(kernel));
-    rtl_add_spread_columns(sheet->table, (struct rtl_column){"Kernel Time (µs)", RTL_COL_US,
-                                                             "this kernel's durations"});
+    rtl_add_statistics_columns(sheet->table, (struct rtl_column){"Kernel Time (µs)", RTL_COL_US,
+                                                                 "this kernel's durations"});
     rtl_table_add_columns(sheet->table, rest,
-                          RTL_COUNT(rest) - (sheet->ledger->options.simulates ? 0 : 2));
+                          RTL_COUNT(rest) - (sheet->attributor->options.simulates ? 0 : 2));
 }
 
 /* Of `amount` over each run's nanoseconds. */
-static struct rtl_spread rate(struct rtl_jax_view *view, const struct rtl_kernel_set *set,
-                              double amount)
+static struct rtl_statistics rate(struct rtl_jax_view *view, const struct rtl_kernel_set *set,
+                                  double amount)
 {
     size_t count = 0;
     for (size_t i = 0; i < set->members.count && !isnan(amount); i++)
         if (set->members.items[i]->call_ns)
             view->values[count++] = amount / (double)set->members.items[i]->call_ns;
-    return rtl_spread_of(view->values, count);
+    return rtl_statistics_of(view->values, count);
 }
 
 static void add_roofline_cells(const struct sheet *sheet, const struct rtl_kernel_set *set)
@@ -110,7 +110,7 @@ static void add_roofline_cells(const struct sheet *sheet, const struct rtl_kerne
     const struct rtl_xla_kernel *first = set->members.items[0];
     const struct rtl_xla_work *known = &sheet->works[first->site];
     const struct rtl_peaks *peaks =
-        &sheet->ledger->peaks[rtl_op_gpu(sheet->view->input->trace, first->op)];
+        &sheet->attributor->peaks[rtl_op_gpu(sheet->view->input->trace, first->op)];
     struct rtl_table *table = sheet->table;
     struct rtl_roofline roofline;
     double call_ns = 0;
@@ -125,7 +125,7 @@ static void add_roofline_cells(const struct sheet *sheet, const struct rtl_kerne
                                    : roofline.compute_bound ? "COMPUTE_BOUND"
                                                             : "MEMORY_BOUND");
     rtl_table_real(table, rate(sheet->view, set, 1e5 * roofline.time_us).mean);
-    if (!sheet->ledger->options.simulates)
+    if (!sheet->attributor->options.simulates)
         return;
     double simulated_us =
         known->model ? rtl_simulated_us(peaks, known->model, known->pass, &known->work) : NAN;
@@ -147,15 +147,15 @@ static void add_row(const struct sheet *sheet, const struct rtl_kernel_set *set)
     rtl_table_real(table, work->flops / 1e9);
     rtl_table_real(table, work->bytes / (1 << 20));
     rtl_table_real(table, work->flops / work->bytes);
-    const struct rtl_spread spreads[] = {rate(view, set, work->bytes / 1e3),
-                                         rate(view, set, work->flops / 1e3),
-                                         rtl_kernel_set_spread(view, set)};
-    rtl_add_spread_cells(table, &spreads[0]);
-    rtl_add_spread_cells(table, &spreads[1]);
+    const struct rtl_statistics statistics_list[] = {rate(view, set, work->bytes / 1e3),
+                                                     rate(view, set, work->flops / 1e3),
+                                                     rtl_kernel_set_statistics(view, set)};
+    rtl_add_statistics_cells(table, &statistics_list[0]);
+    rtl_add_statistics_cells(table, &statistics_list[1]);
     rtl_add_set_details(view, set, "", table);
     rtl_table_text(table, view->texts[first->site].dims);
     rtl_table_text(table, view->texts[first->site].types);
-    rtl_add_spread_cells(table, &spreads[2]);
+    rtl_add_statistics_cells(table, &statistics_list[2]);
     rtl_table_integer(table, set->total_ns);
     rtl_table_integer(table, (int64_t)set->members.count);
     rtl_table_integer(table, first->op->order);
@@ -193,7 +193,7 @@ bool rtl_add_xla_rooflines(struct rtl_jax_view *view, struct rtl_error *err)
                              &works[i], err);
     for (size_t i = 0; ok && i < RTL_COUNT(families); i++)
         has_any |= add_sheet(
-            (struct sheet){view, &models->ledger, works, .category = families[i].category},
+            (struct sheet){view, &models->attributor, works, .category = families[i].category},
             families[i].sheet);
     if (has_any)
         rtl_view_remark_on_peaks(models);

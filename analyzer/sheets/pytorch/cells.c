@@ -1,4 +1,4 @@
-/* The value of each field in a row of charges. */
+/* The value of each field in a row of attributions. */
 #include "sheets/pytorch/grouping.h"
 #include "sheets/pytorch/modules.h"
 
@@ -39,29 +39,29 @@ static double estimated(const struct rtl_estimate *estimate, double busy_us,
     }
 }
 
-/* NAN if the charge lacks it. */
+/* NAN if the attribution lacks it. */
 static double measured(struct rtl_tree *tree, const struct rtl_member *member,
                        enum rtl_measure measure)
 {
-    const struct rtl_charge *charge = member->charge;
-    const struct rtl_node *node = rtl_tree_node(tree, charge->node);
+    const struct rtl_attribution *attribution = member->attribution;
+    const struct rtl_node *node = rtl_tree_node(tree, attribution->node);
     switch (measure) {
     case RTL_MEASURE_BUSY:
-        return (double)charge->busy_ns;
+        return (double)attribution->busy_ns;
     case RTL_MEASURE_SUBTREE:
-        return (double)(charge->is_synthetic || charge->work_count == node->work_count
-                            ? charge->busy_ns
-                            : rtl_tree_busy(tree, charge->node));
+        return (double)(attribution->is_synthetic || attribution->work_count == node->work_count
+                            ? attribution->busy_ns
+                            : rtl_tree_busy(tree, attribution->node));
     case RTL_MEASURE_HOST:
         return node->flags & RTL_NODE_RESTORED ? NAN : (double)(node->end_ns - node->start_ns);
     case RTL_MEASURE_UNNESTED:
-        return charge->is_nested ? 0 : (double)charge->busy_ns;
+        return attribution->is_nested ? 0 : (double)attribution->busy_ns;
     case RTL_MEASURE_OVERLAP:
     case RTL_MEASURE_ROUNDED_OVERLAP:
         return member->overlap->share;
     default:
-        return charge->estimate
-                   ? estimated(charge->estimate, (double)charge->busy_ns / 1e3, measure)
+        return attribution->estimate
+                   ? estimated(attribution->estimate, (double)attribution->busy_ns / 1e3, measure)
                    : NAN;
     }
 }
@@ -82,18 +82,18 @@ static double summed(const struct rtl_row *row, enum rtl_measure measure)
     return sum;
 }
 
-static const struct rtl_spread *spread_of(struct rtl_row *row, enum rtl_measure measure)
+static const struct rtl_statistics *statistics_of(struct rtl_row *row, enum rtl_measure measure)
 {
-    if (!(row->known_spreads & 1U << measure)) {
+    if (!(row->known_statistics_list & 1U << measure)) {
         size_t count = 0;
         for (size_t i = 0; i < row->count; i++) {
             row->values[count] = measured(row->view->tree, &row->members[i], measure);
             count += !isnan(row->values[count]);
         }
-        row->spreads[measure] = rtl_spread_of(row->values, count);
-        row->known_spreads |= 1U << measure;
+        row->statistics_list[measure] = rtl_statistics_of(row->values, count);
+        row->known_statistics_list |= 1U << measure;
     }
-    return &row->spreads[measure];
+    return &row->statistics_list[measure];
 }
 
 static double statistic(struct rtl_row *row, enum rtl_field field, enum rtl_measure measure)
@@ -102,30 +102,24 @@ static double statistic(struct rtl_row *row, enum rtl_field field, enum rtl_meas
         return first_measured(row, measure);
     if (field == RTL_FIELD_SUM)
         return summed(row, measure);
-    const struct rtl_spread *spread = spread_of(row, measure);
-    return field == RTL_FIELD_MEAN        ? spread->mean
-           : field == RTL_FIELD_MEDIAN    ? spread->median
-           : field == RTL_FIELD_DEVIATION ? spread->sample_deviation
-           : field == RTL_FIELD_MIN       ? spread->min
-                                          : spread->max;
+    const struct rtl_statistics *statistics = statistics_of(row, measure);
+    return field == RTL_FIELD_MEAN        ? statistics->mean
+           : field == RTL_FIELD_MEDIAN    ? statistics->median
+           : field == RTL_FIELD_DEVIATION ? statistics->sample_deviation
+           : field == RTL_FIELD_MIN       ? statistics->min
+                                          : statistics->max;
 }
 
-static void add_statistic(struct rtl_row *row, const struct rtl_charge_column *column)
+static void add_statistic(struct rtl_row *row, const struct rtl_attribution_column *column)
 {
     double value = statistic(row, column->field, column->measure);
     if (column->measure == RTL_MEASURE_ROUNDED_OVERLAP &&
-        !isnan(spread_of(row, column->measure)->mean))
+        !isnan(statistics_of(row, column->measure)->mean))
         value = isnan(value) ? 0 : rint(value * 100) / 100;
     if (column->measure <= RTL_MEASURE_UNNESTED && value == floor(value) && value < 0x1p62)
         rtl_table_integer(row->table, (int64_t)value);
     else
         rtl_table_real(row->table, value);
-}
-
-void rtl_row_add_literal(struct rtl_row *row, const char *text)
-{
-    row->table->out_of_memory |= !text;
-    rtl_table_text(row->table, text ? text : "");
 }
 
 static void add_text(struct rtl_row *row, const char *text)
@@ -160,7 +154,7 @@ void rtl_add_value_cell(struct rtl_table *table, struct rtl_arena *arena, struct
 void rtl_row_add_parameter(struct rtl_row *row, const char *name)
 {
     rtl_add_value_cell(row->table, &row->arena,
-                       rtl_work_parameter(&row->members->charge->estimate->work, name));
+                       rtl_work_parameter(&row->members->attribution->estimate->work, name));
 }
 
 static void add_list(struct rtl_row *row, const struct rtl_value *items, size_t count)
@@ -178,7 +172,8 @@ static void add_categories(struct rtl_row *row)
 {
     RTL_ARRAY(struct rtl_value) all = {0};
     for (size_t i = 0; i < row->count; i++) {
-        const char *text = rtl_trace_text(row->view->tree->trace, row->members[i].charge->category);
+        const char *text =
+            rtl_trace_text(row->view->tree->trace, row->members[i].attribution->category);
         size_t at = 0;
         while (at < all.count && all.items[at].text != text)
             at++;
@@ -202,33 +197,34 @@ static void add_overlap_names(struct rtl_row *row)
     add_list(row, names, overlap->count);
 }
 
-static void add_of_first_charge(struct rtl_row *row, enum rtl_field field)
+static void add_of_first_attribution(struct rtl_row *row, enum rtl_field field)
 {
-    const struct rtl_charge *charge = row->members->charge;
+    const struct rtl_attribution *attribution = row->members->attribution;
     const struct rtl_tree *tree = row->view->tree;
-    const struct rtl_node *node = rtl_tree_node(tree, charge->node);
+    const struct rtl_node *node = rtl_tree_node(tree, attribution->node);
     const struct rtl_inputs *inputs = &tree->inputs.items[node->inputs];
-    struct rtl_where where = rtl_where_of(tree, charge->node);
-    const rtl_str texts[] = {charge->name,  charge->category, where.process,
-                             where.label,   where.thread,     inputs->dims,
-                             inputs->types, inputs->strides,  inputs->values};
+    struct rtl_where where = rtl_where_of(tree, attribution->node);
+    const rtl_str texts[] = {attribution->name, attribution->category, where.process,
+                             where.label,       where.thread,          inputs->dims,
+                             inputs->types,     inputs->strides,       inputs->values};
     if (field <= RTL_FIELD_THREAD_NAME)
         add_name(row, texts[field - RTL_FIELD_NAME], field == RTL_FIELD_NAME ? "" : "Unknown");
     else if (field <= RTL_FIELD_VALUES)
         rtl_argument_cell(row->view, row->table, texts[field - RTL_FIELD_NAME],
                           row->arguments_as_lists);
     else if (field == RTL_FIELD_UID || field == RTL_FIELD_KERNEL_COUNT)
-        rtl_table_integer(row->table, field == RTL_FIELD_UID ? charge->uid : charge->work_count);
+        rtl_table_integer(row->table,
+                          field == RTL_FIELD_UID ? attribution->uid : attribution->work_count);
     else if (field == RTL_FIELD_RECOMPUTED)
         rtl_table_text(row->table, node->flags & RTL_NODE_RECOMPUTED ? "True" : "False");
     else if (field == RTL_FIELD_HAS_MODEL)
-        rtl_table_text(row->table, charge->has_model ? "True" : "False");
+        rtl_table_text(row->table, attribution->has_model ? "True" : "False");
     else if (field == RTL_FIELD_OVERLAP_NAMES)
         add_overlap_names(row);
     else if (field == RTL_FIELD_MODULE)
-        add_name(row, rtl_module_class(tree, charge->node), NULL);
+        add_name(row, rtl_module_class(tree, attribution->node), NULL);
     else if (field == RTL_FIELD_MODULE_STACK)
-        rtl_add_module_stack_cell(tree, charge->node, charge->name, row->table);
+        rtl_add_module_stack_cell(tree, attribution->node, attribution->name, row->table);
     else
         rtl_row_add_stack(row, field);
 }
@@ -237,7 +233,7 @@ static void add_of_first_estimate(struct rtl_row *row, enum rtl_field field)
 {
     const struct rtl_estimate *estimate = NULL;
     for (size_t i = 0; i < row->count && !estimate; i++)
-        estimate = row->members[i].charge->estimate;
+        estimate = row->members[i].attribution->estimate;
     if (!estimate)
         rtl_table_empty(row->table);
     else if (field == RTL_FIELD_PARAMETERS)
@@ -256,18 +252,18 @@ static int64_t first_start(const struct rtl_row *row)
 {
     int64_t start_ns = RTL_TIME_LIMIT;
     for (size_t i = 0; i < row->count; i++)
-        start_ns = RTL_MIN(start_ns,
-                           rtl_tree_node(row->view->tree, row->members[i].charge->node)->start_ns);
+        start_ns = RTL_MIN(
+            start_ns, rtl_tree_node(row->view->tree, row->members[i].attribution->node)->start_ns);
     return start_ns - row->sheet_start_ns;
 }
 
-void rtl_row_add_cell(struct rtl_row *row, const struct rtl_charge_column *column)
+void rtl_row_add_cell(struct rtl_row *row, const struct rtl_attribution_column *column)
 {
     enum rtl_field field = column->field;
     if (field < RTL_FIELD_NAME)
         add_statistic(row, column);
     else if (field < RTL_FIELD_EACH_PARAMETER)
-        add_of_first_charge(row, field);
+        add_of_first_attribution(row, field);
     else if (field < RTL_FIELD_CALLS)
         add_of_first_estimate(row, field);
     else if (field == RTL_FIELD_CALLS)
@@ -284,4 +280,11 @@ void rtl_row_add_cell(struct rtl_row *row, const struct rtl_charge_column *colum
         rtl_row_add_details(row, field);
     else
         rtl_row_add_comparison(row, field);
+}
+
+struct rtl_where rtl_where_of(const struct rtl_tree *tree, rtl_node_id id)
+{
+    const struct rtl_thread *thread = &tree->trace->threads.items[rtl_tree_node(tree, id)->thread];
+    const struct rtl_process *process = &tree->trace->processes.items[thread->process];
+    return (struct rtl_where){process->name, process->labels, thread->name};
 }

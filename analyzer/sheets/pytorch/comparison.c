@@ -1,3 +1,4 @@
+/* A second trace, whose call tree is matched with that of a report's own. */
 #include "sheets/pytorch/comparison.h"
 
 static bool remark_if_incomplete(const struct rtl_tree *tree, struct rtl_book *book,

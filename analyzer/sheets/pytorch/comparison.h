@@ -1,4 +1,4 @@
-/* comparison: a second trace, whose call tree is matched with that of a report's own. */
+/* A second trace, whose call tree is matched with that of a report's own. */
 #ifndef RTL_SHEETS_PYTORCH_COMPARISON_H
 #define RTL_SHEETS_PYTORCH_COMPARISON_H
 

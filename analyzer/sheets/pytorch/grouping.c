@@ -1,4 +1,4 @@
-/* Charges into rows, and rows into order. */
+/* Attributions into rows, and rows into order. */
 #include "sheets/pytorch/grouping.h"
 #include "sheets/pytorch/modules.h"
 
@@ -24,22 +24,15 @@ struct group {
 
 struct grouping {
     struct rtl_pytorch_view *view;
-    const struct rtl_charge *charges;
+    const struct rtl_attribution *attributions;
     size_t count;
     unsigned traits;
-    struct rtl_overlap *overlaps; /* by charge */
+    struct rtl_overlap *overlaps; /* by attribution */
     struct rtl_member *members;   /* group after group */
     struct rtl_strtab keys;
     RTL_ARRAY(struct group) groups;
     RTL_ARRAY(const char *) parameters; /* in the order in which they are met */
 };
-
-struct rtl_where rtl_where_of(const struct rtl_tree *tree, rtl_node_id id)
-{
-    const struct rtl_thread *thread = &tree->trace->threads.items[rtl_tree_node(tree, id)->thread];
-    const struct rtl_process *process = &tree->trace->processes.items[thread->process];
-    return (struct rtl_where){process->name, process->labels, thread->name};
-}
 
 static unsigned traits_of_options(const struct rtl_pytorch_view *view)
 {
@@ -54,21 +47,21 @@ static unsigned traits_of_options(const struct rtl_pytorch_view *view)
 
 static struct row_key key_of(const struct grouping *grouping, size_t index)
 {
-    const struct rtl_charge *charge = &grouping->charges[index];
-    const struct rtl_node *node = rtl_tree_node(grouping->view->tree, charge->node);
+    const struct rtl_attribution *attribution = &grouping->attributions[index];
+    const struct rtl_node *node = rtl_tree_node(grouping->view->tree, attribution->node);
     unsigned traits = grouping->traits;
     struct row_key key = {
-        .name = traits & RTL_BY_NAME ? charge->name : 0,
-        .category = traits & RTL_BY_CATEGORY ? charge->category : 0,
-        .parameters = traits & RTL_BY_PARAMETERS ? charge->estimate->parameters : 0,
-        .kernel_count = traits & RTL_BY_KERNEL_COUNT ? charge->work_count : 0,
+        .name = traits & RTL_BY_NAME ? attribution->name : 0,
+        .category = traits & RTL_BY_CATEGORY ? attribution->category : 0,
+        .parameters = traits & RTL_BY_PARAMETERS ? attribution->estimate->parameters : 0,
+        .kernel_count = traits & RTL_BY_KERNEL_COUNT ? attribution->work_count : 0,
         .recomputed = traits & RTL_BY_RECOMPUTED ? node->flags & RTL_NODE_RECOMPUTED : 0,
         .overlap = grouping->overlaps ? grouping->overlaps[index].names : 0,
     };
     if (traits & RTL_BY_MODULE)
-        key.module = rtl_module_class(grouping->view->tree, charge->node);
+        key.module = rtl_module_class(grouping->view->tree, attribution->node);
     if (traits & RTL_BY_CALL)
-        key.where = rtl_where_of(grouping->view->tree, charge->node);
+        key.where = rtl_where_of(grouping->view->tree, attribution->node);
     /* A model with no parameters to show has only the inputs to tell its calls apart. */
     if ((traits & RTL_BY_CALL) || ((traits & RTL_BY_PARAMETERS) && !key.parameters))
         key.inputs = node->inputs;
@@ -89,23 +82,23 @@ static bool note_parameters(struct grouping *grouping, const struct rtl_work *wo
 }
 
 /* Returns the number of its group, from 1; or 0 when out of memory. */
-static uint32_t place_charge(struct grouping *grouping, size_t index)
+static uint32_t place_attribution(struct grouping *grouping, size_t index)
 {
-    const struct rtl_charge *charge = &grouping->charges[index];
+    const struct rtl_attribution *attribution = &grouping->attributions[index];
     const struct row_key key = key_of(grouping, index);
     rtl_str number;
     if (!rtl_strtab_intern(&grouping->keys, &key, sizeof key, &number))
         return 0;
     if (number > grouping->groups.count &&
-        !(RTL_PUSH(&grouping->groups, (struct group){.rank.uid = charge->uid}) &&
-          (!key.parameters || note_parameters(grouping, &charge->estimate->work))))
+        !(RTL_PUSH(&grouping->groups, (struct group){.rank.uid = attribution->uid}) &&
+          (!key.parameters || note_parameters(grouping, &attribution->estimate->work))))
         return 0;
     struct group *group = &grouping->groups.items[number - 1];
     group->count++;
-    group->rank.busy_ns = rtl_add_capped(group->rank.busy_ns, charge->busy_ns);
-    if (charge->estimate && !isnan(charge->estimate->roofline.time_us))
+    group->rank.busy_ns = rtl_add_capped(group->rank.busy_ns, attribution->busy_ns);
+    if (attribution->estimate && !isnan(attribution->estimate->roofline.time_us))
         grouping->traits |= RTL_WITH_ROOFLINE;
-    if (charge->estimate && !isnan(charge->estimate->simulated_us))
+    if (attribution->estimate && !isnan(attribution->estimate->simulated_us))
         grouping->traits |= RTL_WITH_SIMULATION;
     return number;
 }
@@ -115,13 +108,13 @@ static bool form_groups(struct grouping *grouping)
     uint32_t *numbers = malloc(grouping->count * sizeof *numbers);
     bool ok = numbers != NULL;
     for (size_t i = 0; ok && i < grouping->count; i++)
-        ok = (numbers[i] = place_charge(grouping, i)) != 0;
+        ok = (numbers[i] = place_attribution(grouping, i)) != 0;
     struct group *groups = grouping->groups.items;
     for (size_t i = 0, end = 0; ok && i < grouping->groups.count; i++)
         groups[i].first = end += groups[i].count;
     for (size_t i = grouping->count; ok && i--;)
         grouping->members[--groups[numbers[i] - 1].first] = (struct rtl_member){
-            &grouping->charges[i], grouping->overlaps ? &grouping->overlaps[i] : NULL};
+            &grouping->attributions[i], grouping->overlaps ? &grouping->overlaps[i] : NULL};
     free(numbers);
     return ok;
 }
@@ -163,17 +156,17 @@ static int longest_first(const void *left, const void *right)
     return outer ? outer : compare_ranks(a->rank, b->rank);
 }
 
-static bool is_shown(const struct grouping *grouping, const struct rtl_charge_column *column)
+static bool is_shown(const struct grouping *grouping, const struct rtl_attribution_column *column)
 {
     return (column->only_with & grouping->traits) == column->only_with;
 }
 
-static void add_columns(const struct grouping *grouping, const struct rtl_charge_layout *layout,
-                        struct rtl_table *table)
+static void add_columns(const struct grouping *grouping,
+                        const struct rtl_attribution_layout *layout, struct rtl_table *table)
 {
     struct rtl_arena names = {0};
     for (size_t i = 0; i < layout->column_count; i++) {
-        const struct rtl_charge_column *entry = &layout->columns[i];
+        const struct rtl_attribution_column *entry = &layout->columns[i];
         if (entry->field != RTL_FIELD_EACH_PARAMETER) {
             rtl_table_add_columns(table, &entry->column, is_shown(grouping, entry));
             continue;
@@ -189,23 +182,23 @@ static void add_columns(const struct grouping *grouping, const struct rtl_charge
     rtl_arena_free(&names);
 }
 
-static void add_row(const struct grouping *grouping, const struct rtl_charge_layout *layout,
+static void add_row(const struct grouping *grouping, const struct rtl_attribution_layout *layout,
                     struct rtl_row *row)
 {
     for (size_t i = 0; i < layout->column_count; i++) {
-        const struct rtl_charge_column *column = &layout->columns[i];
+        const struct rtl_attribution_column *column = &layout->columns[i];
         if (column->field == RTL_FIELD_EACH_PARAMETER)
             for (size_t at = 0; at < grouping->parameters.count; at++)
                 rtl_row_add_parameter(row, grouping->parameters.items[at]);
         else if (is_shown(grouping, column))
             rtl_row_add_cell(row, column);
     }
-    row->known_spreads = 0;
+    row->known_statistics_list = 0;
     row->meetings.known = row->kernels.known = row->overlappers.known = false;
     rtl_arena_free(&row->arena);
 }
 
-static void add_rows(const struct grouping *grouping, const struct rtl_charge_layout *layout,
+static void add_rows(const struct grouping *grouping, const struct rtl_attribution_layout *layout,
                      size_t count, struct rtl_table *table)
 {
     struct rtl_row row = {.view = grouping->view,
@@ -220,8 +213,9 @@ static void add_rows(const struct grouping *grouping, const struct rtl_charge_la
     for (size_t i = 0; i < grouping->groups.count; i++)
         row.sheet_ns = rtl_add_capped(row.sheet_ns, grouping->groups.items[i].rank.busy_ns);
     for (size_t i = 0; (grouping->traits & RTL_WITH_FIRST_START) && i < grouping->count; i++)
-        row.sheet_start_ns = RTL_MIN(
-            row.sheet_start_ns, rtl_tree_node(row.view->tree, grouping->charges[i].node)->start_ns);
+        row.sheet_start_ns =
+            RTL_MIN(row.sheet_start_ns,
+                    rtl_tree_node(row.view->tree, grouping->attributions[i].node)->start_ns);
     for (size_t i = 0; i < count && !table->out_of_memory; i++) {
         const struct group *group = &grouping->groups.items[i];
         row.members = &grouping->members[group->first];
@@ -244,26 +238,28 @@ static bool find_overlaps(struct grouping *grouping)
     grouping->overlaps = malloc(grouping->count * sizeof *grouping->overlaps);
     for (size_t i = 0; grouping->overlaps && i < grouping->count; i++) {
         /* A row that stands for a backward pass is still the forward call's, as its inputs are. */
-        const struct rtl_charge *charge = &grouping->charges[i];
-        struct rtl_charge own =
-            charge->is_backward ? rtl_charge_of(&view->ledger, charge->node) : *charge;
-        grouping->overlaps[i] = rtl_overlap_of(&view->overlaps, &view->ledger, &own);
+        const struct rtl_attribution *attribution = &grouping->attributions[i];
+        struct rtl_attribution own = attribution->is_backward
+                                         ? rtl_attribution_of(&view->attributor, attribution->node)
+                                         : *attribution;
+        grouping->overlaps[i] = rtl_overlap_of(&view->overlaps, &view->attributor, &own);
     }
     return grouping->overlaps != NULL;
 }
 
-void rtl_tabulate_charges(struct rtl_pytorch_view *view, const struct rtl_charges *charges,
-                          const struct rtl_charge_layout *layout, bool by_overlap,
-                          int64_t most_rows, struct rtl_table *table)
+void rtl_tabulate_attributions(struct rtl_pytorch_view *view,
+                               const struct rtl_attributions *attributions,
+                               const struct rtl_attribution_layout *layout, bool by_overlap,
+                               int64_t most_rows, struct rtl_table *table)
 {
-    if (!charges->list.count)
+    if (!attributions->list.count)
         return;
     struct grouping grouping = {
         .view = view,
-        .charges = charges->list.items,
-        .count = charges->list.count,
+        .attributions = attributions->list.items,
+        .count = attributions->list.count,
         .traits = layout->traits | (layout->optional_traits & traits_of_options(view)),
-        .members = malloc(charges->list.count * sizeof *grouping.members),
+        .members = malloc(attributions->list.count * sizeof *grouping.members),
     };
     bool together = by_overlap && (layout->traits & RTL_KEEPS_OVERLAPS_TOGETHER);
     if (grouping.members && (!by_overlap || find_overlaps(&grouping)) && form_groups(&grouping) &&

@@ -1,14 +1,15 @@
 /*
- * grouping: the operator sheets are all made one way. Charges with the same key form a row, and
- * each column is a field of that key, a statistic of a measure, or a summary of the row's kernels.
+ * The operator sheets are all made one way. Attributions with the same key form a row,
+ * and each column is a field of that key, a statistic of a measure, or a summary of the row's
+ * kernels.
  */
 #ifndef RTL_SHEETS_PYTORCH_GROUPING_H
 #define RTL_SHEETS_PYTORCH_GROUPING_H
 
-#include "analysis/spread.h"
+#include "analysis/statistics.h"
 #include "sheets/pytorch/view.h"
 
-/* A number that each charge may have. The first four are nanoseconds. */
+/* A number that each attribution may have. The first four are nanoseconds. */
 enum rtl_measure {
     RTL_MEASURE_BUSY,
     RTL_MEASURE_SUBTREE,
@@ -31,7 +32,7 @@ enum rtl_measure {
 };
 
 enum rtl_field {
-    /* Of a measure, skipping the charges that lack it. */
+    /* Of a measure, skipping the attributions that lack it. */
     RTL_FIELD_FIRST,
     RTL_FIELD_MEAN,
     RTL_FIELD_MEDIAN,
@@ -39,7 +40,7 @@ enum rtl_field {
     RTL_FIELD_MIN,
     RTL_FIELD_MAX,
     RTL_FIELD_SUM,
-    /* Of the row's first charge. */
+    /* Of the row's first attribution. */
     RTL_FIELD_NAME,
     RTL_FIELD_CATEGORY,
     RTL_FIELD_PROCESS_NAME,
@@ -96,7 +97,7 @@ enum rtl_trait {
     RTL_BY_OVERLAP = 1 << 6,
     RTL_WITH_FIRST_START = 1 << 7,
     RTL_WITH_CALL_STACK = 1 << 8,
-    RTL_WITH_ROOFLINE = 1 << 9,            /* set if any charge has one */
+    RTL_WITH_ROOFLINE = 1 << 9,            /* set if any attribution has one */
     RTL_WITH_SIMULATION = 1 << 10,         /* likewise */
     RTL_KEEPS_OVERLAPS_TOGETHER = 1 << 11, /* rows that differ only in what overlaps them */
     RTL_BY_MODULE = 1 << 12,
@@ -104,29 +105,30 @@ enum rtl_trait {
     RTL_FOR_INFERENCE = 1 << 14,
 };
 
-struct rtl_charge_column {
+struct rtl_attribution_column {
     struct rtl_column column;
     enum rtl_field field;
     enum rtl_measure measure;
     unsigned only_with; /* enum rtl_trait */
 };
 
-struct rtl_charge_layout {
-    const struct rtl_charge_column *columns;
+struct rtl_attribution_layout {
+    const struct rtl_attribution_column *columns;
     size_t column_count;
     unsigned traits;          /* enum rtl_trait: those that it always has */
     unsigned optional_traits; /* and those that it has if the options say so */
 };
 
 /* Adds columns and rows, the longest first, to a table that has neither. */
-void rtl_tabulate_charges(struct rtl_pytorch_view *view, const struct rtl_charges *charges,
-                          const struct rtl_charge_layout *layout, bool by_overlap,
-                          int64_t most_rows, struct rtl_table *table);
+void rtl_tabulate_attributions(struct rtl_pytorch_view *view,
+                               const struct rtl_attributions *attributions,
+                               const struct rtl_attribution_layout *layout, bool by_overlap,
+                               int64_t most_rows, struct rtl_table *table);
 
 /* For the files that fill cells. Running out of memory sets the table's `out_of_memory`. */
 
 struct rtl_member {
-    const struct rtl_charge *charge;
+    const struct rtl_attribution *attribution;
     const struct rtl_overlap *overlap; /* if the rows are by overlap */
 };
 
@@ -137,7 +139,7 @@ struct rtl_kernel_line {
     int64_t stream;
     double overlap_share; /* or NAN */
     size_t count, place;
-    struct rtl_spread us;
+    struct rtl_statistics us;
 };
 
 struct rtl_kernel_lines {
@@ -161,19 +163,23 @@ struct rtl_row {
     int64_t busy_ns, running_ns, sheet_ns, sheet_start_ns;
     bool arguments_as_lists, stacks_in_details;
 
-    struct rtl_spread spreads[RTL_MEASURES];
-    uint32_t known_spreads;
+    struct rtl_statistics statistics_list[RTL_MEASURES];
+    uint32_t known_statistics_list;
     struct rtl_kernel_lines kernels, overlappers;
     struct rtl_row_meetings meetings;
     struct rtl_arena arena; /* for texts that the table will copy */
 };
 
-void rtl_row_add_cell(struct rtl_row *row, const struct rtl_charge_column *column);
+/* Adds the row's value for one column to its table. */
+void rtl_row_add_cell(struct rtl_row *row, const struct rtl_attribution_column *column);
 void rtl_row_add_parameter(struct rtl_row *row, const char *name);
 /* A Python literal, whose text is NULL when memory ran out. */
 void rtl_row_add_literal(struct rtl_row *row, const char *text);
 
-const struct rtl_kernel_lines *rtl_row_kernels(struct rtl_row *row);
+/* The kernels of a typical call of the row, or those that overlap it. The row keeps them. */
+const struct rtl_kernel_lines *rtl_row_kernels(struct rtl_row *row, bool overlappers);
+/* The kernels of the calls that are not typical, by name. False when out of memory. */
+bool rtl_row_other_kernels(const struct rtl_row *row, struct rtl_kernel_lines *lines);
 void rtl_row_add_details(struct rtl_row *row, enum rtl_field field);
 /* The frames down to one of the row's kernels, as a list in the row's arena. */
 struct rtl_value rtl_row_frames_above(struct rtl_row *row, rtl_node_id kernel);
@@ -184,6 +190,7 @@ struct rtl_where {
     rtl_str process, label, thread;
 };
 
+/* The names of a node's process and thread. */
 struct rtl_where rtl_where_of(const struct rtl_tree *tree, rtl_node_id id);
 
 #endif

@@ -26,7 +26,7 @@ static rtl_node_id parent_of(const struct rtl_tree *tree, const struct rtl_node 
 static rtl_str category_of(struct rtl_pytorch_view *view, rtl_node_id parent)
 {
     if (rtl_tree_node(view->tree, parent)->kind != RTL_NODE_CALL)
-        return parent ? rtl_launcher_category(&view->ledger, parent) : 0;
+        return parent ? rtl_launcher_category(&view->attributor, parent) : 0;
     return rtl_trace_string(view->tree->trace,
                             rtl_is_graph_launch(view->tree, parent) ? "graph" : "runtime");
 }

@@ -1,3 +1,4 @@
+/* The columns of the operator sheets, named and ordered as TraceLens has them. */
 #include "sheets/pytorch/layouts.h"
 
 #define FIELD(name, type, field, traits, description)                                    \
@@ -99,7 +100,7 @@
         FIELD("Simulated by", TEXT, SIMULATOR, RTL_WITH_SIMULATION,                               \
               "where those columns come from")
 
-static const struct rtl_charge_column category_columns[] = {
+static const struct rtl_attribution_column category_columns[] = {
     CATEGORY,
     MODULE,
     RECOMPUTED,
@@ -109,13 +110,13 @@ static const struct rtl_charge_column category_columns[] = {
     SHARES,
 };
 
-const struct rtl_charge_layout rtl_layout_categories = {
+const struct rtl_attribution_layout rtl_layout_categories = {
     RTL_COLUMNS(category_columns),
     .traits = RTL_BY_CATEGORY,
     .optional_traits = RTL_BY_RECOMPUTED | RTL_BY_MODULE,
 };
 
-static const struct rtl_charge_column name_columns[] = {
+static const struct rtl_attribution_column name_columns[] = {
     NAME,
     MODULE,
     RECOMPUTED,
@@ -128,13 +129,13 @@ static const struct rtl_charge_column name_columns[] = {
     SHARES,
 };
 
-const struct rtl_charge_layout rtl_layout_names = {
+const struct rtl_attribution_layout rtl_layout_names = {
     RTL_COLUMNS(name_columns),
     .traits = RTL_BY_NAME,
     .optional_traits = RTL_BY_RECOMPUTED | RTL_BY_MODULE | RTL_FOR_INFERENCE,
 };
 
-static const struct rtl_charge_column call_columns[] = {
+static const struct rtl_attribution_column call_columns[] = {
     NAME,
     OVERLAP_NAMES("overlapping_kernel_names"),
     CATEGORY,
@@ -161,14 +162,14 @@ static const struct rtl_charge_column call_columns[] = {
     OTHER_KERNELS,
 };
 
-const struct rtl_charge_layout rtl_layout_calls = {
+const struct rtl_attribution_layout rtl_layout_calls = {
     RTL_COLUMNS(call_columns),
     .traits = RTL_BY_NAME | RTL_BY_CATEGORY | RTL_BY_CALL,
     .optional_traits =
         RTL_BY_KERNEL_COUNT | RTL_BY_RECOMPUTED | RTL_WITH_FIRST_START | RTL_BY_MODULE,
 };
 
-static const struct rtl_charge_column unified_columns[] = {
+static const struct rtl_attribution_column unified_columns[] = {
     NAME,
     OVERLAP_NAMES("overlapping_kernel_names"),
     CATEGORY,
@@ -232,13 +233,13 @@ static const struct rtl_charge_column unified_columns[] = {
     OTHER_KERNELS,
 };
 
-const struct rtl_charge_layout rtl_layout_unified = {
+const struct rtl_attribution_layout rtl_layout_unified = {
     RTL_COLUMNS(unified_columns),
     .traits = RTL_BY_NAME | RTL_BY_CATEGORY | RTL_BY_CALL | RTL_KEEPS_OVERLAPS_TOGETHER,
     .optional_traits = RTL_BY_RECOMPUTED | RTL_WITH_CALL_STACK | RTL_WITH_COMPARISON,
 };
 
-static const struct rtl_charge_column family_columns[] = {
+static const struct rtl_attribution_column family_columns[] = {
     NAME,
     OVERLAP_NAMES("overlapping_kernel_names_first"),
     TEXT("param: ", EACH_PARAMETER, "what its model read from the arguments"),
@@ -268,7 +269,7 @@ static const struct rtl_charge_column family_columns[] = {
     OTHER_KERNELS,
 };
 
-const struct rtl_charge_layout rtl_layout_family = {
+const struct rtl_attribution_layout rtl_layout_family = {
     RTL_COLUMNS(family_columns),
     .traits = RTL_BY_NAME | RTL_BY_PARAMETERS | RTL_KEEPS_OVERLAPS_TOGETHER,
     .optional_traits = RTL_BY_KERNEL_COUNT | RTL_BY_RECOMPUTED,

@@ -1,3 +1,4 @@
+/* The cells that say which nn.Module a call was made in. */
 #include "sheets/pytorch/modules.h"
 
 #include "text/number.h"

@@ -1,4 +1,4 @@
-/* modules: the cells that say which nn.Module a call was made in. */
+/* The cells that say which nn.Module a call was made in. */
 #ifndef RTL_SHEETS_PYTORCH_MODULES_H
 #define RTL_SHEETS_PYTORCH_MODULES_H
 

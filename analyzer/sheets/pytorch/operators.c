@@ -3,16 +3,17 @@
 
 /* Adds the sheet, and its twin by overlap if it has one and that is asked for. */
 static bool add_tables(struct rtl_pytorch_view *view, const char *name,
-                       const struct rtl_charges *charges, const struct rtl_charge_layout *layout,
-                       int64_t most_rows, struct rtl_error *err)
+                       const struct rtl_attributions *attributions,
+                       const struct rtl_attribution_layout *layout, int64_t most_rows,
+                       struct rtl_error *err)
 {
     bool has_twin = view->options->overlap && (layout->traits & (RTL_BY_CALL | RTL_BY_PARAMETERS));
-    for (int by_overlap = 0; charges->list.count && by_overlap <= has_twin; by_overlap++) {
-        const char *title =
-            rtl_arena_format(&view->ledger.arena, "%s%s", name, by_overlap ? "_kl_overlap" : "");
+    for (int by_overlap = 0; attributions->list.count && by_overlap <= has_twin; by_overlap++) {
+        const char *title = rtl_arena_format(&view->attributor.arena, "%s%s", name,
+                                             by_overlap ? "_kl_overlap" : "");
         struct rtl_table *table = rtl_book_add(view->input->book, title, NULL, 0);
         if (table)
-            rtl_tabulate_charges(view, charges, layout, by_overlap, most_rows, table);
+            rtl_tabulate_attributions(view, attributions, layout, by_overlap, most_rows, table);
         if (!table || table->out_of_memory)
             return rtl_fail_memory(err);
     }
@@ -22,25 +23,25 @@ static bool add_tables(struct rtl_pytorch_view *view, const char *name,
 static bool add_launchers(struct rtl_sheet_input *input, struct rtl_error *err)
 {
     struct rtl_pytorch_view *view = rtl_pytorch_view(input, err);
-    struct rtl_charges charges = {0};
-    bool ok = view && rtl_charge_launchers(&view->ledger, &charges, err) &&
-              add_tables(view, "ops_summary_by_category", &charges, &rtl_layout_categories,
+    struct rtl_attributions attributions = {0};
+    bool ok = view && rtl_attribute_to_launchers(&view->attributor, &attributions, err) &&
+              add_tables(view, "ops_summary_by_category", &attributions, &rtl_layout_categories,
                          RTL_UNKNOWN, err) &&
-              add_tables(view, "ops_summary", &charges, &rtl_layout_names, RTL_UNKNOWN, err) &&
-              add_tables(view, "ops_unique_args", &charges, &rtl_layout_calls,
+              add_tables(view, "ops_summary", &attributions, &rtl_layout_names, RTL_UNKNOWN, err) &&
+              add_tables(view, "ops_unique_args", &attributions, &rtl_layout_calls,
                          view->options->most_operators, err);
-    free(charges.list.items);
+    free(attributions.list.items);
     return ok;
 }
 
 static bool add_unified(struct rtl_sheet_input *input, struct rtl_error *err)
 {
     struct rtl_pytorch_view *view = rtl_pytorch_view(input, err);
-    struct rtl_charges charges = {0};
-    bool ok =
-        view && rtl_charge_outermost(&view->ledger, &charges, err) &&
-        add_tables(view, "unified_perf_summary", &charges, &rtl_layout_unified, RTL_UNKNOWN, err);
-    free(charges.list.items);
+    struct rtl_attributions attributions = {0};
+    bool ok = view && rtl_attribute_to_outermost(&view->attributor, &attributions, err) &&
+              add_tables(view, "unified_perf_summary", &attributions, &rtl_layout_unified,
+                         RTL_UNKNOWN, err);
+    free(attributions.list.items);
     return ok;
 }
 
@@ -67,13 +68,13 @@ static bool add_families(struct rtl_sheet_input *input, struct rtl_error *err)
 {
     struct rtl_pytorch_view *view = rtl_pytorch_view(input, err);
     struct rtl_families families = {0};
-    bool ok = view && rtl_charge_families(&view->ledger, &families, err);
+    bool ok = view && rtl_attribute_by_family(&view->attributor, &families, err);
     RTL_SORT(&families.list, in_sheet_order);
     for (size_t i = 0; ok && i < families.list.count; i++) {
         const char *name = families.list.items[i].name;
         if (input->list->is_for_inference && strcmp(name, "Normalization") == 0)
             name = "Normalization_fwd";
-        ok = add_tables(view, name, &families.list.items[i].charges, &rtl_layout_family,
+        ok = add_tables(view, name, &families.list.items[i].attributions, &rtl_layout_family,
                         view->options->most_roofline_rows, err);
     }
     /* With no shapes at all, that has been said. */

@@ -1,3 +1,4 @@
+/* What the sheets of the PyTorch report can be asked for. */
 #include "sheets/pytorch/options.h"
 
 #include "analysis/operators/peaks.h"

@@ -1,4 +1,4 @@
-/* options: what the sheets of the PyTorch report can be asked for. */
+/* What the sheets of the PyTorch report can be asked for. */
 #ifndef RTL_SHEETS_PYTORCH_OPTIONS_H
 #define RTL_SHEETS_PYTORCH_OPTIONS_H
 

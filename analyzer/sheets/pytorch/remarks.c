@@ -87,9 +87,9 @@ static void check_inputs(struct rtl_pytorch_view *view)
 
 void rtl_view_remark_on_peaks(struct rtl_pytorch_view *view)
 {
-    const struct rtl_peaks *peaks = &view->ledger.peaks[0];
+    const struct rtl_peaks *peaks = &view->attributor.peaks[0];
 
-    if (!peaks->name[0] && !view->ledger.options.peaks)
+    if (!peaks->name[0] && !view->attributor.options.peaks)
         rtl_book_remark(view->input->book,
                         "the GPU's peak rates are not known, so there are no "
                         "rooflines; give --gpu-arch-platform or --gpu-arch-json-path");

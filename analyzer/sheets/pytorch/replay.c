@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/charges/charges.h"
+#include "analysis/attribution/attribution.h"
 #include "analysis/operators/call.h"
 #include "analysis/operators/types.h"
 #include "sheets/pytorch/view.h"
@@ -126,14 +126,14 @@ static void add_description(const struct rtl_tree *tree, const struct rtl_inputs
 static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct rtl_error *err)
 {
     struct rtl_pytorch_view *view = rtl_pytorch_view(input, err);
-    struct rtl_charges charges = {0};
+    struct rtl_attributions attributions = {0};
     struct rtl_groups groups = {0};
-    bool ok = view && rtl_charge_launchers(&view->ledger, &charges, err);
-    for (size_t i = 0; ok && i < charges.list.count; i++) {
-        const struct rtl_node *node = rtl_tree_node(view->tree, charges.list.items[i].node);
+    bool ok = view && rtl_attribute_to_launchers(&view->attributor, &attributions, err);
+    for (size_t i = 0; ok && i < attributions.list.count; i++) {
+        const struct rtl_node *node = rtl_tree_node(view->tree, attributions.list.items[i].node);
         const uint32_t key[] = {node->name, node->inputs};
         if (node->kind == RTL_NODE_OPERATOR)
-            rtl_groups_add(&groups, key, sizeof key, charges.list.items[i].busy_ns);
+            rtl_groups_add(&groups, key, sizeof key, attributions.list.items[i].busy_ns);
     }
     rtl_groups_rank(&groups);
     for (size_t i = 0; ok && !groups.out_of_memory && i < groups.all.count; i++) {
@@ -148,7 +148,7 @@ static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct 
         rtl_argument_cell(view, table, inputs->dims, false);
         add_description(view->tree, inputs, key[0], stats->count, table);
     }
-    free(charges.list.items);
+    free(attributions.list.items);
     return rtl_sheet_end_groups(table, &groups) && ok;
 }
 

@@ -28,7 +28,7 @@ static void push_chain(struct rtl_row *row, struct stack *stack, rtl_node_id ker
     size_t first = stack->frames.count;
     push(stack, rtl_value_text(rtl_tree_name(tree, kernel)));
     for (rtl_node_id id = kernel;
-         !row->members->charge->is_synthetic && (id = rtl_tree_node(tree, id)->parent);) {
+         !row->members->attribution->is_synthetic && (id = rtl_tree_node(tree, id)->parent);) {
         const char *name = rtl_tree_name(tree, id);
         if (rtl_tree_node(tree, id)->kind == RTL_NODE_OPERATOR || strstr(name, "nn.Module") ||
             strstr(name, "::") || strchr(name, '/'))
@@ -73,7 +73,7 @@ static size_t shared_length(struct rtl_value a, struct rtl_value b, size_t most)
  */
 static void build_stack(struct rtl_row *row, struct stack *stack)
 {
-    const struct rtl_kernel_lines *kernels = rtl_row_kernels(row);
+    const struct rtl_kernel_lines *kernels = rtl_row_kernels(row, false);
     struct stack chains = {0};
     struct rtl_strtab seen = {0};
     size_t shared = SIZE_MAX;
@@ -159,7 +159,7 @@ static void flatten(const struct stack *stack, struct stack *flat)
 /* The Python function inside the operator that bears its name, or the nearest one that calls it. */
 static const char *entry_point(struct rtl_row *row, const struct stack *flat)
 {
-    const char *name = rtl_trace_text(row->view->tree->trace, row->members->charge->name);
+    const char *name = rtl_trace_text(row->view->tree->trace, row->members->attribution->name);
     const char *listed = without_numbers(row, name), *short_name = name;
     const struct rtl_value *frames = flat->frames.items;
     size_t place = flat->frames.count;

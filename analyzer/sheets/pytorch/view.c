@@ -1,18 +1,19 @@
+/* What the sheets of one PyTorch report share. */
 #include "sheets/pytorch/view.h"
 
 #include "analysis/tree/pseudo.h"
 #include "model/selection.h"
 #include "sheets/pytorch/comparison.h"
 
-static bool choose_models(struct rtl_pytorch_view *view, struct rtl_ledger_options *chosen,
+static bool choose_models(struct rtl_pytorch_view *view, struct rtl_attributor_options *chosen,
                           struct rtl_error *err)
 {
     const struct rtl_sheet_sources *sources = view->input->sources;
     view->operators = sources->operators ? sources->operators : rtl_operators_create();
-    *chosen = (struct rtl_ledger_options){.operators = view->operators,
-                                          .peaks = sources->peaks,
-                                          .assumed_type = view->options->assumed_type,
-                                          .simulates = view->options->simulates};
+    *chosen = (struct rtl_attributor_options){.operators = view->operators,
+                                              .peaks = sources->peaks,
+                                              .assumed_type = view->options->assumed_type,
+                                              .simulates = view->options->simulates};
     return view->operators || rtl_fail_memory(err);
 }
 
@@ -57,7 +58,7 @@ static bool build_tree(struct rtl_pytorch_view *view, struct rtl_subject *subjec
 static bool fill_view(struct rtl_pytorch_view *view, struct rtl_error *err)
 {
     const struct rtl_pytorch_options *options = view->options;
-    struct rtl_ledger_options models;
+    struct rtl_attributor_options models;
     struct rtl_subject *own = &view->input->sources->subjects[0], *other = own + 1;
     if (!choose_models(view, &models, err) || !build_tree(view, own, err))
         return false;
@@ -65,7 +66,7 @@ static bool fill_view(struct rtl_pytorch_view *view, struct rtl_error *err)
     if ((other->trace && !(build_tree(view, other, err) &&
                            rtl_compare_trees(view->tree, other->tree, view->input->book,
                                              &view->comparison, err))) ||
-        !rtl_ledger_init(&view->ledger, view->tree, &models, err))
+        !rtl_attributor_init(&view->attributor, view->tree, &models, err))
         return false;
     measure_span(view);
     if (options->overlap)
@@ -96,7 +97,7 @@ void rtl_pytorch_view_destroy(struct rtl_pytorch_view *view)
     rtl_comparison_destroy(view->comparison);
     rtl_map_free(&view->literals);
     rtl_overlaps_free(&view->overlaps);
-    rtl_ledger_free(&view->ledger);
+    rtl_attributor_free(&view->attributor);
     if (!view->input->sources->operators)
         rtl_operators_destroy(view->operators);
     free(view);
@@ -106,52 +107,4 @@ bool rtl_wants_pytorch_sheet(const struct rtl_sheet_input *input)
 {
     return !input->list->is_exhaustive || input->has_operators ||
            rtl_pytorch_options_given(&input->options->pytorch);
-}
-
-/* A copy with lists for tuples. It recurses no deeper than rtl_value_parse lets a value nest. */
-static bool turn_into_lists(struct rtl_arena *arena, struct rtl_value *value)
-{
-    if (!rtl_value_is_sequence(*value))
-        return true;
-    struct rtl_value *items =
-        (struct rtl_value *)rtl_arena_copy(arena, value->items, value->count * sizeof *items);
-    value->kind = RTL_VALUE_LIST;
-    value->items = items;
-    for (uint32_t i = 0; items && i < value->count; i++)
-        if (!turn_into_lists(arena, &items[i]))
-            return false;
-    return items != NULL;
-}
-
-static rtl_str python_spelling(struct rtl_trace *trace, rtl_str json, bool as_lists)
-{
-    struct rtl_arena arena = {0};
-    struct rtl_value value = RTL_NONE;
-    bool ok = rtl_value_parse(&arena, rtl_span_of(rtl_trace_text(trace, json)), &value) &&
-              (!as_lists || turn_into_lists(&arena, &value));
-    const char *text = ok ? rtl_value_literal(&arena, value) : NULL;
-    rtl_str spelling = value.kind == RTL_VALUE_NONE ? json : rtl_trace_string(trace, text);
-    trace->out_of_memory |= !text;
-    rtl_arena_free(&arena);
-    return spelling;
-}
-
-void rtl_argument_cell(struct rtl_pytorch_view *view, struct rtl_table *table, rtl_str json,
-                       bool as_lists)
-{
-    rtl_literal_cell(view->tree->trace, &view->literals, table, json, as_lists);
-}
-
-void rtl_literal_cell(struct rtl_trace *trace, struct rtl_map *literals, struct rtl_table *table,
-                      rtl_str json, bool as_lists)
-{
-    uint64_t *spelling = json ? rtl_map_at(literals, rtl_map_pair(json, as_lists)) : NULL;
-    if (!spelling) {
-        table->out_of_memory |= json != 0;
-        rtl_table_empty(table);
-        return;
-    }
-    if (!*spelling)
-        *spelling = python_spelling(trace, json, as_lists);
-    rtl_table_text(table, rtl_trace_text(trace, (rtl_str)*spelling));
 }

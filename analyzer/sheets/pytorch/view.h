@@ -1,8 +1,8 @@
-/* view: what the sheets of one PyTorch report share. */
+/* What the sheets of one PyTorch report share. */
 #ifndef RTL_SHEETS_PYTORCH_VIEW_H
 #define RTL_SHEETS_PYTORCH_VIEW_H
 
-#include "analysis/charges/overlap.h"
+#include "analysis/attribution/overlap.h"
 #include "sheets/sheet.h"
 
 struct rtl_pytorch_view {
@@ -10,7 +10,7 @@ struct rtl_pytorch_view {
     const struct rtl_pytorch_options *options;
     struct rtl_tree *tree;
     struct rtl_operators *operators;
-    struct rtl_ledger ledger;
+    struct rtl_attributor attributor;
     struct rtl_overlaps overlaps;      /* if the options ask for them */
     bool counts_unlinked;              /* in the timeline */
     int64_t span_ns;                   /* of the GPU work in the timeline */

@@ -1,3 +1,4 @@
+/* Which calls have had an op linked to them, in bounded memory. */
 #include "collector/sinks/database/call_claims.h"
 
 #include "base/array.h"

@@ -1,4 +1,4 @@
-/* call claims: which calls have had an op linked to them, in bounded memory. A zeroed one is empty.
+/* Which calls have had an op linked to them, in bounded memory. A zeroed one is empty.
  */
 #ifndef RTL_COLLECTOR_SINKS_DATABASE_CALL_CLAIMS_H
 #define RTL_COLLECTOR_SINKS_DATABASE_CALL_CLAIMS_H

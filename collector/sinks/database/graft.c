@@ -1,3 +1,4 @@
+/* Copies the listed leaves to the end of a database, and makes them its empty tables' rows. */
 #include "collector/sinks/database/graft.h"
 
 #include "collector/sinks/database/leaves.h"

@@ -1,3 +1,7 @@
+/*
+ * NAME.rtl-leaves, where the rows of ops and calls wait as finished pages of their tables, which
+ * takes a fraction of an insert's time.
+ */
 #include "collector/sinks/database/leaves.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /*
- * leaves: NAME.rtl-leaves, where the rows of ops and calls wait as finished pages of their tables,
+ * NAME.rtl-leaves, where the rows of ops and calls wait as finished pages of their tables,
  * which takes a fraction of an insert's time. Each commit lists its runs of them, and graft.h puts
  * them all into the database. They are given up for inserts at the first sign of trouble.
  */

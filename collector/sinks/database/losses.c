@@ -1,3 +1,4 @@
+/* The counts in rtl_lost, of events that did not reach the database. */
 #include "collector/sinks/database/losses.h"
 
 #include "collector/job/tally.h"

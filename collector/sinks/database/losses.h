@@ -1,4 +1,4 @@
-/* losses: the counts in rtl_lost, of events that did not reach the database. */
+/* The counts in rtl_lost, of events that did not reach the database. */
 #ifndef RTL_COLLECTOR_SINKS_DATABASE_LOSSES_H
 #define RTL_COLLECTOR_SINKS_DATABASE_LOSSES_H
 
@@ -11,6 +11,7 @@ struct losses {
     struct rtl_map counts;
 };
 
+/* Counts in memory. A write adds the counts to the database, and a clear follows its commit. */
 void losses_add(struct losses *losses, uint64_t process_id, enum spool_event event,
                 enum spool_loss cause, uint64_t more);
 void losses_write(const struct losses *losses, struct rtl_rpd_writer *writer);

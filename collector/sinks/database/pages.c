@@ -1,3 +1,4 @@
+/* The pages of an SQLite table whose rows are integers, as its file format has them. */
 #include "collector/sinks/database/pages.h"
 
 #include "sqlite/btree.h"

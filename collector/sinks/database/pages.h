@@ -1,4 +1,4 @@
-/* pages: the pages of an SQLite table whose rows are integers, as its file format has them. */
+/* The pages of an SQLite table whose rows are integers, as its file format has them. */
 #ifndef RTL_COLLECTOR_SINKS_DATABASE_PAGES_H
 #define RTL_COLLECTOR_SINKS_DATABASE_PAGES_H
 

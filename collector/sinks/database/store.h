@@ -1,5 +1,5 @@
 /*
- * store: turns spool blocks into rows. Failures are the writer's, and show at store_commit.
+ * Turns spool blocks into rows. Failures are the writer's, and show at store_commit.
  */
 #ifndef RTL_COLLECTOR_SINKS_DATABASE_STORE_H
 #define RTL_COLLECTOR_SINKS_DATABASE_STORE_H

@@ -116,15 +116,6 @@ static void store_call(struct store *store, const struct spool_block *block, int
                                   .correlation = id});
 }
 
-/* Even a full database takes the end of a span that it has, which would else seem never to end. */
-void store_end(struct store *store, const struct spool_end *end)
-{
-    rtl_rpd_run(store->writer,
-                "INSERT OR IGNORE INTO rtl_work_end SELECT ?1, ?2 "
-                "WHERE ?3 OR ?1 IN (SELECT api_id FROM rtl_unclosed)",
-                "lli", end->span_id, end->end_ns, store_admits(store, STORE_API_BYTES));
-}
-
 void store_events(struct store *store, const struct spool_block *block)
 {
     struct decoder decoder = decoder_of(block);

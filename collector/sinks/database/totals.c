@@ -1,3 +1,4 @@
+/* Sums of the ops, stored in each commit with them, so that a summary need not read them. */
 #include "collector/sinks/database/totals.h"
 
 #include "model/event.h"

@@ -1,5 +1,5 @@
 /*
- * totals: sums of the ops, stored in each commit with them, so that a summary need not read them.
+ * Sums of the ops, stored in each commit with them, so that a summary need not read them.
  */
 #ifndef RTL_COLLECTOR_SINKS_DATABASE_TOTALS_H
 #define RTL_COLLECTOR_SINKS_DATABASE_TOTALS_H
@@ -27,6 +27,7 @@ struct totals {
     bool is_off; /* the file has ops that are in no sum */
 };
 
+/* Prepares a database for running totals, to which each stored op is then added. */
 void totals_open(struct totals *totals, struct rtl_rpd_writer *writer);
 void totals_add(struct totals *totals, struct rtl_rpd_writer *writer, const struct rtl_rpd_op *op);
 void totals_write(struct totals *totals, struct rtl_rpd_writer *writer);

@@ -1,3 +1,4 @@
+/* What the GPUs of running jobs did lately, from frequent looks at their spools. */
 #include "collector/sinks/live/activity.h"
 
 #include "spool/system.h"

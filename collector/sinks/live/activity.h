@@ -1,4 +1,4 @@
-/* activity: what the GPUs of running jobs did lately, from frequent looks at their spools. */
+/* What the GPUs of running jobs did lately, from frequent looks at their spools. */
 #ifndef RTL_COLLECTOR_SINKS_LIVE_ACTIVITY_H
 #define RTL_COLLECTOR_SINKS_LIVE_ACTIVITY_H
 

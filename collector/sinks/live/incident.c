@@ -1,3 +1,4 @@
+/* In words, what a job's queues are stuck in, or were running at a fault. */
 #include "collector/sinks/live/incident.h"
 
 #include "collector/job/find.h"

@@ -1,4 +1,4 @@
-/* incident: in words, what a job's queues are stuck in, or were running at a fault. */
+/* In words, what a job's queues are stuck in, or were running at a fault. */
 #ifndef RTL_COLLECTOR_SINKS_LIVE_INCIDENT_H
 #define RTL_COLLECTOR_SINKS_LIVE_INCIDENT_H
 

@@ -1,3 +1,4 @@
+/* A file in the job's folder, to which the collector appends the names that it stores. */
 #include "collector/sinks/live/names.h"
 
 #include "text/escape.h"

@@ -1,5 +1,5 @@
 /*
- * names: a file in the job's folder, to which the collector appends the names that it stores. The
+ * A file in the job's folder, to which the collector appends the names that it stores. The
  * spools forget them, and the database is the collector's alone.
  */
 #ifndef RTL_COLLECTOR_SINKS_LIVE_NAMES_H
@@ -25,6 +25,7 @@ struct names {
     long bytes_read;
 };
 
+/* Reads the names that were added since the last call. */
 void names_read_more(struct names *names, const char *folder);
 void names_free(struct names *names);
 

@@ -1,3 +1,4 @@
+/* A running job, read from its spools with no lock and no write. */
 #include "collector/sinks/live/view.h"
 
 #include "analysis/collective.h"

@@ -1,5 +1,5 @@
 /*
- * view: a running job, read from its spools with no lock and no write. The program changes them
+ * A running job, read from its spools with no lock and no write. The program changes them
  * meanwhile, so a view may be a moment late, and trusts no number in them.
  */
 #ifndef RTL_COLLECTOR_SINKS_LIVE_VIEW_H
@@ -71,6 +71,7 @@ struct view_kernel {
 /* False if the block has since been taken again. */
 bool view_read_kernel(const struct view_block *block, uint32_t index, struct view_kernel *kernel);
 
+/* Never NULL. The view keeps it. */
 const char *view_kernel_name(const struct view *view, uint64_t symbol);
 
 enum { VIEW_NEIGHBOURS = 3 };

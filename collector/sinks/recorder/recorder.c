@@ -1,3 +1,4 @@
+/* For --keep-last. */
 #include "collector/sinks/recorder/recorder.h"
 
 #include "collector/job/tally.h"
@@ -9,10 +10,10 @@ enum { KERNEL_BYTES = 100, OTHER_BYTES = 160, FIXED_BYTES = 640 << 10, LEAST_BYT
 
 static struct recorder_slot slot_for(const struct spool_block *block)
 {
-    struct recorder_slot slot = {block->first_id, decoder_census(block), SPOOL_BLOCK_BYTES};
+    struct recorder_slot slot = {block->first_id, decoder_count(block), SPOOL_BLOCK_BYTES};
     const uint32_t each = block->kind == SPOOL_BLOCK_KERNELS ? KERNEL_BYTES : OTHER_BYTES;
-    slot.census.latest_ns = slot.census.latest_ns > 0 ? slot.census.latest_ns : spool_now();
-    slot.cost = RTL_MAX(slot.census.records * each, slot.cost);
+    slot.counts.latest_ns = slot.counts.latest_ns > 0 ? slot.counts.latest_ns : spool_now();
+    slot.cost = RTL_MAX(slot.counts.records * each, slot.cost);
     return slot;
 }
 
@@ -20,7 +21,7 @@ static void keep(struct recorder *recorder, size_t place, struct recorder_slot s
 {
     recorder->slots.items[place] = slot;
     recorder->cost += slot.cost;
-    recorder->latest_ns = RTL_MAX(recorder->latest_ns, slot.census.latest_ns);
+    recorder->latest_ns = RTL_MAX(recorder->latest_ns, slot.counts.latest_ns);
 }
 
 void recorder_start(struct recorder *recorder, struct spool_job *job, struct backlog *backlog)
@@ -51,15 +52,15 @@ static bool push_out_oldest(struct recorder *recorder)
     struct recorder_slot *oldest = NULL;
     for (struct recorder_slot *slot = recorder->slots.items;
          slot < recorder->slots.items + recorder->slots.count; slot++)
-        if (slot->first_id && (!oldest || slot->census.latest_ns < oldest->census.latest_ns))
+        if (slot->first_id && (!oldest || slot->counts.latest_ns < oldest->counts.latest_ns))
             oldest = slot;
     const bool is_full =
         job->keep_bytes && recorder->cost + SPOOL_BLOCK_BYTES + FIXED_BYTES > job->keep_bytes;
     if (!oldest || !(is_full || (job->keep_ns &&
-                                 recorder->latest_ns - oldest->census.latest_ns > job->keep_ns)))
+                                 recorder->latest_ns - oldest->counts.latest_ns > job->keep_ns)))
         return false;
-    job->horizon_ns = RTL_MAX(job->horizon_ns, oldest->census.latest_ns);
-    tally_add(&job->pushed_out, oldest->first_id, oldest->census);
+    job->horizon_ns = RTL_MAX(job->horizon_ns, oldest->counts.latest_ns);
+    tally_add(&job->pushed_out, oldest->first_id, oldest->counts);
     backlog_clear(recorder->backlog, (uint64_t)(oldest - recorder->slots.items));
     recorder->cost -= oldest->cost;
     oldest->first_id = 0;

@@ -1,5 +1,5 @@
 /*
- * recorder: for --keep-last. Blocks wait in the backlog's file, where each new one pushes out the
+ * For --keep-last. Blocks wait in the backlog's file, where each new one pushes out the
  * oldest, and reach a database only at a dump or at the end.
  */
 #ifndef RTL_COLLECTOR_SINKS_RECORDER_RECORDER_H
@@ -12,7 +12,7 @@
 
 struct recorder_slot {
     uint64_t first_id; /* 0 if it is empty */
-    struct block_census census;
+    struct block_counts counts;
     uint32_t cost; /* the more of its bytes here and in a database */
 };
 

@@ -1,3 +1,4 @@
+/* A finished database of all that a running job has recorded, which leaves the job as it is. */
 #include "collector/sinks/recorder/snapshot.h"
 
 #include "collector/files.h"
@@ -19,7 +20,7 @@ static void each_open_block(struct drain *drain, bool definitions,
 
 static void note_latest(struct store *store, const struct spool_block *block)
 {
-    store->latest_ns = RTL_MAX(store->latest_ns, decoder_census(block).latest_ns);
+    store->latest_ns = RTL_MAX(store->latest_ns, decoder_count(block).latest_ns);
 }
 
 static void store_all_definitions(struct store *store, const struct spool_block *block)
@@ -43,7 +44,7 @@ static void store_what_waits(struct collector *collector, struct store *store)
     for (uint64_t place = drain->backlog.first; place < end; place++) {
         if (drain_read_backlog(drain, place))
             store_block(store, drain->buffer);
-        claim_beat(&collector->claim);
+        claim_heartbeat(&collector->claim);
     }
     each_open_block(drain, false, store_block, store);
 }

@@ -1,4 +1,4 @@
-/* snapshot: a finished database of all that a running job has recorded, which leaves the job as it
+/* A finished database of all that a running job has recorded, which leaves the job as it
  * is. */
 #ifndef RTL_COLLECTOR_SINKS_RECORDER_SNAPSHOT_H
 #define RTL_COLLECTOR_SINKS_RECORDER_SNAPSHOT_H

@@ -1,5 +1,5 @@
 /*
- * formula: the small language of operator models, a subset of Python's expressions that
+ * The small language of operator models, a subset of Python's expressions that
  * docs/operators.md describes. Running one cannot fail: what cannot be worked out is None.
  */
 #ifndef RTL_ANALYSIS_OPERATORS_FORMULA_FORMULA_H
@@ -26,6 +26,7 @@ bool rtl_formula_require(struct rtl_formula *formula, struct rtl_span condition,
 /* Makes these variables the next parameters. One marked with "?" is left out when it is None. */
 bool rtl_formula_show(struct rtl_formula *formula, struct rtl_span names, struct rtl_error *err);
 
+/* Whether any of its statements sets this variable. */
 bool rtl_formula_assigns(const struct rtl_formula *formula, const char *name);
 
 /* One run of a formula: its variables, and what its functions need. */

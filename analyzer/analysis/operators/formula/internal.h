@@ -93,7 +93,7 @@ const struct rtl_function *rtl_function_named(struct rtl_span name);
 /* For NODE_IN and the kinds that follow it. */
 struct rtl_value rtl_run_binary(struct rtl_run *run, enum node_kind kind, struct rtl_value a,
                                 struct rtl_value b);
-/* Charges the run for looking at all of `value`. False once it has no steps left. */
+/* Attributions the run for looking at all of `value`. False once it has no steps left. */
 bool rtl_run_visit(struct rtl_run *run, struct rtl_value value);
 /* NULL when out of steps or memory. */
 struct rtl_value *rtl_run_items(struct rtl_run *run, size_t count);
@@ -103,5 +103,8 @@ struct rtl_value rtl_run_sequence(struct rtl_run *run, enum rtl_value_kind kind,
 
 /* Functions that read names: of GEMM kernels, of serving steps and of Inductor's kernels. */
 rtl_function_code rtl_function_transposes, rtl_function_step_sums, rtl_function_fused_operators;
+
+/* So that no formula in a user's file can run for ever. */
+enum { STEP_LIMIT = 500000 };
 
 #endif

@@ -1,0 +1,111 @@
+/* Goes through a trace once, and lets each rule look at it. */
+#include "analysis/findings/checker.h"
+
+#include <stdlib.h>
+
+enum { LEAST_STEPS = 3 };
+
+/* Start-up and shutdown say nothing of a loop, if it holds most of the work. */
+static void choose_window(struct checker *checker)
+{
+    struct rtl_findings *findings = checker->findings;
+    int64_t start_ns = INT64_MAX, end_ns = INT64_MIN, all_ns = 0, in_steps_ns = 0;
+    for (size_t i = 0, seen = 0; i < checker->trace->ops.count; i++) {
+        const struct rtl_op *op = &checker->trace->ops.items[i];
+        if (op->kind == RTL_OP_OTHER)
+            continue;
+        findings->start_ns = seen ? RTL_MIN(findings->start_ns, op->start_ns) : op->start_ns;
+        findings->end_ns = seen ? RTL_MAX(findings->end_ns, op->end_ns) : op->end_ns;
+        all_ns = rtl_add_capped(all_ns, op->end_ns - op->start_ns);
+        seen++;
+    }
+    for (size_t i = 0; i < checker->steps.list.count; i++) {
+        const struct rtl_step *step = &checker->steps.list.items[i];
+        start_ns = step->work_count ? RTL_MIN(start_ns, step->gpu_start_ns) : start_ns;
+        end_ns = step->work_count ? RTL_MAX(end_ns, step->gpu_end_ns) : end_ns;
+        in_steps_ns = rtl_add_capped(in_steps_ns, step->work_ns);
+    }
+    findings->work_share = 1;
+    if (checker->steps.list.count < LEAST_STEPS || in_steps_ns <= all_ns / 2)
+        return;
+    findings->work_share = RTL_MIN((double)in_steps_ns / (double)all_ns, 1.0);
+    const size_t warm_up = check_warm_up(checker);
+    findings->start_ns = warm_up ? checker->steps.list.items[warm_up - 1].gpu_end_ns : start_ns;
+    findings->end_ns = end_ns;
+    findings->steps = checker->steps.list.count - warm_up;
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct rtl_op *a = *(const struct rtl_op *const *)left,
+                        *b = *(const struct rtl_op *const *)right;
+    return a->start_ns != b->start_ns ? RTL_ORDER(a->start_ns, b->start_ns) : RTL_ORDER(a, b);
+}
+
+static void check_gpus(struct checker *checker, const struct rtl_op **ops, size_t count)
+{
+    for (size_t first = 0, end; first < count; first = end) {
+        const uint32_t gpu = rtl_op_gpu(checker->trace, ops[first]);
+        for (end = first; end < count && rtl_op_gpu(checker->trace, ops[end]) == gpu;)
+            end++;
+        const struct lane lane = {gpu, ops + first, end - first};
+        struct rtl_gpu_idle idle = {.gpu = gpu};
+        rtl_sort((void *)lane.ops, lane.count, sizeof(void *), by_start);
+        check_idle(checker, &lane, &idle);
+        check_work(checker, &lane);
+        checker->findings->out_of_memory |= !RTL_PUSH(&checker->findings->gpus, idle);
+    }
+}
+
+/* Each GPU's together. The caller frees them; NULL when out of memory. */
+static const struct rtl_op **list_work(const struct rtl_trace *trace, size_t *count)
+{
+    const struct rtl_op **ops = calloc(trace->ops.count + 1, sizeof(void *));
+    size_t *places = calloc(trace->gpus.count + 1, sizeof *places);
+    *count = 0;
+    for (size_t i = 0; places && i < trace->ops.count; i++)
+        places[rtl_op_gpu(trace, &trace->ops.items[i]) + 1] +=
+            trace->ops.items[i].kind != RTL_OP_OTHER;
+    for (size_t gpu = 0; places && gpu < trace->gpus.count; gpu++)
+        places[gpu + 1] += places[gpu];
+    for (size_t i = 0; ops && places && i < trace->ops.count; i++)
+        if (trace->ops.items[i].kind != RTL_OP_OTHER) {
+            ops[places[rtl_op_gpu(trace, &trace->ops.items[i])]++] = &trace->ops.items[i];
+            ++*count;
+        }
+    if (!places)
+        free((void *)ops);
+    free(places);
+    return places ? ops : NULL;
+}
+
+static bool is_host_work(const struct rtl_slice *slice)
+{
+    return !(slice->flags & (RTL_SLICE_INSTANT | RTL_SLICE_ASYNC));
+}
+
+bool rtl_find_losses(struct rtl_findings *findings, struct rtl_trace *trace, bool gaps_are_idle,
+                     struct rtl_error *err)
+{
+    struct checker checker = {findings, trace, .gaps_are_idle = gaps_are_idle};
+    size_t count = 0;
+    *findings = (struct rtl_findings){0};
+    bool ok = rtl_find_steps(trace, &checker.steps, err) &&
+              rtl_find_launchers(trace, RTL_NUMBERED_CALL, &checker.calls, err) &&
+              rtl_nesting_build(&checker.host_work, trace, is_host_work, err);
+    const struct rtl_op **ops = ok ? list_work(trace, &count) : NULL;
+    ok = ok && ((ops && checker_list_holds(&checker)) || rtl_fail_memory(err));
+    if (ok) {
+        choose_window(&checker);
+        check_gpus(&checker, ops, count);
+        check_steps(&checker);
+        ok = check_ranks(&checker, err);
+    }
+    free((void *)ops);
+    free(checker.steps.list.items);
+    free((void *)checker.holds.items);
+    free(checker.calls);
+    rtl_map_free(&checker.collectives);
+    rtl_nesting_free(&checker.host_work);
+    return ok && (!findings->out_of_memory || rtl_fail_memory(err));
+}

@@ -1,0 +1,71 @@
+/* Turns a user's filter into a trace's selection. */
+#include "model/selection.h"
+
+#include "text/pattern.h"
+
+static bool lower_to_op(void *context, const struct rtl_op *op, struct rtl_error *err)
+{
+    (void)err;
+    int64_t *first_ns = context;
+    *first_ns = RTL_MIN(*first_ns, op->start_ns);
+    return true;
+}
+
+static bool lower_to_slice(void *context, const struct rtl_slice *slice, struct rtl_error *err)
+{
+    (void)err;
+    int64_t *first_ns = context;
+    *first_ns = RTL_MIN(*first_ns, slice->start_ns);
+    return true;
+}
+
+static bool place_window(struct rtl_trace *trace, const struct rtl_filter *filter,
+                         struct rtl_selection *selection, struct rtl_error *err)
+{
+    int64_t first_ns = RTL_TIME_LIMIT;
+    const struct rtl_visitor find_first = {&first_ns, .op = lower_to_op, .slice = lower_to_slice};
+    if (filter->on_own_clock)
+        first_ns = 0;
+    else if (!rtl_trace_scan(trace, &find_first, err))
+        return false;
+    if (filter->start_ns != RTL_UNKNOWN)
+        selection->start_ns = rtl_add_capped(first_ns, filter->start_ns);
+    if (filter->end_ns != RTL_UNKNOWN)
+        selection->end_ns = rtl_add_capped(first_ns, filter->end_ns);
+    return true;
+}
+
+static bool fill_selection(struct rtl_trace *trace, const struct rtl_filter *filter,
+                           struct rtl_selection *selection, struct rtl_error *err)
+{
+    bool by_time = filter->start_ns != RTL_UNKNOWN || filter->end_ns != RTL_UNKNOWN;
+    if (trace->totals.count && (by_time || filter->gpu_count))
+        return rtl_fail(err, "%s: holds totals, which have no times or GPUs to select by",
+                        trace->path);
+    selection->start_ns = INT64_MIN;
+    selection->end_ns = INT64_MAX;
+    for (size_t i = 0; i < filter->gpu_count; i++)
+        if (!RTL_PUSH(&selection->gpus, filter->gpus[i]))
+            return rtl_fail_memory(err);
+    if (filter->kernel && !rtl_pattern_compile(filter->kernel, &selection->kernel, err))
+        return false;
+    return !by_time || place_window(trace, filter, selection, err);
+}
+
+bool rtl_trace_select(struct rtl_trace *trace, const struct rtl_filter *filter,
+                      struct rtl_error *err)
+{
+    if (filter->start_ns == RTL_UNKNOWN && filter->end_ns == RTL_UNKNOWN && !filter->gpu_count &&
+        !filter->kernel)
+        return true;
+    struct rtl_selection *selection = calloc(1, sizeof *selection);
+    if (!selection)
+        return rtl_fail_memory(err);
+    if (!fill_selection(trace, filter, selection, err)) {
+        rtl_selection_destroy(selection);
+        return false;
+    }
+    trace->selection = selection;
+    rtl_selection_drop_the_rest(trace);
+    return rtl_selection_check(selection, err) && (!trace->out_of_memory || rtl_fail_memory(err));
+}
