@@ -30,6 +30,7 @@ foreach(library ${libraries})
   copy_licence("${package}")
 endforeach()
 
-# These two are linked in.
+# These are linked in.
 copy_licence(libiberty-dev)
+copy_licence(libpcre2-dev)
 copy_licence(libexpat1-dev)

@@ -58,8 +58,14 @@ static bool read_member(struct reader *reader, const cJSON *item, struct rtl_err
     for (size_t i = 0; i < RTL_COUNT(text_keys); i++) {
         if (strcmp(item->string, text_keys[i].key) != 0)
             continue;
-        *(const char **)((char *)&reader->definition + text_keys[i].offset) = item->valuestring;
-        return cJSON_IsString(item) || rtl_fail(err, "%s: expected text in quotes", item->string);
+        if (!cJSON_IsString(item))
+            return rtl_fail(err, "%s: expected text in quotes", item->string);
+        /* A stray space would make a name that matches nothing. In a pattern it may be meant. */
+        struct rtl_span text = rtl_span_of(item->valuestring);
+        text = text_keys[i].offset == FIELD(pattern) ? text : rtl_span_trim(text);
+        item->valuestring[text.data + text.size - item->valuestring] = '\0';
+        *(const char **)((char *)&reader->definition + text_keys[i].offset) = text.data;
+        return true;
     }
     for (size_t i = 0; i < RTL_COUNT(result_keys); i++)
         if (strcmp(item->string, result_keys[i]) == 0)

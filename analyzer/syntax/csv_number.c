@@ -44,7 +44,8 @@ static size_t group_mark_size(struct rtl_span rest)
  * India. */
 static bool take_whole_part(struct rtl_span *rest, char mark, struct plain_number *out)
 {
-    const bool may_have_groups = !rtl_span_starts(*rest, "0");
+    const bool may_have_groups =
+        !rtl_span_starts(*rest, "0") && !rtl_span_has(*rest, "E") && !rtl_span_has(*rest, "e");
     for (bool is_first = true;; is_first = false) {
         size_t digits = 0;
         while (digits < rest->size && rtl_is_digit(rest->data[digits]))

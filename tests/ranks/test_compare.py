@@ -86,6 +86,20 @@ def test_added_rows_of_units_and_totals_are_no_kernels(report_on, tmp_path):
     assert report.columns("runs", "calls", "GPU time") == [(5, 2_000_000)] * 2
 
 
+def test_a_sheet_whose_decimal_mark_is_in_doubt_is_refused(rtl, tmp_path):
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run/kernel_summary.csv").write_text(
+        "name\tCount\tTotal Kernel Time (ms)\ngemm\t3\t1,500\n")
+    assert "line 2, column 3: 1,500" in rtl("compare", "run", "run", status=1).err
+
+
+def test_a_pattern_that_would_take_for_ever_is_refused(rtl, tmp_path):
+    (tmp_path / "run.json").write_text(json.dumps([
+        {"ph": "X", "cat": "kernel", "name": "a" * 60 + "!b", "ts": 0, "dur": 1, "pid": 0}]))
+    result = rtl("compare", "run.json", "run.json", "--kernel", "^(a|aa)+b", status=1)
+    assert "too costly" in result.err
+
+
 def test_a_file_that_is_no_run_gets_one_line(rtl, tmp_path):
     save_run(tmp_path / "old.json")
     (tmp_path / "new.xlsx").write_bytes(b"PK\3\4 cut short")

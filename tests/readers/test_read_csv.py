@@ -83,6 +83,7 @@ def with_times(delimiter, *times):
     (",", ["1.000", "250.000", "1000.000", "1100.000"], 349),
     (";", ["1.000", "250.000", "1000.000", "1100.000"], 349),
     (";", ["1.000", "250.500"], 249_500),
+    (",", ["1.000E+03", "7.214E+03"], 6214),
     (",", ["1,000", "250,500"], 249_500)])
 def test_a_file_has_one_decimal_mark(rtl, delimiter, times, total):
     assert info(rtl, "-", input=with_times(delimiter, *times))["kernel_ns"] == total

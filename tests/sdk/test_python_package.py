@@ -102,6 +102,18 @@ def test_a_comparison_is_a_report_with_a_verdict(sdk, tmp_path, duration, passed
     assert result.passed is passed and result.headlines
 
 
+def test_collectives_are_matched_over_many_files(sdk, tmp_path):
+    for rank in range(2):
+        (tmp_path / f"{rank}.json").write_text(json.dumps({
+            "distributedInfo": {"rank": rank, "world_size": 2}, "traceEvents": [
+                {"ph": "X", "cat": "kernel", "name": "ncclKernel_AllReduce", "ts": 100 + 30 * rank,
+                 "dur": 50 - 30 * rank, "pid": rank, "tid": 1,
+                 "args": {"Collective name": "allreduce", "Process Group Name": "0"}}]}))
+    sheets = sdk.report("collectives", [tmp_path / "0.json", tmp_path / "1.json"], pandas=False)
+    assert [(row["rank"], row["total_wait_time_us"]) for row in sheets["straggler_summary"]] == [
+        (1, 0), (0, 30)]
+
+
 def test_an_event_has_the_columns_of_its_sheet(sdk, trace_path):
     with sdk.Trace(trace_path) as trace:
         events = list(trace.events())

@@ -78,6 +78,12 @@ def test_a_wrong_extension_file_is_explained(with_file, text, message):
     assert f"settings.json: {message}" in with_file("--extension_file", text, status=1).err
 
 
+def test_spaces_around_a_name_are_not_part_of_it(with_file):
+    padded = {key: f" {value} " for key, value in SOFTMAX.items()}
+    assert (with_file("--extension_file", {"operators": [padded]}).out
+            == with_file("--extension_file", {"operators": [SOFTMAX]}).out)
+
+
 def test_a_gpu_file_sets_the_roofline(with_file):
     row = first_row(with_file("--gpu_arch_json_path", GPU), "GEMM")
     assert row["Roofline Time (µs)_first"] == pytest.approx(20)
