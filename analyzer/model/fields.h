@@ -33,7 +33,8 @@ enum rtl_meaning {
     RTL_MEANS_GROUP_SIZE,
     RTL_MEANS_ELEMENTS_IN,
     RTL_MEANS_ELEMENTS_OUT,
-    RTL_MEANS_RANK, /* of a call of RCCL too: in its communicator */
+    RTL_MEANS_GROUP_SEQUENCE, /* its number among its group's, the same on all ranks */
+    RTL_MEANS_RANK,           /* of a call of RCCL too: in its communicator */
 
     /* Of a kernel of XLA. */
     RTL_MEANS_HLO_MODULE,

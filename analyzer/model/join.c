@@ -12,6 +12,7 @@ struct joining {
     struct rtl_trace *trace;
     const struct rtl_trace *part;
     int64_t shift_ns;
+    struct rtl_drift drift;
     uint32_t correlation_part;
     struct rtl_map pids;
     rtl_str *strings; /* filled on first use */
@@ -26,10 +27,10 @@ static rtl_str string_of(struct joining *join, rtl_str id)
     return join->strings[id];
 }
 
-/* Both are within RTL_TIME_LIMIT, so the sum fits; adding the event checks it. */
+/* Adding the event checks that the result is a time. */
 static int64_t shifted(const struct joining *join, int64_t time_ns)
 {
-    return time_ns + join->shift_ns;
+    return rtl_add_capped(rtl_without_drift(join->drift, time_ns), join->shift_ns);
 }
 
 enum { GPUS_A_MACHINE = 100 };
@@ -332,13 +333,16 @@ static uint32_t unused_part(const struct rtl_trace *trace)
 }
 
 bool rtl_trace_join(struct rtl_trace *trace, struct rtl_trace *part, int64_t rank, int64_t shift_ns,
-                    struct rtl_error *err)
+                    struct rtl_drift drift, struct rtl_error *err)
 {
     rtl_trace_claim_rank(part, rank);
     if (!rtl_trace_property(trace, "hostname") && rtl_trace_property(part, "hostname"))
         rtl_trace_set_property(trace, "hostname", rtl_trace_property(part, "hostname"));
-    struct joining join = {
-        .trace = trace, .part = part, .shift_ns = shift_ns, .correlation_part = unused_part(trace)};
+    struct joining join = {.trace = trace,
+                           .part = part,
+                           .shift_ns = shift_ns,
+                           .drift = drift,
+                           .correlation_part = unused_part(trace)};
     const struct {
         uint32_t **list;
         size_t count;

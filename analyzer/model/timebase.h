@@ -4,6 +4,18 @@
 
 #include "model/rank.h"
 
+/* How fast a clock is to be made to run, from one of its times on. A zeroed one changes nothing. */
+struct rtl_drift {
+    double rate; /* what to add for each nanosecond; far below 1 */
+    int64_t from_ns;
+};
+
+static inline int64_t rtl_without_drift(struct rtl_drift drift, int64_t time_ns)
+{
+    return drift.rate != 0 ? time_ns + (int64_t)(drift.rate * (double)(time_ns - drift.from_ns))
+                           : time_ns;
+}
+
 /* A zeroed one is empty. Its clock is that of the first trace with a date. */
 struct rtl_timebase {
     bool has_origin;

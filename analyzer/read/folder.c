@@ -10,6 +10,7 @@
 #include "read/file.h"
 #include "read/runs.h"
 #include "text/escape.h"
+#include "text/number.h"
 
 #include <fts.h>
 #include <limits.h>
@@ -160,6 +161,7 @@ static bool read_run(const struct entry *entries, size_t count, struct rtl_trace
 
 /* What is kept from one trace to the next while they are joined. */
 struct joined {
+    const struct entry *first;
     struct rtl_timebase timebase;
     struct rtl_map jobs; /* the dates of rtl's own traces */
 };
@@ -201,6 +203,20 @@ static bool check_is_new(struct rtl_map *jobs, const struct rtl_trace *trace,
               : rtl_fail_memory(err);
 }
 
+/* As the trace says, or else as its name does: "rank3.json", "rank-3/trace.json". */
+static int64_t rank_of(const struct rtl_trace *trace, const struct entry *entry)
+{
+    int64_t rank = rtl_trace_rank_info(trace).rank;
+    const bool is_told = rank != RTL_UNKNOWN;
+    for (const char *at = entry->name; !is_told && (at = strcasestr(at, "rank"));) {
+        at += strlen("rank");
+        at += *at && strchr("-_[/", *at);
+        if (rtl_is_digit(*at))
+            rank = rtl_first_integer(rtl_span_of(at), RTL_UNKNOWN);
+    }
+    return rank <= RTL_MOST_RANKS ? rank : RTL_UNKNOWN;
+}
+
 static bool join_run(const struct entry *entries, size_t count, struct joined *joined,
                      struct rtl_trace *trace, struct rtl_error *err)
 {
@@ -211,11 +227,11 @@ static bool join_run(const struct entry *entries, size_t count, struct joined *j
               rtl_trace_load(part, err) && rtl_trace_load(trace, err);
     if (ok && !trace->next_part) {
         (void)shift_of(joined, trace, trace);
-        rtl_trace_claim_rank(trace, rtl_trace_rank_info(trace).rank);
+        rtl_trace_claim_rank(trace, rank_of(trace, joined->first));
     }
     const int64_t shift_ns = ok ? shift_of(joined, trace, part) : 0;
     ok = ok && check_is_new(&joined->jobs, trace, part, shift_ns, err) &&
-         rtl_trace_join(trace, part, rtl_trace_rank_info(part).rank, shift_ns, err);
+         rtl_trace_join(trace, part, rank_of(part, entries), shift_ns, (struct rtl_drift){0}, err);
     rtl_trace_destroy(part);
     return ok;
 }
@@ -236,7 +252,7 @@ static bool read_entries(const struct folder *folder, struct rtl_trace *trace,
 {
     const struct entry *entries = folder->entries.items;
     size_t used = 0, runs = 0;
-    struct joined joined = {0};
+    struct joined joined = {entries, .jobs = {0}};
     bool ok = true;
     for (size_t count; ok && (count = run_length(folder, used)); used += count)
         ok = runs++ ? join_run(&entries[used], count, &joined, trace, err)

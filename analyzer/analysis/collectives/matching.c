@@ -1,9 +1,8 @@
-/* The nth kernel of a group on each of its ranks is one collective. */
+/* Checks which collectives really are one on all their ranks, and says why others are not. */
 #include "analysis/collectives/measures.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "analysis/collectives/rccl.h"
 
@@ -76,79 +75,6 @@ static void note_absences(struct rtl_world *world, int64_t world_size)
     note_ranks(world, &silent, "has", "have", "no collective kernel");
 }
 
-/* Returns each message's group, or NULL. One name may stand for several sets of members. */
-static uint32_t *find_groups(struct rtl_world *world)
-{
-    size_t limit = rtl_strtab_limit(&world->messages);
-    uint32_t *groups = calloc(limit, sizeof *groups);
-    struct rtl_map numbers = {0};
-    bool ok = groups != NULL;
-    for (rtl_str id = 1; ok && id < limit; id++) {
-        const struct rtl_message *message = rtl_world_message(world, id);
-        uint64_t *number = rtl_map_at(&numbers, rtl_map_pair(message->group, message->members));
-        ok = number && (*number || RTL_PUSH(&world->groups,
-                                            (struct rtl_comm_group){message->group,
-                                                                    .members = message->members}));
-        if (ok && !*number)
-            *number = world->groups.count;
-        if (ok)
-            groups[id] = (uint32_t)*number - 1;
-        world->has_groups |= message->group != 0;
-    }
-    rtl_map_free(&numbers);
-    if (ok)
-        return groups;
-    free(groups);
-    return NULL;
-}
-
-static bool place_calls(struct rtl_world *world, struct rtl_rank *rank, const uint32_t *groups,
-                        uint32_t *places)
-{
-    for (size_t i = 0; i < rank->calls.count; i++) {
-        struct rtl_comm_call *call = &rank->calls.items[i];
-        uint32_t index = groups[call->message], place = places[index]++;
-        struct rtl_comm_group *group = &world->groups.items[index];
-        if (place == group->collectives.count &&
-            !(RTL_PUSH(&group->collectives, (uint32_t)world->collectives.count) &&
-              RTL_PUSH(&world->collectives, (struct rtl_collective){index, .place = place})))
-            return false;
-        call->collective = group->collectives.items[place];
-        world->collectives.items[call->collective].part_count++;
-    }
-    for (size_t i = 0; i < rank->calls.count; i++)
-        places[groups[rank->calls.items[i].message]] = 0;
-    return true;
-}
-
-static bool gather_parts(struct rtl_world *world)
-{
-    uint32_t *groups = find_groups(world),
-             *places = calloc(world->groups.count + 1, sizeof *places);
-    bool ok = groups && places;
-    for (size_t i = 0; ok && i < world->ranks.count; i++)
-        ok = place_calls(world, &world->ranks.items[i], groups, places);
-    free(groups);
-    free(places);
-    size_t total = 0;
-    for (size_t i = 0; i < world->collectives.count; i++) {
-        world->collectives.items[i].first_part = (uint32_t)total;
-        total += world->collectives.items[i].part_count;
-        world->collectives.items[i].part_count = 0;
-    }
-    if (!ok || total > UINT32_MAX || !RTL_EXTEND(&world->parts, total))
-        return false;
-    for (uint32_t rank = 0; rank < world->ranks.count; rank++) {
-        for (uint32_t i = 0; i < world->ranks.items[rank].calls.count; i++) {
-            struct rtl_collective *collective =
-                &world->collectives.items[world->ranks.items[rank].calls.items[i].collective];
-            world->parts.items[collective->first_part + collective->part_count++] =
-                (struct rtl_part){rank, i};
-        }
-    }
-    return true;
-}
-
 /* The first part that is another kind of call than part 0, or 0. */
 static size_t odd_part(const struct rtl_world *world, const struct rtl_collective *collective)
 {
@@ -178,15 +104,16 @@ static void note_difference(struct rtl_world *world, const struct rtl_collective
             snprintf(calls[i] + size, sizeof calls[i] - (size_t)size, " of %" PRId64 " %.20s",
                      message->elements_in, rtl_world_text(world, message->type));
     }
-    rtl_world_note(world,
-                   "cannot match the collectives of group %.80s%s: the ranks' sequences differ at "
-                   "number %" PRIu32 ", which is %s on rank %" PRId64 " and %s on rank %" PRId64
-                   "%s",
-                   rtl_group_name(world, world->groups.items[collective->group].name),
-                   world->has_groups ? " to the end" : "", collective->place, calls[0],
-                   world->ranks.items[sides[0].rank].number, calls[1],
-                   world->ranks.items[sides[1].rank].number,
-                   world->has_groups ? "" : "; rtl trace records each one's group");
+    rtl_world_note(
+        world,
+        "cannot match the collectives of group %.80s%s: the ranks' sequences differ at "
+        "number %" PRIu32 ", which is %s on rank %" PRId64 " and %s on rank %" PRId64 "%s",
+        rtl_group_name(world, world->groups.items[collective->group].name),
+        world->has_groups && !world->groups.items[collective->group].is_by_sequence ? " to the end"
+                                                                                    : "",
+        collective->place, calls[0], world->ranks.items[sides[0].rank].number, calls[1],
+        world->ranks.items[sides[1].rank].number,
+        world->has_groups ? "" : "; rtl trace records each one's group");
 }
 
 /* Where kernels look alike, only time can tell a rank that stopped from one that skipped some. */
@@ -232,11 +159,42 @@ static bool check_counts(struct rtl_world *world, const struct rtl_comm_group *g
     return can_match;
 }
 
+/* A rank whose window opens later or closes sooner then costs only the collectives that it lacks.
+ */
+static void match_by_sequence(struct rtl_world *world, const struct rtl_comm_group *group)
+{
+    uint32_t most = 0;
+    size_t partial = 0;
+    bool has_odd = false;
+    for (size_t i = 0; i < group->collectives.count; i++)
+        most = RTL_MAX(most, world->collectives.items[group->collectives.items[i]].part_count);
+    for (size_t i = 0; i < group->collectives.count; i++) {
+        struct rtl_collective *collective = &world->collectives.items[group->collectives.items[i]];
+        const size_t odd = odd_part(world, collective);
+        const bool is_known =
+            rtl_collective_kind_of(world, rtl_world_arrival(world, collective, 0).message);
+        if (odd && is_known && !has_odd)
+            note_difference(world, collective, odd);
+        has_odd |= odd && is_known;
+        partial += is_known && collective->part_count < most;
+        collective->is_matched = !odd && collective->part_count >= RTL_MIN(most, 2U);
+    }
+    if (partial)
+        rtl_world_note(world,
+                       "%zu of the %zu collectives of group %.80s are not in every rank's trace, "
+                       "and are measured among the ranks that have them",
+                       partial, group->collectives.count, rtl_group_name(world, group->name));
+}
+
 static void match_group(struct rtl_world *world, const struct rtl_comm_group *group)
 {
     size_t sound = 0, odd = 0;
     if (!group->collectives.count || (world->has_groups && !group->name))
         return;
+    if (group->is_by_sequence) {
+        match_by_sequence(world, group);
+        return;
+    }
     while (sound < group->collectives.count &&
            !(odd = odd_part(world, &world->collectives.items[group->collectives.items[sound]])))
         sound++;
@@ -255,11 +213,70 @@ static void match_group(struct rtl_world *world, const struct rtl_comm_group *gr
 bool rtl_world_match(struct rtl_world *world, int64_t world_size, struct rtl_error *err)
 {
     rtl_rccl_name_members(world);
-    if (world->out_of_memory || !gather_parts(world))
+    if (world->out_of_memory || !rtl_world_gather_parts(world))
         return rtl_fail_memory(err);
     rtl_world_date_clocks(world);
     note_absences(world, world_size);
     for (size_t i = 0; i < world->groups.count; i++)
         match_group(world, &world->groups.items[i]);
     return !world->out_of_memory || rtl_fail_memory(err);
+}
+
+/* Kernels of different groups may run side by side, but only those of one collective end together.
+ */
+static bool ends_together(const struct rtl_world *world, const struct rtl_collective *collective)
+{
+    enum { USUAL_SKEW_NS = 10000 };
+    const struct rtl_measures measures = rtl_measure(world, collective);
+    return collective->part_count >= 2 && !odd_part(world, collective) &&
+           measures.last_start_ns <= measures.first_end_ns &&
+           measures.last_end_ns - measures.first_end_ns <=
+               USUAL_SKEW_NS + measures.shortest_ns / 10;
+}
+
+/* Coalesced collectives, and those of a replayed graph, have no group where the rest have. */
+static void match_without_group(struct rtl_world *world, const struct rtl_comm_group *group)
+{
+    size_t fitting = 0, left_out = 0;
+    for (size_t i = 0; i < group->collectives.count; i++)
+        fitting += ends_together(world, &world->collectives.items[group->collectives.items[i]]);
+    for (size_t i = 0; i < group->collectives.count; i++) {
+        struct rtl_collective *collective = &world->collectives.items[group->collectives.items[i]];
+        collective->is_matched = collective->is_matched_by_time =
+            2 * fitting > group->collectives.count && ends_together(world, collective);
+        left_out += collective->is_matched ? 0 : collective->part_count;
+    }
+    if (left_out && world->ranks.count > 1)
+        rtl_world_note(world,
+                       "%zu kernels have no group and do not end with another rank's, so waits and "
+                       "skews leave them out",
+                       left_out);
+}
+
+/* Then the clock is the machine's own, and was read exactly. */
+static bool is_of_one_boot(const struct rtl_world *world)
+{
+    for (size_t i = 0; i < world->ranks.count; i++) {
+        const struct rtl_rank *rank = &world->ranks.items[i];
+        if (!rank->rank_info.counts_from_boot || !rank->host ||
+            rank->host != world->ranks.items->host)
+            return false;
+    }
+    return true;
+}
+
+void rtl_world_align(struct rtl_world *world)
+{
+    size_t moved = 0;
+    if (!is_of_one_boot(world) || rtl_world_clocks_disagree(world))
+        rtl_world_refine_clocks(world);
+    for (size_t i = 0; i < world->ranks.count; i++)
+        moved += world->ranks.items[i].refined_ns || world->ranks.items[i].drift.rate != 0;
+    if (moved)
+        rtl_world_note(
+            world, "the ranks' clocks disagree, so %zu of them %s aligned on the collectives' ends",
+            moved, moved == 1 ? "was" : "were");
+    for (size_t i = 0; world->has_groups && i < world->groups.count; i++)
+        if (!world->groups.items[i].name)
+            match_without_group(world, &world->groups.items[i]);
 }

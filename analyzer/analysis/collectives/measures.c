@@ -24,7 +24,7 @@ const struct rtl_collective_kind *rtl_collective_kind_of(const struct rtl_world 
 bool rtl_synchronises(const struct rtl_world *world, const struct rtl_collective *collective)
 {
     return collective->is_matched &&
-           (!world->has_groups ||
+           (!world->has_groups || collective->is_matched_by_time ||
             rtl_collective_kind_of(world, rtl_world_arrival(world, collective, 0).message));
 }
 

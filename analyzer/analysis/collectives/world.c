@@ -33,8 +33,8 @@ void rtl_world_free(struct rtl_world *world)
         free(world->ranks.items[i].calls.items);
     for (size_t i = 0; i < world->groups.count; i++)
         free(world->groups.items[i].collectives.items);
-    void *lists[] = {world->ranks.items, world->groups.items, world->collectives.items,
-                     world->parts.items, world->problems.items};
+    void *lists[] = {world->ranks.items,       world->others.items, world->groups.items,
+                     world->collectives.items, world->parts.items,  world->problems.items};
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         free(lists[i]);
     rtl_strtab_free(&world->strings);
@@ -125,6 +125,8 @@ static struct rtl_rank *rank_at(struct gathering *gathering, struct place place)
         rank.number = process->rank > 0 ? process->rank - 1 : rank.number;
         rank.host = process->host ? intern(world, rtl_trace_text(trace, process->host)) : rank.host;
     }
+    rank.has_own_clock = trace->next_part || place.rank != RTL_UNKNOWN ||
+                         rank.host != intern(world, rtl_trace_property(trace, "hostname"));
     const char *shortfall = rtl_trace_property(trace, RTL_CUT_SHORT);
     rank.is_cut_off = shortfall && strstr(shortfall, "is cut off");
     /* Until they are numbered, this orders the ranks of one trace. */
@@ -147,7 +149,9 @@ static bool take_op(void *context, const struct rtl_op *op, struct rtl_error *er
                           trace->queues.items[op->queue].pid, RTL_UNKNOWN};
     const struct rtl_message message = message_of(gathering, op, &place.rank);
     struct rtl_rank *rank = rank_at(gathering, place);
-    struct rtl_comm_call call = {op->start_ns, op->end_ns, 0, 0};
+    struct rtl_comm_call call = {
+        op->start_ns, op->end_ns,
+        rtl_integer_field(rtl_op_fields(trace, op), RTL_MEANS_GROUP_SEQUENCE, RTL_UNKNOWN), 0, 0};
     return (rank &&
             rtl_strtab_intern(&gathering->world->messages, &message, sizeof message,
                               &call.message) &&

@@ -5,7 +5,7 @@
 #ifndef RTL_ANALYSIS_COLLECTIVES_WORLD_H
 #define RTL_ANALYSIS_COLLECTIVES_WORLD_H
 
-#include "model/rank.h"
+#include "model/timebase.h"
 
 /* All that is known of a kernel but its times. Texts are the world's; numbers may be RTL_UNKNOWN.
  */
@@ -18,6 +18,7 @@ struct rtl_message {
 
 struct rtl_comm_call {
     int64_t start_ns, end_ns; /* on its rank's clock */
+    int64_t sequence;         /* its number in its group, if the trace tells; or RTL_UNKNOWN */
     rtl_str message;
     uint32_t collective; /* once matched */
 };
@@ -28,9 +29,11 @@ struct rtl_rank {
     struct rtl_rank_info rank_info;
     rtl_str host;
     bool is_cut_off;
-    int64_t shift_ns;                      /* from its clock to the world's */
-    int64_t refined_ns;                    /* the part of that which the collectives gave */
-    size_t refined_on;                     /* how many of them */
+    bool has_own_clock;     /* though it shares its source, which was joined from several files */
+    struct rtl_drift drift; /* which has been taken out of its calls */
+    int64_t shift_ns;       /* from its clock to the world's */
+    int64_t refined_ns;     /* the part of that which the collectives gave */
+    size_t refined_on;      /* how many of them */
     RTL_ARRAY(struct rtl_comm_call) calls; /* by start */
 };
 
@@ -42,16 +45,21 @@ struct rtl_collective {
     uint32_t group, place;           /* its place among the group's */
     uint32_t first_part, part_count; /* by rank */
     bool is_matched;                 /* the parts are known to belong together */
+    bool is_matched_by_time;         /* it has no group, but its parts end together */
 };
 
 struct rtl_comm_group {
     rtl_str name, members;
+    bool is_by_sequence; /* or else its kernels are matched in order */
     RTL_ARRAY(uint32_t) collectives;
 };
 
 struct rtl_world {
     struct rtl_strtab strings, messages;
     RTL_ARRAY(struct rtl_rank) ranks; /* by number, once matched */
+    /* Sources with no calls of their own: a rank's later cycles, whose shift is from that rank's
+     * clock, and those of no rank. */
+    RTL_ARRAY(struct rtl_rank) others;
     RTL_ARRAY(struct rtl_comm_group) groups;
     RTL_ARRAY(struct rtl_collective) collectives;
     RTL_ARRAY(struct rtl_part) parts;
@@ -79,15 +87,24 @@ struct rtl_rank_hint {
     bool is_binding;
 };
 
-/* By binding hints, or else the traces' own word, the other hints, or their order. */
+/*
+ * By binding hints, or else the traces' own word, the other hints, or their order. Traces of one
+ * rank that follow each other in time become one.
+ */
 void rtl_world_number_ranks(struct rtl_world *world, const struct rtl_rank_hint *hints);
 /* `world_size` may be RTL_UNKNOWN. Puts the clocks together by their dates. */
 bool rtl_world_match(struct rtl_world *world, int64_t world_size, struct rtl_error *err);
 
+/* After matching, and in place of rtl_world_refine_clocks, for a report. Also matches what only
+ * time can. */
+void rtl_world_align(struct rtl_world *world);
+
+/* The steps of the two above. Each notes a lack of memory in the world. */
+bool rtl_world_gather_parts(struct rtl_world *world);
 void rtl_world_date_clocks(struct rtl_world *world);
 /* Whether many collectives end on one rank before they start on another, as none can. */
 bool rtl_world_clocks_disagree(const struct rtl_world *world);
-/* Shifts each source so that its collectives end with the others'. */
+/* Takes out each clock's offset and drift, so that its collectives end with the others'. */
 void rtl_world_refine_clocks(struct rtl_world *world);
 
 static inline const char *rtl_world_text(const struct rtl_world *world, rtl_str id)

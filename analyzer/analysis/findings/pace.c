@@ -103,6 +103,8 @@ bool check_ranks(struct checker *checker, struct rtl_error *err)
     if (ok)
         rtl_world_number_ranks(&world, &(struct rtl_rank_hint){RTL_UNKNOWN, false});
     ok = ok && rtl_world_match(&world, RTL_UNKNOWN, err);
+    if (ok)
+        rtl_world_align(&world);
     struct rtl_punctuality *ranks = ok ? rtl_punctuality_of(&world) : NULL;
     const struct rtl_punctuality *late =
         ranks && !rtl_world_clocks_disagree(&world) ? rtl_straggler(&world, ranks) : NULL;

@@ -31,6 +31,7 @@ static const struct word keys[] = {
     {"Group size", RTL_MEANS_GROUP_SIZE},
     {"In msg nelems", RTL_MEANS_ELEMENTS_IN},
     {"Out msg nelems", RTL_MEANS_ELEMENTS_OUT},
+    {"Seq", RTL_MEANS_GROUP_SEQUENCE},
     {"rank", RTL_MEANS_RANK},
     {"hlo_module", RTL_MEANS_HLO_MODULE},
     {"hlo_op", RTL_MEANS_HLO_INSTRUCTION},

@@ -145,15 +145,14 @@ static bool fill_view(struct rtl_world_view *view, const struct rtl_collective_o
 
 static void check_clocks(struct rtl_world *world, bool compat)
 {
-    if (!rtl_world_clocks_disagree(world))
-        return;
     if (!compat)
-        rtl_world_refine_clocks(world);
-    rtl_world_note(
-        world,
-        "the ranks' clocks disagree, since collectives end on one before they start on another; %s",
-        compat ? "skews and waits are wrong, and `rtl report collectives` would align the clocks"
-               : "they were aligned on the collectives' ends");
+        rtl_world_align(world);
+    else if (rtl_world_clocks_disagree(world))
+        rtl_world_note(
+            world,
+            "the ranks' clocks disagree, since collectives end on one before they start on "
+            "another; "
+            "skews and waits are wrong, and `rtl report collectives` would align the clocks");
 }
 
 static void add_sheets(struct rtl_world_view *view, const struct rtl_collective_options *options,
