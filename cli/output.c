@@ -158,7 +158,7 @@ static bool check_csv_folder(const struct rtl_book *book, const struct cli_outpu
 }
 
 /* The caller frees it; NULL when out of memory. */
-static char *name_workbook(const struct rtl_request *request)
+static char *name_beside_input(const struct rtl_request *request)
 {
     const struct rtl_report *report = request->report;
     const char *input = request->paths.items[0];
@@ -171,6 +171,15 @@ static char *name_workbook(const struct rtl_request *request)
         return rtl_path_beside(input, report->workbook);
     const int stem = (int)(strlen(input) - strlen(report->input_ending));
     return asprintf(&path, "%.*s%s", stem, input, report->workbook) < 0 ? NULL : path;
+}
+
+/* In the working folder, since the input's may be shared or read-only. TraceLens's names write
+ * there. */
+static char *name_workbook(const struct rtl_request *request)
+{
+    char *path = name_beside_input(request);
+    const char *name = path && !request->sheets.compat ? basename(path) : path;
+    return name == path ? path : memmove(path, name, strlen(name) + 1);
 }
 
 static bool wants_default_workbook(const struct rtl_request *request,

@@ -46,24 +46,30 @@ double rtl_deviation_from_range(int64_t count, double range)
     return count > 1 ? range / (3 * sqrt(log((double)count)) - 1.45) : 0;
 }
 
+void rtl_timings_add_call(struct rtl_timings *timings, const char *name, int64_t duration_ns)
+{
+    struct rtl_timing *timing = timing_of(timings, name);
+    if (!timing)
+        return;
+    pool(timing, 1, (double)duration_ns, 0);
+    timings->out_of_memory |= !RTL_PUSH(&timing->calls, duration_ns);
+}
+
 void rtl_timings_of_trace(struct rtl_timings *timings, const struct rtl_trace *trace,
-                          bool of_copies)
+                          const struct rtl_steps *steps, bool of_copies)
 {
     struct rtl_keyed *order = malloc((trace->ops.count + 1) * sizeof *order);
     size_t count = 0;
     for (size_t i = 0; order && i < trace->ops.count; i++) {
         const struct rtl_op *op = &trace->ops.items[i];
-        if (op->kind != RTL_OP_OTHER && (op->kind != RTL_OP_KERNEL) == of_copies)
+        if (op->kind != RTL_OP_OTHER && (op->kind != RTL_OP_KERNEL) == of_copies &&
+            (!steps || rtl_step_of_op(steps, op) >= 0))
             order[count++] = (struct rtl_keyed){op->start_ns, (uint32_t)i};
     }
     timings->out_of_memory |= !order || !rtl_sort_keyed(order, count);
     for (size_t i = 0; !timings->out_of_memory && i < count; i++) {
         const struct rtl_op *op = &trace->ops.items[order[i].index];
-        struct rtl_timing *timing = timing_of(timings, rtl_trace_text(trace, op->name));
-        if (!timing)
-            break;
-        pool(timing, 1, (double)(op->end_ns - op->start_ns), 0);
-        timings->out_of_memory |= !RTL_PUSH(&timing->calls, op->end_ns - op->start_ns);
+        rtl_timings_add_call(timings, rtl_trace_text(trace, op->name), op->end_ns - op->start_ns);
     }
     for (size_t i = 0; i < trace->totals.count; i++) {
         const struct rtl_total *total = &trace->totals.items[i];
@@ -71,6 +77,7 @@ void rtl_timings_of_trace(struct rtl_timings *timings, const struct rtl_trace *t
             rtl_timings_add(timings, rtl_trace_text(trace, total->name), total->count,
                             (double)total->total_ns, total->deviation_ns);
     }
+    timings->steps = steps ? (int64_t)steps->list.count : 0;
     free(order);
 }
 
@@ -138,17 +145,19 @@ static struct estimate estimate_apart(const struct rtl_timing sides[2])
 /*
  * One name may stand for calls of very different sizes. That is no noise: two runs of one program
  * make them in the same order, so the nth calls are compared where that leaves less spread.
+ * A run of more steps begins with the same calls.
  */
 static struct estimate estimate_from_calls(const struct rtl_timing *const given[2],
-                                           const double caps[2])
+                                           const double caps[2], bool by_steps)
 {
     struct rtl_timing sides[2] = {0}, differences = {0};
-    size_t count = given[0]->calls.count;
+    const size_t count = RTL_MIN(given[0]->calls.count, given[1]->calls.count);
     for (int side = 0; side < 2; side++)
         for (size_t i = 0; i < given[side]->calls.count; i++)
             pool(&sides[side], 1, fmin((double)given[side]->calls.items[i], caps[side]), 0);
     struct estimate apart = estimate_apart(sides), paired = apart;
-    if (count != given[1]->calls.count || count < 2 || sides[0].total_ns <= 0)
+    if (count < 2 || (!by_steps && given[0]->calls.count != given[1]->calls.count) ||
+        sides[0].total_ns <= 0)
         return apart;
     double ratio = sides[1].total_ns / sides[0].total_ns;
     for (size_t i = 0; i < count; i++)
@@ -177,14 +186,15 @@ static double cap_of(const struct rtl_series *calls)
 
 /* Sums over all names, for the total: of every call, and of typical ones. */
 struct sums {
+    double steps[2]; /* 1 for a whole run */
     struct estimate all, typical;
 };
 
-static void add_to_sum(struct estimate *sum, struct estimate part, const int64_t calls[2])
+static void add_to_sum(struct estimate *sum, struct estimate part, const double calls[2])
 {
-    double most = (double)RTL_MAX(calls[0], calls[1]);
+    double most = fmax(calls[0], calls[1]);
     for (int side = 0; side < 2; side++)
-        sum->means[side] += part.means[side] * (double)calls[side];
+        sum->means[side] += part.means[side] * calls[side];
     if (isnan(part.variance))
         return;
     /* Welch's rule keeps the sum of the squares here, until the end. */
@@ -207,7 +217,8 @@ static bool compare_name(const char *name, const struct rtl_timing *const sides[
     bool has_calls = true;
     for (int side = 0; side < 2; side++) {
         changes->total.calls[side] = rtl_add_capped(changes->total.calls[side], sides[side]->count);
-        changes->total.total_ns[side] += change.total_ns[side] = sides[side]->total_ns;
+        changes->total.total_ns[side] += change.total_ns[side] =
+            sides[side]->total_ns / sums->steps[side];
         change.calls[side] = sides[side]->count;
         all.means[side] =
             sides[side]->count ? sides[side]->total_ns / (double)sides[side]->count : 0;
@@ -218,16 +229,18 @@ static bool compare_name(const char *name, const struct rtl_timing *const sides[
         const double caps[] = {cap_of(&sides[0]->calls), cap_of(&sides[1]->calls)};
         if (isnan(caps[0] + caps[1]))
             return false;
-        all = estimate_from_calls(sides, (const double[]){INFINITY, INFINITY});
-        typical = estimate_from_calls(sides, caps);
+        all = estimate_from_calls(sides, (const double[]){INFINITY, INFINITY}, sums->steps[0] > 1);
+        typical = estimate_from_calls(sides, caps, sums->steps[0] > 1);
         change.typical = rise_of(typical);
     } else if (change.calls[0] && change.calls[1]) {
         typical = all = estimate_apart((const struct rtl_timing[]){*sides[0], *sides[1]});
     }
     if (change.calls[0] && change.calls[1])
         change.mean = rise_of(all);
-    add_to_sum(&sums->all, all, change.calls);
-    add_to_sum(&sums->typical, typical, change.calls);
+    const double calls[] = {(double)change.calls[0] / sums->steps[0],
+                            (double)change.calls[1] / sums->steps[1]};
+    add_to_sum(&sums->all, all, calls);
+    add_to_sum(&sums->typical, typical, calls);
     return RTL_PUSH(&changes->by_name, change);
 }
 
@@ -250,7 +263,8 @@ bool rtl_compare_timings(const struct rtl_timings *before, const struct rtl_timi
                          struct rtl_changes *changes)
 {
     const struct rtl_timings *runs[] = {before, after};
-    struct sums sums = {0};
+    struct sums sums = {
+        .steps = {(double)RTL_MAX(before->steps, 1), (double)RTL_MAX(after->steps, 1)}};
     *changes = (struct rtl_changes){.total.share = 100};
     for (int run = 0; run < 2; run++) {
         for (rtl_str id = 0; id < runs[run]->by_name.count; id++) {

@@ -3,7 +3,7 @@
 #define RTL_ANALYSIS_CHANGES_H
 
 #include "analysis/groups.h"
-#include "model/trace.h"
+#include "analysis/steps/steps.h"
 
 struct rtl_timing {
     int64_t count;
@@ -16,6 +16,7 @@ struct rtl_timing {
 struct rtl_timings {
     struct rtl_strtab names;
     RTL_ARRAY(struct rtl_timing) by_name; /* at the name's id */
+    int64_t steps; /* that the calls are of, if a comparison is to be for each step; or 0 */
     bool out_of_memory;
 };
 
@@ -24,9 +25,11 @@ void rtl_timings_add(struct rtl_timings *timings, const char *name, int64_t coun
                      double deviation_ns);
 /* What a sample of `count` values with this range most likely has for a deviation. */
 double rtl_deviation_from_range(int64_t count, double range);
-/* Of its kernels, or else of its copies and fills. The trace is loaded. */
+void rtl_timings_add_call(struct rtl_timings *timings, const char *name, int64_t duration_ns);
+/* Of a loaded trace's kernels, or else of its copies and fills; with `steps`, of those in a step.
+ */
 void rtl_timings_of_trace(struct rtl_timings *timings, const struct rtl_trace *trace,
-                          bool of_copies);
+                          const struct rtl_steps *steps, bool of_copies);
 /* Leaves `more` with its names alone. */
 void rtl_timings_merge(struct rtl_timings *timings, struct rtl_timings *more);
 void rtl_timings_free(struct rtl_timings *timings);
@@ -37,9 +40,9 @@ struct rtl_rise {
 };
 
 struct rtl_change {
-    const char *name; /* NULL for the total */
-    int64_t calls[2]; /* before and after */
-    double total_ns[2];
+    const char *name;        /* NULL for the total */
+    int64_t calls[2];        /* before and after */
+    double total_ns[2];      /* for each step, if the timings have steps */
     double share;            /* of the GPU time, in the run where that is greater */
     struct rtl_rise mean;    /* of a call; for the total, of the sum */
     struct rtl_rise typical; /* likewise, with the longest calls cut down to the rest */

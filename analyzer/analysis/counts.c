@@ -72,7 +72,7 @@ bool rtl_count_events(struct rtl_trace *trace, struct rtl_event_counts *counts,
 {
     *counts = (struct rtl_event_counts){.start_ns = INT64_MAX, .end_ns = INT64_MIN};
     struct counting counting = {.trace = trace, .counts = counts};
-    const struct rtl_visitor count = {&counting, 0, count_op, count_slice, count_sample, NULL};
+    const struct rtl_visitor count = {&counting, 0, count_op, count_slice, .sample = count_sample};
     bool ok = rtl_trace_scan(trace, &count, err);
     for (size_t i = 0; ok && i < trace->totals.count; i++)
         ok = count_total(&counting, &trace->totals.items[i]) || rtl_fail_memory(err);

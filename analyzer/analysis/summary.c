@@ -1,6 +1,7 @@
 /* Time by name and by GPU, from one pass that keeps no events. */
 #include "analysis/summary.h"
 
+#include "analysis/attribution/ranges.h"
 #include "model/links.h"
 #include "model/selection.h"
 
@@ -9,7 +10,6 @@ struct summing {
     struct rtl_summary *summary;
     enum rtl_breakdown split;
     struct rtl_map share_numbers;
-    struct rtl_kernel_sample sample;
 };
 
 static int64_t times_capped(int64_t each, int64_t count)
@@ -112,16 +112,7 @@ static bool add_op(void *context, const struct rtl_op *op, struct rtl_error *err
     if (op->kind == RTL_OP_OTHER)
         return true;
     struct rtl_gpu_use *use = add_ops(summing, op, once(op->end_ns - op->start_ns));
-    return (use && rtl_intervals_add(&use->work, op->start_ns, op->end_ns) &&
-            rtl_kernel_sample_add(&summing->sample, summing->trace, op)) ||
-           rtl_fail_memory(err);
-}
-
-static bool sample_op(void *context, const struct rtl_op *op, struct rtl_error *err)
-{
-    struct summing *summing = context;
-    return (rtl_kernel_sample_add(&summing->sample, summing->trace, op) || rtl_fail_memory(err)) &&
-           !summing->sample.is_partial;
+    return (use && rtl_intervals_add(&use->work, op->start_ns, op->end_ns)) || rtl_fail_memory(err);
 }
 
 static bool add_sums(struct summing *summing, const struct rtl_op_sums *sums, struct rtl_error *err)
@@ -135,8 +126,7 @@ static bool add_sums(struct summing *summing, const struct rtl_op_sums *sums, st
             return rtl_fail_memory(err);
         use->busy_ns = sum->gpu_busy_ns;
     }
-    return rtl_trace_scan(summing->trace, &(struct rtl_visitor){summing, .op = sample_op}, err) ||
-           summing->sample.is_partial;
+    return true;
 }
 
 static bool add_all_ops(struct summing *summing, struct rtl_error *err)
@@ -239,7 +229,19 @@ static bool link_for_split(struct rtl_trace *trace, enum rtl_breakdown split, st
         (trace->source && (split == RTL_BY_PROCESS || trace->source->gives_ranges)))
         return true;
     return rtl_trace_load(trace, err) && rtl_link_launches(trace, err) &&
-           (split != RTL_BY_RANGE || rtl_link_ranges(trace, err));
+           (split != RTL_BY_RANGE || rtl_attribute_to_ranges(trace, err));
+}
+
+static bool time_steps(struct rtl_trace *trace, struct rtl_summary *summary, struct rtl_error *err)
+{
+    const struct rtl_gpu_use *busiest = summary->gpus.items;
+    for (size_t i = 0; i < summary->gpus.count; i++)
+        busiest =
+            summary->gpus.items[i].kernels > busiest->kernels ? &summary->gpus.items[i] : busiest;
+    const int64_t ops =
+        rtl_add_capped(summary->kernels.count - summary->kernels.batched + summary->kernels.batches,
+                       summary->copies.count);
+    return !busiest || rtl_time_steps(trace, ops, busiest->gpu, &summary->steps, err);
 }
 
 bool rtl_summarise(struct rtl_trace *trace, enum rtl_breakdown split, struct rtl_summary *summary,
@@ -252,10 +254,8 @@ bool rtl_summarise(struct rtl_trace *trace, enum rtl_breakdown split, struct rtl
               add_totals(trace, summary, false, err);
     if (ok && !summary->kernels.count && !summary->copies.count)
         ok = rtl_trace_scan(trace, &slices, err) && add_totals(trace, summary, true, err);
-    ok = ok &&
-         (!summary->kernels.count || rtl_time_steps(trace, &summing.sample, &summary->steps, err));
+    ok = ok && (!summary->kernels.count || time_steps(trace, summary, err));
     ok = ok && rtl_find_memory_peaks(trace, &summary->memory, err);
-    free(summing.sample.list.items);
     rtl_map_free(&summing.share_numbers);
     return ok && (finish(trace, summary) || rtl_fail_memory(err));
 }

@@ -69,7 +69,7 @@ static bool count_sample(void *search, const struct rtl_sample *sample, struct r
 /* Counts what the cut leaves out and, with a `stride`, gathers keys. */
 static bool count_events(struct search *search, int64_t stride, struct rtl_error *err)
 {
-    const struct rtl_visitor count = {search, 0, count_op, count_slice, count_sample, NULL};
+    const struct rtl_visitor count = {search, 0, count_op, count_slice, .sample = count_sample};
     search->stride = stride;
     search->left_out = 0;
     return rtl_trace_scan(search->trace, &count, err);

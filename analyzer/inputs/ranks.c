@@ -2,6 +2,7 @@
 #include "inputs/ranks.h"
 
 #include "base/parallel.h"
+#include "model/selection.h"
 #include "text/number.h"
 #include "text/pattern.h"
 
@@ -181,9 +182,54 @@ bool rtl_find_ranks(struct rtl_rank_traces *ranks, const struct rtl_texts *paths
 struct reading {
     struct rtl_rank_traces *ranks;
     const struct rtl_selection_options *selection;
-    char **failures; /* by source */
+    char **failures;  /* by source */
+    int64_t *origins; /* by source: the date of its first event, until that is made how much later
+                         it is than the job's */
     pthread_mutex_t lock;
 };
+
+static void find_origin(void *context, size_t index)
+{
+    struct reading *reading = context;
+    struct rtl_trace *trace = NULL;
+    struct rtl_error told_later;
+    reading->origins[index] = INT64_MAX;
+    if (rtl_run_read(&reading->ranks->list.runs.items[index], 0, &trace, &told_later) &&
+        rtl_trace_load(trace, &told_later))
+        reading->origins[index] = rtl_add_capped(rtl_selection_origin(trace),
+                                                 RTL_MAX(rtl_trace_rank_info(trace).epoch_ns, 0));
+    rtl_trace_destroy(trace);
+}
+
+/* --start and --end count from the whole job's first event, as they do when a folder is one trace.
+ */
+static bool find_origins(struct reading *reading, size_t workers)
+{
+    const size_t count = reading->ranks->list.runs.count;
+    int64_t first_ns = INT64_MAX;
+    if (count < 2 || !reading->selection ||
+        (reading->selection->start_ns == RTL_UNKNOWN && reading->selection->end_ns == RTL_UNKNOWN))
+        return true;
+    if (!(reading->origins = calloc(count, sizeof *reading->origins)))
+        return false;
+    rtl_parallel_for(count, workers, find_origin, reading);
+    for (size_t i = 0; i < count; i++)
+        first_ns = RTL_MIN(first_ns, reading->origins[i]);
+    for (size_t i = 0; i < count; i++)
+        reading->origins[i] =
+            RTL_MIN(rtl_add_capped(reading->origins[i], -first_ns), RTL_TIME_LIMIT);
+    return true;
+}
+
+static bool select_in_source(const struct reading *reading, size_t index, struct rtl_trace *trace,
+                             struct rtl_error *err)
+{
+    struct rtl_selection_options selection = *reading->selection;
+    const int64_t later_ns = reading->origins ? reading->origins[index] : 0;
+    selection.start_ns -= selection.start_ns == RTL_UNKNOWN ? 0 : later_ns;
+    selection.end_ns -= selection.end_ns == RTL_UNKNOWN ? 0 : later_ns;
+    return rtl_selection_apply(trace, &selection, err);
+}
 
 static void read_source(void *context, size_t index)
 {
@@ -196,7 +242,7 @@ static void read_source(void *context, size_t index)
     bool ok =
         rtl_run_read(&ranks->list.runs.items[index],
                      selects ? 0 : RTL_UNWANTED_FRAMES | RTL_UNWANTED_ALLOCATIONS, &trace, &err) &&
-        (!selects || rtl_selection_apply(trace, reading->selection, &err)) &&
+        (!selects || select_in_source(reading, index, trace, &err)) &&
         rtl_world_add_trace(&part, trace, false, &err);
     int64_t untimed = 0;
     for (size_t i = 0; ok && i < trace->losses.count; i++)
@@ -220,15 +266,17 @@ bool rtl_read_ranks(struct rtl_rank_traces *ranks, const struct rtl_rank_options
                     const struct rtl_selection_options *selection, struct rtl_error *err)
 {
     size_t count = ranks->list.runs.count;
-    struct reading reading = {ranks, selection, calloc(count, sizeof(char *)),
+    const size_t workers = options->most_workers == RTL_UNKNOWN ? rtl_processor_count()
+                                                                : (size_t)options->most_workers;
+    struct reading reading = {ranks, selection, calloc(count, sizeof(char *)), NULL,
                               PTHREAD_MUTEX_INITIALIZER};
-    if (!reading.failures)
+    if (!reading.failures || !find_origins(&reading, workers)) {
+        free((void *)reading.failures);
         return rtl_fail_memory(err);
+    }
     ranks->all_are_chrome_json = true;
-    rtl_parallel_for(count,
-                     options->most_workers == RTL_UNKNOWN ? rtl_processor_count()
-                                                          : (size_t)options->most_workers,
-                     read_source, &reading);
+    rtl_parallel_for(count, workers, read_source, &reading);
+    free(reading.origins);
     bool ok = ranks->world.ranks.count ||
               rtl_fail(err, "%s", reading.failures[0] ? reading.failures[0] : "out of memory");
     for (size_t i = 0; i < ranks->list.problems.count; i++)

@@ -23,6 +23,7 @@ const struct rtl_option rtl_selection_option_rows[] = {
      .offset = FIELD(steps),
      .value = "RANGE",
      .help = "keep these steps, counted from 0: 7, or 100:110, which is ten"},
+    RTL_STEP_MARKER_OPTION(FIELD(step_marker)),
     {.name = "gpu",
      .type = RTL_OPTION_NUMBERS,
      .offset = FIELD(gpus),
@@ -38,7 +39,7 @@ const struct rtl_option rtl_selection_option_rows[] = {
 bool rtl_selection_is_given(const struct rtl_selection_options *selection)
 {
     return selection->start_ns != RTL_UNKNOWN || selection->end_ns != RTL_UNKNOWN ||
-           selection->gpus.count || selection->kernel || selection->steps;
+           selection->gpus.count || selection->kernel || selection->steps || selection->step_marker;
 }
 
 static const char *take_index(const char *text, size_t *index)
@@ -77,7 +78,8 @@ bool rtl_selection_options_check(const struct rtl_selection_options *selection,
         return rtl_fail(err, "--steps and --start or --end both choose a time; drop one");
     if (selection->end_ns != RTL_UNKNOWN && selection->end_ns <= RTL_MAX(selection->start_ns, 0))
         return rtl_fail(err, "--end must be later than --start");
-    return rtl_pattern_check("--kernel", selection->kernel, err);
+    return rtl_pattern_check("--kernel", selection->kernel, err) &&
+           rtl_pattern_check("--step-marker", selection->step_marker, err);
 }
 
 bool rtl_selection_apply(struct rtl_trace *trace, const struct rtl_selection_options *selection,
@@ -86,6 +88,7 @@ bool rtl_selection_apply(struct rtl_trace *trace, const struct rtl_selection_opt
     struct rtl_filter filter = {selection->start_ns,   selection->end_ns, selection->gpus.items,
                                 selection->gpus.count, selection->kernel, false};
     size_t first, end;
+    trace->step_marker = rtl_trace_string(trace, selection->step_marker);
     if (selection->steps && !(rtl_parse_range("--steps", selection->steps, &first, &end, err) &&
                               rtl_keep_steps(trace, first, end, &filter, err)))
         return false;

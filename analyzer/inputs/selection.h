@@ -8,8 +8,14 @@
 struct rtl_selection_options {
     int64_t start_ns, end_ns;
     struct rtl_numbers gpus;
-    const char *kernel, *steps;
+    const char *kernel, *steps, *step_marker;
 };
+
+#define RTL_STEP_MARKER_OPTION(at)                                                         \
+    {                                                                                      \
+        .name = "step-marker", .type = RTL_OPTION_TEXT, .offset = (at), .value = "REGEX",  \
+        .help = "a step begins at each range, operator, call or kernel whose name matches" \
+    }
 
 extern const struct rtl_option rtl_selection_option_rows[];
 

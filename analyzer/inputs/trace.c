@@ -9,8 +9,9 @@ bool rtl_open_selected(const char *path, unsigned unwanted,
                        const struct rtl_selection_options *selection, struct rtl_trace **trace,
                        struct rtl_error *err)
 {
-    /* Times count from the first event, of whatever kind. */
-    if (selection && (selection->start_ns != RTL_UNKNOWN || selection->end_ns != RTL_UNKNOWN))
+    /* Times count from the first event, of whatever kind, and any may mark a step. */
+    if (selection && (selection->step_marker || selection->start_ns != RTL_UNKNOWN ||
+                      selection->end_ns != RTL_UNKNOWN))
         unwanted = 0;
     return rtl_trace_read_without(path, unwanted, trace, err) &&
            (!selection || rtl_selection_apply(*trace, selection, err));

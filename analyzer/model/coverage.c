@@ -25,6 +25,7 @@ static const struct explanation {
     {"disk", "max_size", "the database reached its size limit", "raise --max-size"},
     {"disk", "deleted", "the unfinished database was deleted", NULL},
     {"unfinished", NULL, "they had not finished when their process ended", NULL},
+    {"missing", NULL, "their launches are in the file, and they are not", NULL},
     {"bad_stamps", "shared_signal", "they shared one signal, and so one pair of times", NULL},
     {"bad_stamps", NULL, "the GPU gave no times for them, or impossible ones", NULL},
 };

@@ -63,9 +63,10 @@ enum rtl_direction {
 };
 
 enum rtl_op_flag {
-    RTL_OP_HAS_LAUNCH = 1 << 0, /* launch_ns is known */
-    RTL_OP_HAS_BYTES = 1 << 1,  /* bytes is known, even if 0 */
-    RTL_OP_NO_CALL = 1 << 2,    /* its submission is on record, but no call that made it */
+    RTL_OP_HAS_LAUNCH = 1 << 0,       /* launch_ns is known */
+    RTL_OP_HAS_BYTES = 1 << 1,        /* bytes is known, even if 0 */
+    RTL_OP_NO_CALL = 1 << 2,          /* its submission is on record, but no call that made it */
+    RTL_OP_GRID_FROM_BLOCKS = 1 << 3, /* for readers: its grid was taken to count blocks */
 };
 
 /* Work on a GPU. RTL_OP_OTHER (a barrier, say) is drawn, but is not busy time. */

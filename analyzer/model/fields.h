@@ -20,8 +20,9 @@ enum rtl_meaning {
     RTL_MEANS_INPUT_TYPES,
     RTL_MEANS_INPUT_STRIDES,
     RTL_MEANS_INPUT_VALUES,
-    RTL_MEANS_SEQUENCE,      /* autograd's number */
-    RTL_MEANS_OPERATOR_NAME, /* of a range whose message says more than that */
+    RTL_MEANS_SEQUENCE,       /* autograd's number, which each forward thread counts by itself */
+    RTL_MEANS_FORWARD_THREAD, /* of a backward operator: autograd's number for that thread */
+    RTL_MEANS_OPERATOR_NAME,  /* of a range whose message says more than that */
 
     /* Of a collective's kernel. */
     RTL_MEANS_GROUP_NAME,
@@ -61,6 +62,10 @@ enum rtl_meaning {
     RTL_MEANS_QUEUE,
     RTL_MEANS_FLAGS,
     RTL_MEANS_GPU,
+
+    /* Of an event of PyTorch's allocator. */
+    RTL_MEANS_BYTES_IN_USE,
+    RTL_MEANS_DEVICE, /* -1 for the host */
 };
 
 /* An event's args, with those that its reader has derived. It borrows them. */

@@ -143,16 +143,10 @@ bool rtl_link_launches(struct rtl_trace *trace, struct rtl_error *err)
     return ok;
 }
 
-static bool is_range(const struct rtl_slice *slice)
-{
-    return slice->kind == RTL_SLICE_MARKER &&
-           !(slice->flags & (RTL_SLICE_INSTANT | RTL_SLICE_ASYNC));
-}
-
 bool rtl_link_ranges(struct rtl_trace *trace, struct rtl_error *err)
 {
     struct rtl_nesting ranges = {0};
-    bool ok = rtl_nesting_build(&ranges, trace, is_range, err);
+    bool ok = rtl_nesting_build(&ranges, trace, rtl_is_range, err);
     for (size_t i = 0; ok && i < trace->ops.count; i++) {
         struct rtl_op *op = &trace->ops.items[i];
         if (op->range || !(op->flags & RTL_OP_HAS_LAUNCH))

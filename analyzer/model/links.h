@@ -14,6 +14,13 @@ static inline bool rtl_is_runtime_call(const struct rtl_slice *slice)
            (slice->domain == RTL_DOMAIN_HIP || slice->domain == RTL_DOMAIN_CUDA);
 }
 
+/* A marker that nests with the rest of its thread. */
+static inline bool rtl_is_range(const struct rtl_slice *slice)
+{
+    return slice->kind == RTL_SLICE_MARKER &&
+           !(slice->flags & (RTL_SLICE_INSTANT | RTL_SLICE_ASYNC));
+}
+
 enum rtl_launcher {
     RTL_NUMBERED_CALL, /* the slice with the op's correlation, or else with its external id */
     RTL_PROGRAMS_CALL, /* the same, but for an HSA call the HIP call that it lies in */

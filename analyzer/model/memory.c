@@ -82,6 +82,46 @@ static bool add_samples(struct rtl_trace *trace, const struct change *changes, s
     return ok;
 }
 
+/* PyTorch's allocator counts visible GPUs, and on ROCm its kernels may count all nodes. */
+static uint32_t gpu_of_device(struct rtl_trace *trace, int64_t device)
+{
+    uint32_t only = 0;
+    for (size_t i = 1; i < trace->queues.count; i++) {
+        const uint32_t gpu = trace->queues.items[i].gpu;
+        if (gpu && only && gpu != only)
+            return rtl_trace_gpu(trace, device);
+        only = gpu ? gpu : only;
+    }
+    return only ? only : rtl_trace_gpu(trace, device);
+}
+
+static bool add_allocators_totals(struct rtl_trace *trace, struct rtl_error *err)
+{
+    int64_t first_device = RTL_UNKNOWN;
+    uint32_t first_gpu = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < trace->slices.count; i++) {
+        const struct rtl_slice *slice = &trace->slices.items[i];
+        if (!(slice->flags & RTL_SLICE_INSTANT))
+            continue;
+        const struct rtl_fields fields = rtl_slice_fields(trace, slice);
+        const int64_t bytes = rtl_integer_field(fields, RTL_MEANS_BYTES_IN_USE, -1),
+                      device = rtl_integer_field(fields, RTL_MEANS_DEVICE, -1);
+        if (bytes < 0 || device < 0)
+            continue;
+        if (!first_gpu)
+            first_gpu = gpu_of_device(trace, first_device = device);
+        const struct rtl_counter counter = {
+            rtl_trace_string(trace, RTL_ALLOCATED_COUNTER), rtl_trace_string(trace, "B"),
+            device == first_device ? first_gpu : rtl_trace_gpu(trace, device), 0};
+        ok = rtl_trace_add_sample(trace,
+                                  &(struct rtl_sample){slice->start_ns, (double)bytes,
+                                                       rtl_trace_counter(trace, &counter)},
+                                  err);
+    }
+    return ok;
+}
+
 bool rtl_add_memory_in_use(struct rtl_trace *trace, struct rtl_error *err)
 {
     RTL_ARRAY(struct change) changes = {0};
@@ -99,7 +139,8 @@ bool rtl_add_memory_in_use(struct rtl_trace *trace, struct rtl_error *err)
                  rtl_fail_memory(err);
     }
     RTL_SORT(&changes, by_time);
-    ok = ok && add_samples(trace, changes.items, changes.count, err);
+    ok = ok && (changes.count ? add_samples(trace, changes.items, changes.count, err)
+                              : add_allocators_totals(trace, err));
     free(changes.items);
     return ok;
 }

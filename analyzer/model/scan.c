@@ -88,7 +88,7 @@ bool rtl_trace_load(struct rtl_trace *trace, struct rtl_error *err)
     if (!trace->source)
         return true;
     const struct rtl_visitor keep = {trace,      RTL_DETAIL_ALL, keep_op,
-                                     keep_slice, keep_sample,    keep_flow};
+                                     keep_slice, keep_sample,    .flow = keep_flow};
     if (!rtl_trace_scan(trace, &keep, err) || !rtl_trace_load_waits(trace, err))
         return false;
     trace->source->destroy(trace->source);

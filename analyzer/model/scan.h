@@ -11,6 +11,7 @@
 enum rtl_detail {
     RTL_DETAIL_PROCESS = 1 << 0, /* rtl_op_pid */
     RTL_DETAIL_RANGE = 1 << 1,   /* an op's range, and markers' names */
+    RTL_DETAIL_LAUNCH = 1 << 2,  /* an op's launch time */
     RTL_DETAIL_ALL = 0xff,
 };
 
@@ -25,6 +26,9 @@ struct rtl_visitor {
     bool (*slice)(void *context, const struct rtl_slice *slice, struct rtl_error *err);
     bool (*sample)(void *context, const struct rtl_sample *sample, struct rtl_error *err);
     bool (*flow)(void *context, const struct rtl_flow *flow, struct rtl_error *err);
+    /* These only save a database time. A trace in memory visits all its events anyway. */
+    double first_op;   /* how far into its ops to begin, from 0 to 1 */
+    bool only_markers; /* of the slices */
 };
 
 /* All the ops of one name on one GPU. */

@@ -119,6 +119,8 @@ struct rtl_visitor rtl_selecting_visitor(struct rtl_selector *selector)
     return (struct rtl_visitor){
         .context = selector,
         .details = next->details,
+        .first_op = next->first_op,
+        .only_markers = next->only_markers,
         .op = next->op ? select_op : NULL,
         .slice = next->slice ? select_slice : NULL,
         .sample = next->sample ? select_sample : NULL,

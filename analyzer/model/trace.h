@@ -163,6 +163,7 @@ struct rtl_trace {
     RTL_ARRAY(rtl_str) notes;                  /* from the tracer, kept in the file */
     RTL_ARRAY(struct rtl_property) properties; /* hostname, command, distributedInfo... */
 
+    rtl_str step_marker;   /* the user's pattern for what a step is called, or 0 */
     unsigned unwanted;     /* enum rtl_unwanted */
     uint32_t next_part;    /* for rtl_trace_join, once it has been called */
     uint32_t record_count; /* of all kinds, where events have an `order`; else 0 */

@@ -7,7 +7,7 @@
 
 /* As `rtl split --help` describes them. A number that was not given is RTL_UNKNOWN or NAN. */
 struct rtl_split_options {
-    const char *folder, *format, *iterations, *dummy;
+    const char *folder, *format, *iterations, *dummy, *step_marker;
     bool singly, steady_state, by_phase, json, force;
     int64_t wanted_steps, concurrency;
     double output_length, length_ratio;

@@ -2,6 +2,7 @@
 #include "sheets/activity.h"
 
 #include "analysis/intervals.h"
+#include "analysis/xla/kernels.h"
 
 enum { OVERLAPPED = RTL_ACTIVITIES, EXPOSED, COMPUTE, TOTAL, ROWS };
 enum { TIME, COUNT, OF_COMPUTE, OF_TOTAL, FIGURES };
@@ -186,9 +187,15 @@ static bool fill_xla(struct rtl_sheet_input *input, struct rtl_table *table, str
     return rtl_sheet_end_groups(table, &groups);
 }
 
+static bool wants_xla(const struct rtl_sheet_input *input)
+{
+    return !input->list->is_exhaustive || rtl_trace_is_of_xla(input->trace);
+}
+
 const struct rtl_sheet rtl_sheet_xla_top = {
     .name = "xla_top",
     .need = RTL_NEEDS_KERNELS,
     RTL_COLUMNS(xla_columns),
+    .wanted = wants_xla,
     .fill = fill_xla,
 };

@@ -2,6 +2,7 @@
 #include "sheets/fill.h"
 
 #include "io/progress.h"
+#include "model/cell.h"
 #include "model/links.h"
 #include "model/scan.h"
 #include "sheets/charts.h"
@@ -149,6 +150,30 @@ unsigned rtl_sheets_unwanted(const struct rtl_sheet_list *list,
            (rtl_sheets_need_frames(list, options) ? 0 : RTL_UNWANTED_FRAMES);
 }
 
+/* Nothing runs faster than its GPU can, so the figure that says so is wrong. */
+static void remark_on_rates_over_peak(struct rtl_book *book)
+{
+    for (size_t i = 0; i < book->tables.count; i++) {
+        const struct rtl_table *table = book->tables.items[i];
+        const int column = rtl_table_column(table, "Pct Roofline_mean");
+        size_t count = 0, worst = 0;
+        for (size_t row = 0; column >= 0 && row < rtl_table_rows(table); row++)
+            if (rtl_table_number(table, row, column) > 100 &&
+                (!count++ ||
+                 rtl_table_number(table, row, column) > rtl_table_number(table, worst, column)))
+                worst = row;
+        if (count) {
+            rtl_book_remark(book,
+                            "%s: %zu row%s over the GPU's peak, up to %.0f%% for %.100s; the model "
+                            "counts too much, or the peak is too low, as for data in cache or TF32",
+                            table->name, count, count == 1 ? " is" : "s are",
+                            rtl_table_number(table, worst, column),
+                            rtl_table_text_at(table, worst, "name"));
+            return;
+        }
+    }
+}
+
 bool rtl_fill_sheets(const struct rtl_sheet_list *list, struct rtl_sheet_sources *sources,
                      const struct rtl_sheet_options *options, struct rtl_book *book,
                      struct rtl_error *err)
@@ -156,7 +181,10 @@ bool rtl_fill_sheets(const struct rtl_sheet_list *list, struct rtl_sheet_sources
     struct rtl_sheet_input input = {sources->subjects[0].trace, sources, list, options,
                                     .book = book};
     rtl_progress_enter("analysing");
-    bool ok = fill_book(&input, err) && rtl_book_check(book, err);
+    bool ok = fill_book(&input, err);
+    if (ok)
+        remark_on_rates_over_peak(book);
+    ok = ok && rtl_book_check(book, err);
     rtl_progress_leave();
     rtl_pytorch_view_destroy(input.pytorch);
     rtl_coverage_free(&input.coverage);

@@ -2,7 +2,7 @@
 #include "analysis/findings/findings.h"
 #include "model/cell.h"
 #include "model/selection.h"
-#include "sheets/sheet.h"
+#include "sheets/pytorch/view.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,11 +13,11 @@
 
 static const struct rtl_column finding_columns[] = {
     {"finding", RTL_COL_TEXT, "what is wrong"},
-    {"could_win_ms", RTL_COL_MS, "at most, on the mean GPU; findings may overlap"},
+    {"could_win_ms", RTL_COL_MS, "at most, on the mean GPU; no time counts under two findings"},
     {"percent", RTL_COL_PERCENT, "of the time that was judged"},
     {"evidence", RTL_COL_TEXT, "how often it occurs"},
     {"culprit", RTL_COL_TEXT, "the kernel, call, range, rank or step with the largest part"},
-    {"start_ms", RTL_COL_MS, "of the worst case, as --start counts"},
+    {"start_ms", RTL_COL_MS, "of the worst case with the work around it, as --start counts"},
     {"end_ms", RTL_COL_MS, "likewise"},
     {"gpu", RTL_COL_INTEGER, "of that case"},
     {"advice", RTL_COL_TEXT, "what to try"},
@@ -37,30 +37,68 @@ static double number_at(const struct rtl_table *table, size_t row, const char *c
     return rtl_table_number(table, row, rtl_table_column(table, column));
 }
 
+/* By operator: what the rules on single kernels would win below it. False when out of memory. */
+static bool claims_by_operator(const struct rtl_tree *tree, const struct rtl_findings *findings,
+                               struct rtl_map *claimed)
+{
+    for (rtl_node_id id = tree->first_gpu_node; id < tree->nodes.count; id++) {
+        const struct rtl_node *work = rtl_tree_node(tree, id);
+        const int64_t ns = rtl_node_is_work(work) ? findings->claimed_of_op[work->event] : 0;
+        for (rtl_node_id above = work->owner; ns && above;
+             above = rtl_tree_node(tree, above)->owner) {
+            uint64_t *sum = rtl_map_at(claimed, rtl_tree_node(tree, above)->name);
+            if (!sum)
+                return false;
+            *sum += (uint64_t)ns;
+        }
+    }
+    return true;
+}
+
+/* The operator's call with the most GPU time, from its start to the end of that work. */
+static void place_worst_operator(struct rtl_tree *tree, struct rtl_case *worst)
+{
+    int64_t most_ns = 0;
+    for (rtl_node_id id = 1; worst->culprit && id < tree->nodes.count; id++) {
+        const struct rtl_node *node = rtl_tree_node(tree, id);
+        if (node->name != worst->culprit || rtl_node_is_work(node) ||
+            rtl_tree_busy(tree, id) <= most_ns)
+            continue;
+        most_ns = rtl_tree_busy(tree, id);
+        worst->start_ns = node->start_ns;
+        worst->end_ns = node->end_ns;
+        for (uint32_t i = 0; i < node->work_count; i++)
+            worst->end_ns = RTL_MAX(
+                worst->end_ns, rtl_tree_node(tree, tree->work.items[node->first_work + i])->end_ns);
+    }
+}
+
 static void note_rooflines(struct rtl_sheet_input *input, const struct rtl_table *calls,
                            struct rtl_findings *findings)
 {
     const int name = rtl_table_column(calls, "name");
-    for (size_t row = 0; name >= 0 && row < rtl_table_rows(calls); row++) {
+    struct rtl_map claimed = {0};
+    if (name < 0 || !input->pytorch)
+        return;
+    findings->out_of_memory |= !claims_by_operator(input->pytorch->tree, findings, &claimed);
+    for (size_t row = 0; row < rtl_table_rows(calls); row++) {
         const double percent = number_at(calls, row, "Pct Roofline_mean"),
                      sum_us = number_at(calls, row, "Kernel Time (µs)_sum");
-        if (percent < POOR_PERCENT &&
-            number_at(calls, row, "Kernel Time (µs)_mean") >= LEAST_OPERATOR_US && sum_us < 1e15)
-            rtl_findings_note(
-                findings, RTL_BELOW_ROOFLINE,
-                (struct rtl_case){
-                    (int64_t)(1e3 * sum_us * findings->work_share *
-                              (1 - percent / 100 / REACHABLE_SHARE)),
-                    .culprit = rtl_trace_string(
-                        input->trace, rtl_cell_text(calls, &rtl_table_row(calls, row)[name]))});
+        if (!(percent < POOR_PERCENT &&
+              number_at(calls, row, "Kernel Time (µs)_mean") >= LEAST_OPERATOR_US && sum_us < 1e15))
+            continue;
+        const rtl_str culprit =
+            rtl_trace_string(input->trace, rtl_cell_text(calls, &rtl_table_row(calls, row)[name]));
+        const int64_t ns =
+            (int64_t)(1e3 * sum_us * findings->work_share * (1 - percent / 100 / REACHABLE_SHARE));
+        const int64_t taken_ns = RTL_MIN((int64_t)rtl_map_get(&claimed, culprit), ns);
+        if (taken_ns)
+            rtl_map_put(&claimed, culprit, rtl_map_get(&claimed, culprit) - (uint64_t)taken_ns);
+        rtl_findings_note(findings, RTL_BELOW_ROOFLINE,
+                          (struct rtl_case){ns - taken_ns, .culprit = culprit});
     }
-    struct rtl_case *worst = &findings->all[RTL_BELOW_ROOFLINE].worst;
-    for (size_t i = 0; worst->culprit && i < input->trace->slices.count; i++) {
-        const struct rtl_slice *slice = &input->trace->slices.items[i];
-        if (slice->name == worst->culprit &&
-            slice->end_ns - slice->start_ns >= worst->end_ns - worst->start_ns)
-            *worst = (struct rtl_case){worst->ns, slice->start_ns, slice->end_ns, 0, slice->name};
-    }
+    rtl_map_free(&claimed);
+    place_worst_operator(input->pytorch->tree, &findings->all[RTL_BELOW_ROOFLINE].worst);
 }
 
 static bool judge_operators(struct rtl_sheet_input *input, struct rtl_findings *findings,
@@ -98,9 +136,17 @@ static void add_finding(const struct rtl_sheet_input *input, const struct rtl_fi
     else
         rtl_table_format(table, "%s: %" PRId64, rule->cases, finding->cases);
     rtl_table_text_or_empty(table, rtl_trace_text(input->trace, culprit));
-    rtl_table_integer(table, has_place ? finding->worst.start_ns - origin_ns : RTL_UNKNOWN);
-    rtl_table_integer(table, has_place ? finding->worst.end_ns - origin_ns : RTL_UNKNOWN);
-    rtl_table_integer(table, input->trace->gpus.items[finding->worst.gpu].id);
+    /* In whole microseconds and a little wider, since a gap alone has no work to look at. */
+    rtl_table_integer(
+        table, has_place ? RTL_MAX((finding->worst.start_ns - origin_ns) / 1000 - 1, 0) * 1000
+                         : RTL_UNKNOWN);
+    rtl_table_integer(
+        table, has_place ? rtl_add_capped((finding->worst.end_ns - origin_ns) / 1000 * 1000, 2000)
+                         : RTL_UNKNOWN);
+    /* A collective is looked at on all its ranks. */
+    rtl_table_integer(table, finding->rule == RTL_EXPOSED_COMMUNICATION
+                                 ? RTL_UNKNOWN
+                                 : input->trace->gpus.items[finding->worst.gpu].id);
     rtl_table_text(table, rule->advice);
     rtl_table_text(table, rule->key);
 }

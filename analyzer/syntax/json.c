@@ -168,21 +168,6 @@ static bool quote_closes(struct rtl_json *json, size_t quote)
     }
 }
 
-/* The size of the string at `pos`, quotes included, once it is whole in the window; or 0. */
-static size_t measure_string(struct rtl_json *json, bool *escaped)
-{
-    *escaped = false;
-    for (size_t offset = 1; byte_at(json, offset);) {
-        offset = (size_t)(rtl_json_string_stop(json->pos + offset, json->end) - json->pos);
-        char stop = json->pos[offset];
-        if (stop == '"' && quote_closes(json, offset))
-            return json->state == RTL_JSON_READING ? offset + 1 : 0;
-        *escaped |= stop == '\\';
-        offset += stop == '\\' ? 2 : stop == '"';
-    }
-    return 0;
-}
-
 static bool unit_at(const char *p, const char *end, uint32_t *unit)
 {
     char hex[] = "0x0000";
@@ -221,6 +206,61 @@ static size_t unescape(const char *p, const char *end, char *out)
 }
 
 /* The content of the measured string at `pos`. Consumes `consumed` bytes. */
+/* The size of the string at `pos`, quotes included, once it is whole in the window; or 0. */
+static size_t measure_string(struct rtl_json *json, bool *escaped)
+{
+    *escaped = false;
+    for (size_t offset = 1; byte_at(json, offset);) {
+        offset = (size_t)(rtl_json_string_stop(json->pos + offset, json->end) - json->pos);
+        char stop = json->pos[offset];
+        if (stop == '"' && quote_closes(json, offset))
+            return json->state == RTL_JSON_READING ? offset + 1 : 0;
+        *escaped |= stop == '\\';
+        offset += stop == '\\' ? 2 : stop == '"';
+    }
+    return 0;
+}
+
+/* Whether a member or the end of an object or a line follows, as it does after a value. */
+static bool value_ends_at(const char *at)
+{
+    at += strspn(at, " ");
+    if (*at != ',')
+        return *at && strchr("}]\r\n", *at);
+    at += 1 + strspn(at + 1, " ");
+    return *at == '"' ? rtl_span_starts((struct rtl_span){at + 1 + strcspn(at + 1, "\""), 2}, "\":")
+                      : *at == '\r' || *at == '\n';
+}
+
+/* Bare quotes mostly come in pairs, as in a dictionary. The size of the string if they do, or 0. */
+static size_t measure_by_pairs(struct rtl_json *json, bool *escaped)
+{
+    enum { LONGEST = 16 << 10 };
+    while (json->end - json->pos < 2L * LONGEST && rtl_json_refill(json))
+        ;
+    bool is_inside = false;
+    for (const char *at = json->pos + 1;
+         at + 2 < json->end && at - json->pos < LONGEST && *at != '\n'; at++) {
+        if (*at == '"' && !is_inside && value_ends_at(at + 1))
+            return (size_t)(at + 1 - json->pos);
+        is_inside ^= *at == '"';
+        *escaped |= *at == '\\';
+        at += *at == '\\';
+    }
+    return 0;
+}
+
+static size_t measure_value(struct rtl_json *json, bool *escaped)
+{
+    const size_t size = measure_string(json, escaped);
+    bool has_bare_quote = size && json->pos[size] == ':';
+    for (size_t i = 1; !has_bare_quote && i + 1 < size; i += 1 + (json->pos[i] == '\\'))
+        has_bare_quote = json->pos[i] == '"';
+    json->repairs += has_bare_quote;
+    const size_t paired = has_bare_quote ? measure_by_pairs(json, escaped) : 0;
+    return paired ? paired : size;
+}
+
 static struct rtl_span take_string(struct rtl_json *json, size_t size, bool escaped,
                                    size_t consumed)
 {
@@ -259,10 +299,28 @@ bool rtl_json_member_slowly(struct rtl_json *json, struct rtl_span *key)
     return json->state == RTL_JSON_READING;
 }
 
+bool rtl_json_value_is_missing_slowly(struct rtl_json *json)
+{
+    const char *begin = json->input ? json->input->buffer : json->text, *before = json->pos;
+    if (json->state != RTL_JSON_READING)
+        return false;
+    while (before > begin && rtl_is_blank(before[-1]))
+        before--;
+    if (before == begin || before[-1] != ':')
+        return false;
+    size_t offset = 0;
+    while (rtl_is_blank(byte_at(json, offset)))
+        offset++;
+    const bool is_missing =
+        json->state == RTL_JSON_READING && (json->pos[offset] == ',' || json->pos[offset] == '}');
+    json->repairs += is_missing;
+    return is_missing;
+}
+
 static bool is_word_char(char c)
 {
     return rtl_is_digit(c) || (unsigned char)((c | 0x20) - 'a') < 26 || c == '.' || c == '-' ||
-           c == '+';
+           c == '+' || c == '/';
 }
 
 static struct rtl_span take_word(struct rtl_json *json)
@@ -272,7 +330,10 @@ static struct rtl_span take_word(struct rtl_json *json)
         while (is_word_char(json->pos[size]))
             size++;
     } while (json->pos + size == json->end && rtl_json_refill(json));
-    if (size == 0)
+    const bool has_slash = memchr(json->pos, '/', size);
+    json->repairs += has_slash;
+    if (size == 0 ||
+        (has_slash && !rtl_span_is_any_case((struct rtl_span){json->pos, size}, "N/A")))
         rtl_json_reject(json, "not valid JSON: expected a value");
     if (json->state != RTL_JSON_READING)
         return (struct rtl_span){0};
@@ -286,6 +347,8 @@ static struct rtl_span take_word(struct rtl_json *json)
 void rtl_json_skip(struct rtl_json *json)
 {
     int64_t number;
+    if (rtl_json_value_is_missing(json))
+        return;
     char next = rtl_json_peek(json);
     if (next != '{' && next != '[') {
         if (!rtl_json_digits(json, &number))
@@ -308,10 +371,12 @@ void rtl_json_skip(struct rtl_json *json)
 
 struct rtl_span rtl_json_text_slowly(struct rtl_json *json)
 {
+    if (rtl_json_value_is_missing(json))
+        return (struct rtl_span){0};
     char next = rtl_json_peek(json);
     if (next == '"') {
         bool escaped;
-        size_t size = measure_string(json, &escaped);
+        size_t size = measure_value(json, &escaped);
         return size ? take_string(json, size, escaped, size) : (struct rtl_span){0};
     }
     if (next == '{' || next == '[') {
@@ -325,6 +390,8 @@ struct rtl_span rtl_json_text_slowly(struct rtl_json *json)
 struct rtl_span rtl_json_raw(struct rtl_json *json)
 {
     bool was_held = json->held != NULL;
+    if (rtl_json_value_is_missing(json))
+        return rtl_span_of("null");
     rtl_json_peek(json);
     if (!was_held) {
         rtl_json_release(json);

@@ -13,8 +13,8 @@
  * A span lasts until the next call, or from rtl_json_hold() to rtl_json_release().
  *
  * What profilers really write is accepted: stray or missing commas, quoted numbers, NaN, and
- * control codes, unknown escapes and inner quotes in strings. Skipped values are checked only for
- * balance. */
+ * N/A, members with no value, and control codes, unknown escapes and bare quotes in strings.
+ * Skipped values are checked only for balance. */
 #ifndef RTL_SYNTAX_JSON_H
 #define RTL_SYNTAX_JSON_H
 
@@ -32,6 +32,7 @@ enum rtl_json_state { RTL_JSON_READING, RTL_JSON_CUT_OFF, RTL_JSON_FAILED };
 struct rtl_json {
     const char *pos, *end; /* *end is NUL */
     enum rtl_json_state state;
+    int64_t repairs; /* bare quotes, missing values and N/A, which were read all the same */
 
     struct rtl_input *input; /* NULL when reading one text in memory */
     const char *text;
@@ -66,6 +67,7 @@ bool rtl_json_has_member(struct rtl_span head, const char *name);
 size_t rtl_json_compact(struct rtl_span text, char *out);
 
 /* The general cases of the inline calls below. */
+bool rtl_json_value_is_missing_slowly(struct rtl_json *json);
 char rtl_json_peek_slowly(struct rtl_json *json);
 bool rtl_json_member_slowly(struct rtl_json *json, struct rtl_span *key);
 struct rtl_span rtl_json_text_slowly(struct rtl_json *json);
@@ -132,9 +134,19 @@ static inline char rtl_json_peek(struct rtl_json *json)
     return rtl_json_peek_slowly(json);
 }
 
+/* Whether a member's colon has nothing after it, as in "name": , which then counts as null. */
+static inline bool rtl_json_value_is_missing(struct rtl_json *json)
+{
+    const char next = *json->pos;
+    return (next == ',' || next == '}' || (unsigned char)next <= ' ') &&
+           rtl_json_value_is_missing_slowly(json);
+}
+
 /* Steps into the next value if it starts with `bracket`; otherwise skips it and returns false. */
 static inline bool rtl_json_enter(struct rtl_json *json, char bracket)
 {
+    if (rtl_json_value_is_missing(json))
+        return false;
     if (rtl_json_peek(json) == bracket) {
         json->pos++;
         return true;

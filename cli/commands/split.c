@@ -25,6 +25,7 @@ static const struct rtl_option options[] = {
      AT(iterations),
      .value = "RANGE",
      .help = "which steps, from 0: all, 50 or 10:20; they then count as the steady state"},
+    RTL_STEP_MARKER_OPTION(offsetof(struct rtl_split_options, step_marker)),
     {.name = "dummy",
      .letter = 'd',
      .type = RTL_OPTION_TEXT,
@@ -74,7 +75,10 @@ static int run(const struct cli_call *call, struct rtl_error *err)
 {
     const struct rtl_split_options *args = call->args;
     const struct rtl_exporter *exporter = cli_choose_exporter(args->format, NULL, err);
-    if (!exporter || !rtl_split_options_check(args, err))
+    const struct rtl_selection_options selection = {RTL_UNKNOWN, RTL_UNKNOWN,
+                                                    .step_marker = args->step_marker};
+    if (!exporter || !rtl_split_options_check(args, err) ||
+        !rtl_selection_options_check(&selection, err))
         return CLI_USAGE;
     if (args->concurrency != RTL_UNKNOWN && !args->steady_state)
         cli_say("--CONC, --OSL and --R are not used without --find-steady-state");
@@ -82,7 +86,7 @@ static int run(const struct cli_call *call, struct rtl_error *err)
         return CLI_FAILED;
     struct rtl_trace *trace;
     struct rtl_book book = {0};
-    const bool ok = cli_open_trace(call->operands[0], NULL, &trace, err) &&
+    const bool ok = cli_open_trace(call->operands[0], &selection, &trace, err) &&
                     rtl_split(trace, args, exporter, &book, err);
     cli_say_warnings(&book);
     if (ok)

@@ -13,6 +13,8 @@ def test_events_come_in_order_with_their_fields(sdk, trace_path):
         assert (trace.format, trace.warnings) == ("chrome-json", [])
         assert (trace.totals().kernels, trace.totals().kernel_ns) == (2, 40_000)
         assert [event.name for event in trace.events("kernel")] == ["gemm_kernel", "softmax_kernel"]
+        with pytest.raises(sdk.Error, match="the kinds are kernel, copy"):
+            trace.events("kernels")
     assert [event.kind for event in events] == ["host"] + ["host", "call", "kernel"] * 2
     operator, call, kernel = events[1:4]
     assert (operator.category, operator.gpu) == ("cpu_op", None)

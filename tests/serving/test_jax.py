@@ -2,7 +2,7 @@
 import pytest
 
 from support.sheets import assert_alike, blank, expected_sheets, read_sheets, rows_in
-from support.xla import conv_net
+from support.xla import F8E4M3FNUZ, Program, conv_net, shape
 
 
 @pytest.fixture
@@ -31,6 +31,17 @@ def test_keywords_and_the_default_workbook(rtl, build, report_on, xplane):
     assert sheets.columns("kernel_launchers_summary", "name", "Count") == [("remat_fusion", 4)]
     rtl("--profile_path", xplane, program=build.compat("generate_perf_report_jax"))
     assert (xplane.parent / "host_perf_report.xlsx").exists()
+
+
+def test_a_kernel_that_comes_again_is_another_call(report_on, tmp_path):
+    program = Program()
+    program.add("custom-call.1", "Cijk_x", shape(1024, 1024),
+                *[shape(1024, 1024, element=F8E4M3FNUZ)] * 2,
+                more={28: "__cublas$lt$matmul$f8", 43: '{"lhs_contracting_dimensions": ["1"]}'})
+    sheets = report_on(program.save(tmp_path / "host.xplane.pb"), command="report jax")
+    assert sheets.columns("op_gemm", "Call Time (µs)_mean", "Data Moved (MB)_first") == [(150, 4)]
+    assert sheets.columns("kernel_launchers_summary", "total_subtree_kernel_time_sum",
+                          "total_subtree_kernel_time_ms", "Categories") == [(600, 0.6, "['GEMM']")]
 
 
 def test_a_pytorch_trace_gets_its_own_report(report, profile):

@@ -3,11 +3,11 @@ import json
 
 from .wire import message
 
-BF16 = 16
+BF16, F8E4M3FNUZ = 16, 25
 
 
-def shape(*sizes):
-    return {2: BF16, 3: list(sizes), 5: {1: list(reversed(range(len(sizes))))}}
+def shape(*sizes, element=BF16):
+    return {2: element, 3: list(sizes), 5: {1: list(reversed(range(len(sizes))))}}
 
 
 class Program:

@@ -1,8 +1,6 @@
 /* The three ways in which GPU time is attributed to operators. */
 #include "analysis/attribution/attribution.h"
 
-#include "analysis/categories.h"
-
 struct rtl_attribution rtl_attribution_of(struct rtl_attributor *attributor, rtl_node_id id)
 {
     struct rtl_tree *tree = attributor->tree;
@@ -22,25 +20,6 @@ bool rtl_is_graph_launch(const struct rtl_tree *tree, rtl_node_id id)
            strstr(rtl_tree_name(tree, id), "GraphLaunch");
 }
 
-/* A graph replays many operators, so only a kernel's name can say what kind its own was. */
-static const char *category_in_graph(const struct rtl_attributor *attributor, const char *kernel)
-{
-    static const char *const equivalents[][2] = {
-        {"GEMM", "GEMM"},
-        {"Attention", "InferenceAttention"},
-        {"Convolution", "CONV_fwd"},
-        {"Normalization", "NORM_fwd"},
-        {"Reduction", "reduce"},
-        {"Elementwise", "elementwise"},
-    };
-    const char *category = rtl_operators_category(attributor->options.operators, kernel, kernel);
-    const char *kind = rtl_kernel_category(kernel);
-    for (size_t i = 0; strcmp(category, "other") == 0 && i < RTL_COUNT(equivalents); i++)
-        if (strcmp(kind, equivalents[i][0]) == 0)
-            category = equivalents[i][1];
-    return category;
-}
-
 /* Returns the name and the category, as a pair. */
 static uint64_t describe_kernel(struct rtl_attributor *attributor, rtl_node_id parent,
                                 rtl_node_id id)
@@ -53,10 +32,12 @@ static uint64_t describe_kernel(struct rtl_attributor *attributor, rtl_node_id p
         tree->out_of_memory = true;
         return 0;
     }
-    const char *category =
-        rtl_is_graph_launch(tree, parent)
-            ? category_in_graph(attributor, kernel)
-            : rtl_operators_category(attributor->options.operators, name, kernel);
+    /* A graph replays many operators, so only a kernel's name can say what kind its own was. */
+    const char *category = rtl_operators_category(
+        attributor->options.operators, rtl_is_graph_launch(tree, parent) ? kernel : name, kernel);
+    if (strcmp(category, "other") == 0)
+        category = rtl_category_by_kernel(
+            kernel, rtl_is_graph_launch(tree, parent) ? NULL : rtl_tree_name(tree, parent));
     return rtl_map_pair(rtl_trace_string(tree->trace, name),
                         rtl_trace_string(tree->trace, category));
 }

@@ -1,6 +1,8 @@
 /* A call tree seen through the operator models. */
 #include "analysis/attribution/attributor.h"
 
+#include "analysis/categories.h"
+
 static bool pick_peaks(struct rtl_attributor *attributor)
 {
     const struct rtl_trace *trace = attributor->tree->trace;
@@ -66,6 +68,7 @@ void rtl_attributor_free(struct rtl_attributor *attributor)
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         free(lists[i]);
     rtl_map_free(&attributor->categories);
+    rtl_map_free(&attributor->categories_of_kernels);
     rtl_map_free(&attributor->synthetic_names);
     rtl_strtab_free(&attributor->call_keys);
     rtl_arena_free(&attributor->arena);
@@ -120,6 +123,73 @@ static const char *delegated_category(struct rtl_attributor *attributor, rtl_nod
     return delegates ? known->category : NULL;
 }
 
+const char *rtl_category_by_kernel(const char *kernel, const char *launcher)
+{
+    static const struct {
+        const char *of_kernel, *forward, *backward;
+    } equivalents[] = {
+        {"GEMM", "GEMM", NULL},
+        {"Attention", "SDPA_fwd", "SDPA_bwd"},
+        {"Convolution", "CONV_fwd", "CONV_bwd"},
+        {"Normalization", "NORM_fwd", "NORM_bwd"},
+        {"Reduction", "reduce", NULL},
+        {"Elementwise", "elementwise", NULL},
+        {"MoE", "MoE_aux", NULL},
+        {"StateSpace", "SSM_fwd", "SSM_bwd"},
+        {"Softmax", "softmax", NULL},
+        {"Pooling", "pooling", NULL},
+        {"Quantization", "quantization", NULL},
+        {"Optimizer", "multi_tensor_apply", NULL},
+        {"Sampling", "sampling", NULL},
+        {"Memory", "memory", NULL},
+    };
+    const char *kind = rtl_kernel_category(kernel);
+    if (!launcher && strcmp(kind, "Attention") == 0)
+        return "InferenceAttention";
+    for (size_t i = 0; i < RTL_COUNT(equivalents); i++)
+        if (strcmp(kind, equivalents[i].of_kernel) == 0)
+            return equivalents[i].backward && launcher &&
+                           (strcasestr(launcher, "backward") || strstr(launcher, "bwd"))
+                       ? equivalents[i].backward
+                       : equivalents[i].forward;
+    return "other";
+}
+
+static rtl_str category_of_work(struct rtl_attributor *attributor, rtl_node_id id, rtl_node_id work)
+{
+    struct rtl_tree *tree = attributor->tree;
+    uint64_t *known =
+        rtl_map_at(&attributor->categories_of_kernels,
+                   rtl_map_pair(rtl_tree_node(tree, id)->name, rtl_tree_node(tree, work)->name));
+    if (known && !*known)
+        *known = rtl_trace_string(tree->trace, rtl_category_by_kernel(rtl_tree_name(tree, work),
+                                                                      rtl_tree_name(tree, id)));
+    tree->out_of_memory |= !known;
+    return known ? (rtl_str)*known : 0;
+}
+
+/* That of its longest kernel, if the like of that take over half of its GPU time; or 0. */
+static rtl_str category_by_kernels(struct rtl_attributor *attributor, rtl_node_id id)
+{
+    const struct rtl_tree *tree = attributor->tree;
+    const rtl_node_id *work = &tree->work.items[rtl_tree_node(tree, id)->first_work];
+    const uint32_t count = rtl_tree_node(tree, id)->work_count;
+    rtl_node_id longest = 0;
+    double lead_ns = 0, longest_ns = -1;
+    for (uint32_t i = 0; i < count; i++) {
+        const double ns =
+            (double)(rtl_tree_node(tree, work[i])->end_ns - rtl_tree_node(tree, work[i])->start_ns);
+        longest = ns > longest_ns ? work[i] : longest;
+        longest_ns = RTL_MAX(longest_ns, ns);
+    }
+    const rtl_str category = longest ? category_of_work(attributor, id, longest) : 0;
+    for (uint32_t i = 0; i < count; i++)
+        lead_ns +=
+            (category_of_work(attributor, id, work[i]) == category ? 1 : -1) *
+            (double)(rtl_tree_node(tree, work[i])->end_ns - rtl_tree_node(tree, work[i])->start_ns);
+    return lead_ns >= 0 ? category : 0;
+}
+
 rtl_str rtl_attributor_category(struct rtl_attributor *attributor, rtl_node_id id,
                                 rtl_node_id kernel)
 {
@@ -131,5 +201,8 @@ rtl_str rtl_attributor_category(struct rtl_attributor *attributor, rtl_node_id i
     if (!delegated)
         delegated =
             delegated_category(attributor, (rtl_node_id)rtl_map_get(&tree->pseudo_parts, id));
-    return delegated ? rtl_trace_string(tree->trace, delegated) : category;
+    if (delegated)
+        return rtl_trace_string(tree->trace, delegated);
+    const rtl_str by_kernels = kernel ? category_by_kernels(attributor, id) : 0;
+    return by_kernels ? by_kernels : category;
 }

@@ -33,7 +33,7 @@ struct rtl_attributor {
 
     const struct rtl_operator *
         *operators_by_name; /* for the names that the tree's operators have */
-    struct rtl_map categories, synthetic_names;
+    struct rtl_map categories, categories_of_kernels, synthetic_names;
     rtl_node_id *first_kernels; /* by node, once rtl_launcher_category has needed them */
     rtl_node_id *known_above;   /* by node: the nearest operator above it that the models know */
     struct rtl_strtab call_keys;
@@ -57,6 +57,10 @@ const struct rtl_operator *rtl_attributor_model(struct rtl_attributor *attributo
 /* `kernel` is the earliest GPU work that the node launched itself, or 0. */
 rtl_str rtl_attributor_category(struct rtl_attributor *attributor, rtl_node_id id,
                                 rtl_node_id kernel);
+
+/* The operators' category that a kernel's name suggests. `launcher` is NULL for a kernel of a
+ * graph. */
+const char *rtl_category_by_kernel(const char *kernel, const char *launcher);
 
 /* Sets `*estimate` to NULL if the node has no model, or lacks the arguments that it needs. */
 bool rtl_attributor_estimate(struct rtl_attributor *attributor, rtl_node_id id, enum rtl_pass pass,

@@ -81,6 +81,13 @@ static bool mark_nested(const struct rtl_attributor *attributor, struct rtl_fami
     return listed_in != NULL;
 }
 
+static bool is_within_family(struct rtl_attributor *attributor, rtl_node_id id, const char *family)
+{
+    const struct rtl_operator *outer =
+        rtl_attributor_model(attributor, attributor->known_above[id]);
+    return outer && outer->family && strcmp(outer->family, family) == 0;
+}
+
 bool rtl_attribute_by_family(struct rtl_attributor *attributor, struct rtl_families *families,
                              struct rtl_error *err)
 {
@@ -90,7 +97,8 @@ bool rtl_attribute_by_family(struct rtl_attributor *attributor, struct rtl_famil
     bool ok = true;
     for (rtl_node_id id = 1; ok && id < tree->nodes.count; id++) {
         const struct rtl_operator *model = rtl_attributor_model(attributor, id);
-        if (model && model->family)
+        if (model && model->family &&
+            !(model->is_inner && is_within_family(attributor, id, model->family)))
             ok = RTL_PUSH(&calls, (struct rtl_keyed){rtl_tree_node(tree, id)->uid, id});
     }
     ok = (ok && rtl_sort_keyed(calls.items, calls.count)) || rtl_fail_memory(err);

@@ -22,7 +22,8 @@ struct gathering {
     struct rtl_trace *trace;
     bool as_one;
     size_t first_rank;
-    struct rtl_map verdicts; /* by name: 1 + whether it is a collective's */
+    struct rtl_map
+        verdicts; /* by name: 1 + whether it is a collective's, and from bit 2 its kind */
     struct rtl_strtab places;
     struct rtl_rccl_calls rccl;
 };
@@ -96,8 +97,8 @@ static struct rtl_message message_of(struct gathering *gathering, const struct r
         message = *called;
         message.stream = stream;
     }
-    if (!message.kind && strcasestr(kernel, "cross_device_reduce"))
-        message.kind = intern(world, "allreduce");
+    if (!message.kind)
+        message.kind = (rtl_str)(rtl_map_get(&gathering->verdicts, op->name) >> 2);
     message.kernel = message.kind ? 0 : intern(world, kernel);
     return message;
 }
@@ -138,11 +139,14 @@ static bool take_op(void *context, const struct rtl_op *op, struct rtl_error *er
 {
     struct gathering *gathering = context;
     const struct rtl_trace *trace = gathering->trace;
+    const char *name = rtl_trace_text(trace, op->name);
     uint64_t *verdict = rtl_map_at(&gathering->verdicts, op->name);
     if (!verdict)
         return rtl_fail_memory(err);
     if (!*verdict)
-        *verdict = 1 + rtl_is_collective(rtl_trace_text(trace, op->name));
+        *verdict = !rtl_is_collective(name)
+                       ? 1
+                       : 2 | (uint64_t)intern(gathering->world, rtl_collective_in_name(name)) << 2;
     if (op->kind != RTL_OP_KERNEL || *verdict == 1)
         return true;
     struct place place = {trace->gpus.items[rtl_op_gpu(trace, op)].id,

@@ -42,15 +42,57 @@ static int by_start(const void *left, const void *right)
     return a->start_ns != b->start_ns ? RTL_ORDER(a->start_ns, b->start_ns) : RTL_ORDER(a, b);
 }
 
+/*
+ * A profiler that starts can hold the GPU up for long: after next to no work, and for far longer
+ * than anything later. Returns when the work goes on after that, or else when it first begins.
+ */
+static int64_t end_of_start_up(const struct lane *lane)
+{
+    enum { TIMES_ANY_LATER = 10, PART_OF_THE_WORK = 100, LEAST_NS = 1000000 };
+    int64_t covered_ns = lane->ops[0]->start_ns, busy_ns = 0, widest_ns = 0, later_ns = 0,
+            busy_before_ns = 0, end_ns = covered_ns;
+    for (size_t i = 0; i < lane->count; i++) {
+        const struct rtl_op *op = lane->ops[i];
+        if (op->start_ns - covered_ns > widest_ns) {
+            widest_ns = op->start_ns - covered_ns;
+            later_ns = 0;
+            busy_before_ns = busy_ns;
+            end_ns = op->start_ns;
+        } else {
+            later_ns = RTL_MAX(later_ns, op->start_ns - covered_ns);
+        }
+        busy_ns += RTL_MAX(op->end_ns - RTL_MAX(op->start_ns, covered_ns), 0);
+        covered_ns = RTL_MAX(covered_ns, op->end_ns);
+    }
+    return widest_ns >= LEAST_NS && widest_ns / TIMES_ANY_LATER > later_ns &&
+                   busy_before_ns < busy_ns / PART_OF_THE_WORK
+               ? end_ns
+               : lane->ops[0]->start_ns;
+}
+
+static struct lane lane_at(const struct rtl_trace *trace, const struct rtl_op **ops, size_t count)
+{
+    struct lane lane = {rtl_op_gpu(trace, ops[0]), ops, 0};
+    while (lane.count < count && rtl_op_gpu(trace, ops[lane.count]) == lane.gpu)
+        lane.count++;
+    return lane;
+}
+
 static void check_gpus(struct checker *checker, const struct rtl_op **ops, size_t count)
 {
-    for (size_t first = 0, end; first < count; first = end) {
-        const uint32_t gpu = rtl_op_gpu(checker->trace, ops[first]);
-        for (end = first; end < count && rtl_op_gpu(checker->trace, ops[end]) == gpu;)
-            end++;
-        const struct lane lane = {gpu, ops + first, end - first};
-        struct rtl_gpu_idle idle = {.gpu = gpu};
+    int64_t begun_ns = INT64_MAX;
+    for (size_t first = 0; first < count;) {
+        const struct lane lane = lane_at(checker->trace, ops + first, count - first);
         rtl_sort((void *)lane.ops, lane.count, sizeof(void *), by_start);
+        begun_ns = RTL_MIN(begun_ns, end_of_start_up(&lane));
+        first += lane.count;
+    }
+    if (begun_ns < checker->findings->end_ns)
+        checker->findings->start_ns = RTL_MAX(checker->findings->start_ns, begun_ns);
+    for (size_t first = 0; first < count;) {
+        const struct lane lane = lane_at(checker->trace, ops + first, count - first);
+        struct rtl_gpu_idle idle = {.gpu = lane.gpu};
+        first += lane.count;
         check_idle(checker, &lane, &idle);
         check_work(checker, &lane);
         checker->findings->out_of_memory |= !RTL_PUSH(&checker->findings->gpus, idle);
@@ -94,7 +136,9 @@ bool rtl_find_losses(struct rtl_findings *findings, struct rtl_trace *trace, boo
               rtl_find_launchers(trace, RTL_NUMBERED_CALL, &checker.calls, err) &&
               rtl_nesting_build(&checker.host_work, trace, is_host_work, err);
     const struct rtl_op **ops = ok ? list_work(trace, &count) : NULL;
-    ok = ok && ((ops && checker_list_holds(&checker)) || rtl_fail_memory(err));
+    findings->claimed_of_op = calloc(trace->ops.count + 1, sizeof *findings->claimed_of_op);
+    ok = ok &&
+         ((ops && findings->claimed_of_op && checker_list_holds(&checker)) || rtl_fail_memory(err));
     if (ok) {
         choose_window(&checker);
         check_gpus(&checker, ops, count);

@@ -49,7 +49,7 @@ int64_t checker_queued_part(const struct checker *checker, const struct rtl_op *
 bool checker_is_collective(struct checker *checker, const struct rtl_op *op);
 void check_work(struct checker *checker, const struct lane *lane);
 
-/* pace.c */
+/* outliers.c */
 size_t check_warm_up(struct checker *checker); /* how many of the first steps are that */
 void check_steps(struct checker *checker);
 bool check_ranks(struct checker *checker, struct rtl_error *err);

@@ -11,7 +11,8 @@ void rtl_findings_note(struct rtl_findings *findings, enum rtl_rule rule, struct
     if (found.ns <= 0)
         return;
     uint64_t *part = rtl_map_at(&finding->culprits, found.culprit);
-    findings->out_of_memory |= !part;
+    findings->out_of_memory |=
+        !part || !RTL_PUSH(&findings->claims, (struct rtl_claim_on_time){found.end_ns, found.ns});
     if (part)
         *part = (uint64_t)rtl_add_capped((int64_t)*part, found.ns);
     finding->rule = rule;
@@ -41,8 +42,7 @@ static int largest_first(const void *left, const void *right)
     return a->ns != b->ns ? RTL_ORDER(b->ns, a->ns) : RTL_ORDER(a->rule, b->rule);
 }
 
-size_t rtl_findings_rank(const struct rtl_findings *findings,
-                         const struct rtl_finding *ranked[RTL_RULES])
+size_t rtl_findings_rank(struct rtl_findings *findings, const struct rtl_finding *ranked[RTL_RULES])
 {
     const int64_t least_ns =
         RTL_MAX((findings->end_ns - findings->start_ns) / 100 * LEAST_PERCENT, 10 * MICROSECOND);
@@ -52,6 +52,15 @@ size_t rtl_findings_rank(const struct rtl_findings *findings,
             rtl_finding_win(findings, &findings->all[rule]) >= least_ns)
             ranked[count++] = &findings->all[rule];
     rtl_sort((void *)ranked, count, sizeof(void *), largest_first);
+    /* A late rank's own idle time is also the others' wait, and can be won only once. */
+    double left_ns = (double)(findings->end_ns - findings->start_ns) * (double)findings->gpus.count;
+    for (size_t i = 0; i < count; i++) {
+        struct rtl_finding *finding = &findings->all[ranked[i]->rule];
+        finding->ns = (double)finding->ns > left_ns ? (int64_t)left_ns : finding->ns;
+        left_ns -= (double)finding->ns;
+        if (rtl_finding_win(findings, finding) < least_ns)
+            return i;
+    }
     return count;
 }
 
@@ -60,4 +69,6 @@ void rtl_findings_free(struct rtl_findings *findings)
     for (int rule = 0; rule < RTL_RULES; rule++)
         rtl_map_free(&findings->all[rule].culprits);
     free(findings->gpus.items);
+    free(findings->claims.items);
+    free(findings->claimed_of_op);
 }

@@ -52,6 +52,10 @@ struct rtl_case {
     rtl_str culprit;
 };
 
+struct rtl_claim_on_time {
+    int64_t end_ns, ns;
+};
+
 struct rtl_finding {
     enum rtl_rule rule;
     int64_t cases, ns; /* over all GPUs */
@@ -67,6 +71,8 @@ struct rtl_gpu_idle {
 struct rtl_findings {
     struct rtl_finding all[RTL_RULES];
     RTL_ARRAY(struct rtl_gpu_idle) gpus;
+    RTL_ARRAY(struct rtl_claim_on_time) claims; /* each case so far */
+    int64_t *claimed_of_op;   /* what the rules on single kernels would win, by op */
     int64_t start_ns, end_ns; /* of the work that was judged */
     size_t steps;             /* that make up that time; 0 if it is all of the trace's */
     double work_share;        /* of all the work, in that time */
@@ -81,8 +87,9 @@ void rtl_findings_free(struct rtl_findings *findings);
 /* Adds a case to its rule's finding. A lack of memory is noted in `findings`. */
 void rtl_findings_note(struct rtl_findings *findings, enum rtl_rule rule, struct rtl_case found);
 
-/* Those that are worth telling, the largest first. Returns how many. */
-size_t rtl_findings_rank(const struct rtl_findings *findings,
+/* Those that are worth telling, the largest first, cut down so that together they are no more than
+ * the time that was judged. Returns how many. */
+size_t rtl_findings_rank(struct rtl_findings *findings,
                          const struct rtl_finding *ranked[RTL_RULES]);
 
 /* On the mean GPU, and so about what the job's wall time could lose. */

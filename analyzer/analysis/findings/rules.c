@@ -50,8 +50,8 @@ const struct rtl_rule_terms rtl_rules[RTL_RULES] = {
                                    1},
     [RTL_STRAGGLER] =
         {"straggler", "One rank holds the others up", "collectives that it reached last", "for",
-         "Compare that rank with another: `rtl compare` shows slower kernels, and `rtl explain "
-         "--gpu` a slower host. Check its share of the data, its clocks and its CPU binding.",
+         "See what that rank ran meanwhile with `rtl summary`, and what its host did with `rtl "
+         "explain`. Check its share of the data, its clocks and its CPU binding.",
          1},
     [RTL_SHORT_KERNELS] = {"short_kernels", "Runs of short kernels are worth fusing",
                            "runs of 8 or more kernels of under 10 us", "in runs that begin with",
@@ -70,7 +70,7 @@ const struct rtl_rule_terms rtl_rules[RTL_RULES] = {
                             1},
     [RTL_OUTLIER_STEPS] = {"outlier_steps", "Some steps are far slower than the rest",
                            "steps of over 1.5 times the median", "in",
-                           "Look at one with `rtl explain --steps N`. Usual causes are garbage "
+                           "Look at the worst with `rtl explain`. Usual causes are garbage "
                            "collection, checkpoints, logging, recompilation and new shapes.",
                            1},
     [RTL_BELOW_ROOFLINE] = {"below_roofline", "Operators run far below their roofline",

@@ -145,13 +145,18 @@ static void find_poor_launches(struct checker *checker, const struct lane *lane)
             continue;
         double items;
         const double groups = workgroups_of(shape, &items);
-        if (groups > 0 && 2 * groups < gpu->compute_units)
-            note(checker, lane, RTL_SMALL_GRIDS, op,
-                 (int64_t)((double)alone_ns * (1 - groups / gpu->compute_units)));
+        const int64_t unused_ns =
+            groups > 0 && 2 * groups < gpu->compute_units
+                ? (int64_t)((double)alone_ns * (1 - groups / gpu->compute_units))
+                : 0;
         /* Each byte is taken to be written once and read once. */
-        if (groups > 0 && shape->scratch)
-            note(checker, lane, RTL_SCRATCH_SPILLS, op,
-                 (int64_t)RTL_MIN(2 * items * shape->scratch / bytes_per_ns, (double)alone_ns / 2));
+        const int64_t spilling_ns =
+            groups > 0 ? (int64_t)RTL_MIN(2 * items * shape->scratch / bytes_per_ns,
+                                          (double)(alone_ns - unused_ns) / 2)
+                       : 0;
+        note(checker, lane, RTL_SMALL_GRIDS, op, unused_ns);
+        note(checker, lane, RTL_SCRATCH_SPILLS, op, spilling_ns);
+        checker->findings->claimed_of_op[op - trace->ops.items] = unused_ns + spilling_ns;
     }
 }
 

@@ -65,6 +65,7 @@ static bool note_line(struct rtl_catalog *catalog, struct rtl_model *model, stru
         return (*attribute = rtl_arena_copy(&catalog->arena, value.data, value.size)) != NULL;
     if (rtl_span_is(key, "use") && find_shared(catalog, value))
         inherit(model, find_shared(catalog, value));
+    model->summary.is_inner |= rtl_span_is(key, "inner:");
     model->matrix |= rtl_span_is(key, "unit:") && rtl_span_is(value, "matrix");
     model->summary.has_model |= rtl_span_is(key, "flops") || model->forward;
     model->summary.has_backward |= rtl_span_is(key, "backward_flops");
@@ -169,6 +170,11 @@ struct rtl_model *rtl_catalog_find(const struct rtl_catalog *catalog, const char
 {
     struct rtl_span text = rtl_span_of(name);
     rtl_str id = rtl_strtab_find(&catalog->names, text.data, text.size);
+    /* SGLang ends its own operators' names with a number. */
+    const char *number =
+        !id && rtl_span_starts(text, "sglang_profiler::") ? strrchr(name, '_') : NULL;
+    if (number && number[1] && !number[1 + strspn(number + 1, "0123456789")])
+        id = rtl_strtab_find(&catalog->names, name, (size_t)(number - name));
     if (id)
         return catalog->named.items[id - 1];
     for (rtl_str prefix = 1; prefix <= catalog->prefixed.count; prefix++)

@@ -24,8 +24,9 @@ static const struct rates rdna4 = {{0, 256, 0, 1024, 1024, 2048, 0, 0, 2048}, 0,
 /* TFLOP/s of the whole GPU. */
 static const struct rates a100 = {{19.5, 19.5, 156, 312, 312, 0, 0, 0, 624}, 9.7, 19.5, false};
 static const struct rates h100_pcie = {{51, 51, 378, 756, 756, 1513, 0, 0, 1513}, 25.6, 51, false};
-static const struct rates h100 = {{0, 67, 494.5, 989, 989, 1979, 0, 0, 1979}, 0, 67, false};
-static const struct rates b200 = {{0, 80, 1125, 2250, 2250, 4500, 4500, 9000, 4500}, 0, 80, false};
+static const struct rates h100 = {{67, 67, 494.5, 989, 989, 1979, 0, 0, 1979}, 34, 67, false};
+static const struct rates b200 = {
+    {40, 80, 1125, 2250, 2250, 4500, 4500, 9000, 4500}, 40, 80, false};
 
 /* The first that fits is taken. An MI250 or MI250X is two GPUs, and its row is for one. */
 static const struct part {

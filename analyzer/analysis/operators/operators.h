@@ -17,7 +17,8 @@ struct rtl_operator {
     bool is_backward;              /* the operator itself computes gradients */
     bool has_backward;             /* it has formulas for RTL_PASS_BACKWARD */
     bool needs_forward;            /* its own arguments tell nothing: set the call's `forward` */
-    bool has_model;                /* or else only a category */
+    bool is_inner;  /* mostly called by another of its family, which then stands for it */
+    bool has_model; /* or else only a category */
 };
 
 enum rtl_pass {

@@ -4,6 +4,8 @@
 #include "base/array.h"
 #include "text/number.h"
 
+#include <ctype.h>
+
 /* Sums of these over any number of steps fit. */
 static int64_t count_in(struct rtl_span text)
 {
@@ -35,9 +37,14 @@ static bool parse_vllm(struct rtl_span name, struct rtl_step_load *load)
 static void parse_sglang(const char *name, struct rtl_step_load *load)
 {
     int64_t requests = value_of(name, "bs");
-    enum rtl_step_kind kind = strstr(name, "[DECODE") ? RTL_DECODE : RTL_PREFILL;
+    /* Speculation's modes make tokens too, several for each request. */
+    enum rtl_step_kind kind = strstr(name, "[DECODE") || strstr(name, "[TARGET_VERIFY") ||
+                                      strstr(name, "[DRAFT_") || strstr(name, "[IDLE")
+                                  ? RTL_DECODE
+                                  : RTL_PREFILL;
     load->requests[kind] = requests;
-    load->tokens[kind] = kind == RTL_DECODE ? requests : value_of(name, "toks");
+    load->tokens[kind] =
+        kind == RTL_DECODE ? RTL_MAX(requests, value_of(name, "toks")) : value_of(name, "toks");
     if (value_of(name, "c") || value_of(name, "g")) {
         load->requests[RTL_PREFILL] = value_of(name, "c");
         load->requests[RTL_DECODE] = value_of(name, "g");
@@ -56,8 +63,10 @@ bool rtl_parse_step_load(const char *name, struct rtl_step_load *load)
         load->batch = count_in(text);
         return load->batch > 0;
     }
-    if (rtl_span_starts(text, "step[EXTEND") || rtl_span_starts(text, "step[DECODE") ||
-        rtl_span_starts(text, "step[MIXED")) {
+    if (rtl_span_starts(text, "execute_new_") && rtl_span_has(text, "_cached_")) {
+        load->requests[RTL_PREFILL] = count_in(text);
+        load->requests[RTL_DECODE] = count_in(rtl_span_after(text, "_cached_"));
+    } else if (rtl_span_starts(text, "step[") && isupper((unsigned char)name[strlen("step[")])) {
         parse_sglang(name, load);
     } else if (rtl_span_starts(text, "prefill[") || rtl_span_starts(text, "decode[")) {
         enum rtl_step_kind kind = *name == 'p' ? RTL_PREFILL : RTL_DECODE;

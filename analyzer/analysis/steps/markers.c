@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "analysis/steps/load.h"
+#include "model/scan.h"
 #include "text/number.h"
+#include "text/pattern.h"
 
 /* A later one is better evidence. */
 enum precedence { NO_STEP, REPEATED, NAMED, PROFILER, ANNOTATION, DETAILED };
@@ -24,13 +26,6 @@ struct counts {
     RTL_ARRAY(rtl_str) by_name; /* its pattern, whose first byte is its precedence */
     RTL_ARRAY(struct family) families;
 };
-
-bool rtl_marks_add(struct rtl_marks *marks, const struct rtl_slice *slice)
-{
-    return slice->kind != RTL_SLICE_MARKER || (slice->flags & RTL_SLICE_INSTANT) ||
-           RTL_PUSH(marks,
-                    (struct rtl_mark){slice->start_ns, slice->end_ns, slice->name, slice->thread});
-}
 
 static enum precedence precedence_of(const char *name)
 {
@@ -110,8 +105,8 @@ static int outer_first(const void *left, const void *right)
                                       : RTL_ORDER(b->end_ns, a->end_ns);
 }
 
-bool rtl_marks_keep_steps(const struct rtl_trace *trace, struct rtl_marks *marks,
-                          const char **source)
+static bool keep_likeliest(const struct rtl_trace *trace, struct rtl_marks *marks,
+                           const char **source)
 {
     struct counts counts = {0};
     bool ok = true;
@@ -142,4 +137,105 @@ bool rtl_marks_keep_steps(const struct rtl_trace *trace, struct rtl_marks *marks
     free(counts.by_name.items);
     free(counts.families.items);
     return ok;
+}
+
+struct search {
+    struct rtl_trace *trace;
+    struct rtl_marks *marks;
+    struct rtl_pattern *pattern; /* the user's, or NULL */
+    struct rtl_map verdicts;     /* by name: 1 + whether it matches */
+    int64_t end_ns;              /* of all that was seen */
+};
+
+static bool add_mark(struct search *search, struct rtl_mark mark, struct rtl_error *err)
+{
+    uint64_t *verdict = search->pattern ? rtl_map_at(&search->verdicts, mark.name) : NULL;
+    if (verdict && !*verdict)
+        *verdict = 1 + rtl_pattern_found(search->pattern, rtl_trace_text(search->trace, mark.name));
+    search->end_ns = RTL_MAX(search->end_ns, mark.end_ns);
+    return ((verdict || !search->pattern) &&
+            ((verdict && *verdict == 1) || RTL_PUSH(search->marks, mark))) ||
+           rtl_fail_memory(err);
+}
+
+static bool take_slice(void *context, const struct rtl_slice *slice, struct rtl_error *err)
+{
+    struct search *search = context;
+    return (!search->pattern &&
+            (slice->kind != RTL_SLICE_MARKER || slice->flags & RTL_SLICE_INSTANT)) ||
+           add_mark(search,
+                    (struct rtl_mark){slice->start_ns, slice->end_ns, slice->name, slice->thread},
+                    err);
+}
+
+static bool take_op(void *context, const struct rtl_op *op, struct rtl_error *err)
+{
+    struct search *search = context;
+    return op->kind != RTL_OP_KERNEL ||
+           add_mark(
+               search,
+               (struct rtl_mark){op->start_ns, op->end_ns, op->name, rtl_op_gpu(search->trace, op)},
+               err);
+}
+
+/*
+ * Keeps those of the first one's thread. What the user names may be only the start of a step, such
+ * as an instant or its first kernel, so each lasts until the next.
+ */
+static void keep_named(struct rtl_marks *marks, int64_t end_ns)
+{
+    size_t kept = 0;
+    RTL_SORT(marks, outer_first);
+    for (size_t i = 0; i < marks->count; i++) {
+        const struct rtl_mark mark = marks->items[i], *last = kept ? &marks->items[kept - 1] : NULL;
+        if (!last || (mark.thread == last->thread && mark.start_ns >= last->end_ns &&
+                      mark.start_ns > last->start_ns))
+            marks->items[kept++] = mark;
+    }
+    marks->count = kept;
+    for (size_t i = 0; i + 1 < kept; i++)
+        marks->items[i].end_ns = marks->items[i + 1].start_ns;
+    if (kept > 1) {
+        struct rtl_mark *last = &marks->items[kept - 1];
+        last->end_ns = RTL_MAX(
+            last->end_ns,
+            RTL_MIN(end_ns, rtl_add_capped(last->start_ns, last->start_ns - last[-1].start_ns)));
+    }
+}
+
+static bool find_named(struct search *search, bool *is_by_kernel, struct rtl_error *err)
+{
+    struct rtl_trace *trace = search->trace;
+    const char *text = rtl_trace_text(trace, trace->step_marker);
+    bool ok = rtl_pattern_compile(text, &search->pattern, err) &&
+              rtl_trace_scan(
+                  trace, &(struct rtl_visitor){search, RTL_DETAIL_RANGE, .slice = take_slice}, err);
+    *is_by_kernel = !search->marks->count;
+    search->end_ns = *is_by_kernel ? -RTL_TIME_LIMIT : search->end_ns;
+    ok = ok &&
+         (!*is_by_kernel ||
+          rtl_trace_scan(trace, &(struct rtl_visitor){search, .op = take_op}, err)) &&
+         rtl_pattern_check_searches(search->pattern, err);
+    keep_named(search->marks, search->end_ns);
+    rtl_pattern_destroy(search->pattern);
+    rtl_map_free(&search->verdicts);
+    return ok &&
+           (search->marks->count ||
+            rtl_fail(err, "%s: --step-marker: no range, operator, call or kernel matches '%.100s'",
+                     trace->path, text));
+}
+
+bool rtl_find_step_marks(struct rtl_trace *trace, struct rtl_marks *marks, const char **source,
+                         bool *is_by_kernel, struct rtl_error *err)
+{
+    struct search search = {trace, marks, .end_ns = -RTL_TIME_LIMIT};
+    if (trace->step_marker) {
+        *source = "--step-marker";
+        return find_named(&search, is_by_kernel, err);
+    }
+    return rtl_trace_scan(trace,
+                          &(struct rtl_visitor){&search, RTL_DETAIL_RANGE, .slice = take_slice,
+                                                .only_markers = true},
+                          err) &&
+           (keep_likeliest(trace, marks, source) || rtl_fail_memory(err));
 }

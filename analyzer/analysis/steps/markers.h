@@ -15,14 +15,12 @@ struct rtl_marks {
     size_t count, capacity;
 };
 
-/* Adds a slice if it is a range. False when out of memory. */
-bool rtl_marks_add(struct rtl_marks *marks, const struct rtl_slice *slice);
-
 /*
- * Leaves those that are steps: one thread's, by start, none overlapping. Sets `source` to what
- * they are, in words. False when out of memory.
+ * Scans the trace for the marks of its steps: one thread's, by start, none overlapping. `source`
+ * says in words what they are. Under the trace's step_marker they may be times on the GPU, from one
+ * of a kernel to the next, and finding none is a failure. The caller frees the items.
  */
-bool rtl_marks_keep_steps(const struct rtl_trace *trace, struct rtl_marks *marks,
-                          const char **source);
+bool rtl_find_step_marks(struct rtl_trace *trace, struct rtl_marks *marks, const char **source,
+                         bool *is_by_kernel, struct rtl_error *err);
 
 #endif

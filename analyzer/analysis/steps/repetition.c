@@ -4,11 +4,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/categories.h"
 #include "base/sort.h"
 
 enum {
     LEAST_REPEATS = 3,
-    MOST_SAMPLED = 1 << 17,
     MOST_ANCHORS = 48,
     /* The search for rounds that make up a step, such as layers, looks at the first so many. */
     MOST_ROUNDS = 4096,
@@ -34,15 +34,6 @@ struct rounds {
     size_t length; /* of a usual one */
     double gap;    /* before a usual one */
 };
-
-bool rtl_kernel_sample_add(struct rtl_kernel_sample *sample, const struct rtl_trace *trace,
-                           const struct rtl_op *op)
-{
-    if (op->kind != RTL_OP_KERNEL)
-        return true;
-    sample->is_partial = sample->list.count == MOST_SAMPLED;
-    return sample->is_partial || RTL_PUSH(&sample->list, rtl_sampled_kernel_of(trace, op, 0));
-}
 
 static int by_start(const void *left, const void *right)
 {
@@ -268,7 +259,44 @@ static struct grouping group_rounds(const struct search *search, const struct ro
     return best;
 }
 
-bool rtl_find_repetition(struct rtl_kernel_sample *sample, struct rtl_cuts *cuts)
+/*
+ * Two passes through a model are too few to be found as rounds. They show as one round of layers
+ * that is longer than the rest, halfway, with a far wider gap in it. Returns where the second
+ * begins, or 0.
+ */
+static size_t find_second_pass(const struct search *search, const struct rounds *rounds)
+{
+    const size_t *starts = rounds->starts.items, half = rounds->starts.count / 2;
+    if (!half || rounds->starts.count % 2 || starts[half] - starts[half - 1] <= rounds->length)
+        return 0;
+    size_t widest = starts[half - 1] + 1;
+    for (size_t i = widest; i <= starts[half]; i++)
+        widest = search->gaps[i] > search->gaps[widest] ? i : widest;
+    return search->gaps[widest] > search->usual_gap + MUCH_WIDER &&
+                   are_alike(search, (const size_t[]){0, widest, search->count})
+               ? widest
+               : 0;
+}
+
+/* One pass through a transformer: each round attends once, and other kernels come before and after.
+ */
+static bool is_one_pass(const struct rtl_trace *trace, const struct search *search,
+                        const struct rounds *rounds)
+{
+    const size_t *starts = rounds->starts.items, count = rounds->starts.count,
+                 start = starts[count / 2];
+    size_t attending = 0;
+    if (!starts[0] || starts[count - 1] + rounds->length >= search->count ||
+        count > MOST_ROUNDS_IN_STEP)
+        return false;
+    for (size_t i = start; i < RTL_MIN(start + rounds->length, search->count); i++)
+        attending += strcmp(rtl_kernel_category(rtl_trace_text(trace, search->sample[i].name)),
+                            "Attention") == 0;
+    return attending >= 1 && attending <= 2 && rounds->length > 2 * attending;
+}
+
+bool rtl_find_repetition(const struct rtl_trace *trace, struct rtl_kernel_sample *sample,
+                         struct rtl_cuts *cuts)
 {
     if (sample->list.count < LEAST_REPEATS)
         return true;
@@ -284,8 +312,18 @@ bool rtl_find_repetition(struct rtl_kernel_sample *sample, struct rtl_cuts *cuts
         choose_rounds(&search, &rounds);
     }
     const struct grouping grouping = group_rounds(&search, &rounds);
-    /* One kernel over and over, at an even pace, has no steps. */
-    if (kernels_in_round(&search, &rounds) > 1 || grouping.size > 1) {
+    /* Steps mostly have a gap between them, and layers none. */
+    const bool may_be_layers = rounds.starts.count && grouping.size == 1 &&
+                               rounds.gap < search.usual_gap + NOTABLY_WIDER &&
+                               kernels_in_round(&search, &rounds) <= MOST_KERNELS_IN_LAYER;
+    const size_t second_pass = may_be_layers ? find_second_pass(&search, &rounds) : 0;
+    if (second_pass) {
+        search.out_of_memory |=
+            !RTL_PUSH(cuts, 0) || !RTL_PUSH(cuts, second_pass) || !RTL_PUSH(cuts, search.count);
+    } else if (may_be_layers && is_one_pass(trace, &search, &rounds)) {
+        cuts->count = 0;
+    } else if (kernels_in_round(&search, &rounds) > 1 || grouping.size > 1) {
+        /* Otherwise it is one kernel over and over at an even pace, which has no steps. */
         for (size_t i = grouping.first; i < rounds.starts.count; i += grouping.size)
             search.out_of_memory |= !RTL_PUSH(cuts, rounds.starts.items[i]);
         size_t end =

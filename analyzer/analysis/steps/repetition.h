@@ -22,7 +22,6 @@ rtl_sampled_kernel_of(const struct rtl_trace *trace, const struct rtl_op *op, ui
 /* Zeroed at first. The caller frees the list's items. */
 struct rtl_kernel_sample {
     RTL_ARRAY(struct rtl_sampled_kernel) list;
-    bool is_partial;
 };
 
 struct rtl_cuts {
@@ -30,14 +29,11 @@ struct rtl_cuts {
     size_t count, capacity;
 };
 
-/* Adds a kernel, unless there are enough to go by. False when out of memory. */
-bool rtl_kernel_sample_add(struct rtl_kernel_sample *sample, const struct rtl_trace *trace,
-                           const struct rtl_op *op);
-
 /*
  * Leaves the busiest GPU's kernels, by start, and lists where each step starts among them and then
  * where the last one ends; nothing if they do not repeat. False when out of memory.
  */
-bool rtl_find_repetition(struct rtl_kernel_sample *sample, struct rtl_cuts *cuts);
+bool rtl_find_repetition(const struct rtl_trace *trace, struct rtl_kernel_sample *sample,
+                         struct rtl_cuts *cuts);
 
 #endif

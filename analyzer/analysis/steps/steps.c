@@ -4,8 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/statistics.h"
-#include "analysis/steps/markers.h"
+#include "analysis/steps/internal.h"
 #include "base/sort.h"
 #include "base/span.h"
 #include "model/links.h"
@@ -39,17 +38,40 @@ ptrdiff_t rtl_step_of_op(const struct rtl_steps *steps, const struct rtl_op *op)
     return rtl_step_around(steps, time_ns, time_ns);
 }
 
-static void set_lengths(struct rtl_steps *steps)
+static void set_host_times(struct rtl_steps *steps)
 {
     for (size_t i = 0; i < steps->list.count; i++) {
         struct rtl_step *step = &steps->list.items[i];
-        step->length_ns =
+        step->host_ns =
             (i + 1 < steps->list.count ? step[1].start_ns : step->end_ns) - step->start_ns;
     }
 }
 
-static bool add_marked(const struct rtl_trace *trace, const struct rtl_marks *marks,
-                       struct rtl_steps *steps)
+/*
+ * A step's period ends when the GPU has finished it and begun the next. The host may be steps
+ * ahead, and so may a copy on a side stream.
+ */
+void rtl_set_periods(struct rtl_steps *steps)
+{
+    struct rtl_step *const first = steps->list.items, *const end = first + steps->list.count;
+    if (!steps->list.count)
+        return;
+    int64_t from_ns = steps->first_ns =
+        first->on_busiest.count ? first->on_busiest.start_ns : first->start_ns;
+    for (struct rtl_step *step = first; step < end; step++) {
+        int64_t to_ns = step + 1 == end
+                            ? RTL_MIN(rtl_add_capped(from_ns, step->host_ns), RTL_TIME_LIMIT)
+                        : step[1].on_busiest.count ? step[1].on_busiest.start_ns
+                                                   : step[1].start_ns;
+        to_ns = RTL_MAX(RTL_MAX(to_ns, from_ns),
+                        step->on_busiest.count ? step->on_busiest.end_ns : from_ns);
+        step->length_ns = to_ns - from_ns;
+        from_ns = to_ns;
+    }
+}
+
+bool rtl_add_marked_steps(const struct rtl_trace *trace, const struct rtl_marks *marks,
+                          struct rtl_steps *steps)
 {
     for (size_t i = 0; i < marks->count; i++) {
         struct rtl_step step = {marks->items[i].start_ns, marks->items[i].end_ns,
@@ -58,14 +80,14 @@ static bool add_marked(const struct rtl_trace *trace, const struct rtl_marks *ma
         if (!RTL_PUSH(&steps->list, step))
             return false;
     }
-    set_lengths(steps);
+    set_host_times(steps);
     return true;
 }
 
-static bool add_repeated(struct rtl_kernel_sample *sample, struct rtl_cuts *cuts,
-                         struct rtl_steps *steps)
+bool rtl_add_repeated_steps(const struct rtl_trace *trace, struct rtl_kernel_sample *sample,
+                            struct rtl_cuts *cuts, struct rtl_steps *steps)
 {
-    if (!rtl_find_repetition(sample, cuts))
+    if (!rtl_find_repetition(trace, sample, cuts))
         return false;
     steps->source = "repeating kernels";
     steps->by_repetition = true;
@@ -77,7 +99,7 @@ static bool add_repeated(struct rtl_kernel_sample *sample, struct rtl_cuts *cuts
         if (!RTL_PUSH(&steps->list, step))
             return false;
     }
-    set_lengths(steps);
+    set_host_times(steps);
     return true;
 }
 
@@ -120,6 +142,7 @@ static bool move_to_launches(const struct rtl_trace *trace, const struct rtl_ker
         take_in_callers(trace, steps, quiet_from);
     for (size_t i = 1; i < count; i++)
         steps->list.items[i - 1].end_ns = steps->list.items[i].start_ns;
+    set_host_times(steps);
     free(first);
     return true;
 }
@@ -134,7 +157,7 @@ static bool find_by_kernels(const struct rtl_trace *trace, struct rtl_steps *ste
         ok = op->kind != RTL_OP_KERNEL ||
              RTL_PUSH(&sample.list, rtl_sampled_kernel_of(trace, op, i));
     }
-    ok = ok && add_repeated(&sample, &cuts, steps) &&
+    ok = ok && rtl_add_repeated_steps(trace, &sample, &cuts, steps) &&
          (!steps->list.count || move_to_launches(trace, &sample, &cuts, steps));
     free(sample.list.items);
     free(cuts.items);
@@ -161,6 +184,8 @@ static bool measure_busy(const struct rtl_trace *trace, const struct rtl_keyed *
         step->gpu_start_ns = step->work_count ? step->gpu_start_ns : op->start_ns;
         step->gpu_end_ns = step->work_count++ ? RTL_MAX(step->gpu_end_ns, op->end_ns) : op->end_ns;
         step->work_ns = rtl_add_capped(step->work_ns, op->end_ns - op->start_ns);
+        if (rtl_op_gpu(trace, op) == busiest)
+            rtl_step_work_add(&step->on_busiest, op->start_ns, op->end_ns);
         if (rtl_op_gpu(trace, op) == busiest && op->end_ns > covered_ns) {
             step->busy_ns += op->end_ns - RTL_MAX(op->start_ns, covered_ns);
             covered_ns = op->end_ns;
@@ -180,6 +205,7 @@ static bool measure(const struct rtl_trace *trace, struct rtl_steps *steps)
     }
     ok = ok && rtl_sort_keyed(work.items, work.count) &&
          measure_busy(trace, work.items, work.count, steps);
+    rtl_set_periods(steps);
     free(work.items);
     return ok;
 }
@@ -198,14 +224,15 @@ bool rtl_find_steps(struct rtl_trace *trace, struct rtl_steps *steps, struct rtl
     if (!prepare(trace, steps, err))
         return false;
     struct rtl_marks marks = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < trace->slices.count; i++)
-        ok = rtl_marks_add(&marks, &trace->slices.items[i]);
-    ok = ok && rtl_marks_keep_steps(trace, &marks, &steps->source) &&
-         (marks.count ? add_marked(trace, &marks, steps) : find_by_kernels(trace, steps)) &&
-         measure(trace, steps);
+    bool is_by_kernel = false;
+    bool ok = rtl_find_step_marks(trace, &marks, &steps->source, &is_by_kernel, err);
+    steps->by_launch &= !is_by_kernel;
+    ok = ok && (((marks.count ? rtl_add_marked_steps(trace, &marks, steps)
+                              : find_by_kernels(trace, steps)) &&
+                 measure(trace, steps)) ||
+                rtl_fail_memory(err));
     free(marks.items);
-    return ok || rtl_fail_memory(err);
+    return ok;
 }
 
 static int by_start(const void *left, const void *right)
@@ -229,106 +256,6 @@ bool rtl_find_dummy_runs(struct rtl_trace *trace, struct rtl_steps *steps, struc
             return rtl_fail_memory(err);
     }
     RTL_SORT(&steps->list, by_start);
-    set_lengths(steps);
+    set_host_times(steps);
     return measure(trace, steps) || rtl_fail_memory(err);
-}
-
-static void keep_events(struct rtl_trace *trace, const struct rtl_steps *steps,
-                        struct rtl_filter *filter)
-{
-    int64_t start_ns = steps->list.items->start_ns,
-            end_ns = steps->list.items[steps->list.count - 1].end_ns;
-    size_t kept = 0;
-    *filter = (struct rtl_filter){start_ns,          end_ns,         filter->gpus,
-                                  filter->gpu_count, filter->kernel, true};
-    for (size_t i = 0; i < trace->ops.count; i++) {
-        const struct rtl_op op = trace->ops.items[i];
-        /* A step's end may be the next one's start. */
-        if (rtl_step_of_op(steps, &op) < 0 ||
-            (steps->by_launch ? op.launch_ns : op.start_ns) == end_ns)
-            continue;
-        trace->ops.items[kept++] = op;
-        filter->start_ns = RTL_MIN(filter->start_ns, op.start_ns);
-        filter->end_ns = RTL_MAX(filter->end_ns, op.end_ns + 1);
-    }
-    trace->ops.count = kept;
-    kept = 0;
-    for (size_t i = 0; i < trace->slices.count; i++) {
-        const struct rtl_slice slice = trace->slices.items[i];
-        if (slice.start_ns < end_ns && (slice.end_ns > start_ns || slice.start_ns == start_ns))
-            trace->slices.items[kept++] = slice;
-    }
-    trace->slices.count = kept;
-}
-
-bool rtl_keep_steps(struct rtl_trace *trace, size_t first, size_t end, struct rtl_filter *filter,
-                    struct rtl_error *err)
-{
-    struct rtl_steps steps = {0};
-    bool ok =
-        rtl_find_steps(trace, &steps, err) &&
-        (steps.list.count ||
-         rtl_fail(err, "%s: " RTL_NO_STEPS ", so --steps has none to choose; use --start and --end",
-                  trace->path)) &&
-        (first < steps.list.count ||
-         rtl_fail(err, "%s: --steps: the last step is %zu", trace->path, steps.list.count - 1));
-    if (ok) {
-        struct rtl_steps chosen = steps;
-        chosen.list.items += first;
-        chosen.list.count = RTL_MIN(end, steps.list.count) - first;
-        rtl_selection_origin(trace);
-        keep_events(trace, &chosen, filter);
-    }
-    free(steps.list.items);
-    return ok;
-}
-
-struct sampling {
-    struct rtl_marks marks;
-    size_t slices_left;
-};
-
-static bool sample_slice(void *context, const struct rtl_slice *slice, struct rtl_error *err)
-{
-    struct sampling *sampling = context;
-    return (rtl_marks_add(&sampling->marks, slice) || rtl_fail_memory(err)) &&
-           --sampling->slices_left;
-}
-
-static bool describe_lengths(const struct rtl_steps *steps, struct rtl_step_times *times)
-{
-    size_t count = steps->list.count;
-    double *lengths = malloc((count + 1) * sizeof *lengths);
-    for (size_t i = 0; lengths && i < count; i++)
-        lengths[i] = (double)steps->list.items[i].length_ns;
-    if (lengths && count) {
-        times->count = count;
-        times->source = steps->source;
-        times->median_ns = rtl_statistics_of(lengths, count).median;
-        times->p99_ns = rtl_nth_least(lengths, count, (99 * count + 99) / 100 - 1);
-    }
-    bool ok = lengths != NULL;
-    free(lengths);
-    return ok;
-}
-
-bool rtl_time_steps(struct rtl_trace *trace, struct rtl_kernel_sample *sample,
-                    struct rtl_step_times *times, struct rtl_error *err)
-{
-    enum { MOST_STREAMED = 1 << 17 };
-    struct sampling sampling = {.slices_left = trace->source ? MOST_STREAMED : SIZE_MAX};
-    const struct rtl_visitor visitor = {&sampling, RTL_DETAIL_RANGE, .slice = sample_slice};
-    struct rtl_steps steps = {0};
-    struct rtl_cuts cuts = {0};
-    bool ok = (rtl_trace_scan(trace, &visitor, err) || !sampling.slices_left) &&
-              ((rtl_marks_keep_steps(trace, &sampling.marks, &steps.source) &&
-                (sampling.marks.count ? add_marked(trace, &sampling.marks, &steps)
-                                      : add_repeated(sample, &cuts, &steps)) &&
-                describe_lengths(&steps, times)) ||
-               rtl_fail_memory(err));
-    times->is_partial = sampling.marks.count ? !sampling.slices_left : sample->is_partial;
-    free(sampling.marks.items);
-    free(steps.list.items);
-    free(cuts.items);
-    return ok;
 }

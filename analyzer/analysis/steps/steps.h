@@ -8,11 +8,15 @@
 
 struct rtl_step {
     int64_t start_ns, end_ns; /* of the time in which its work was launched */
-    int64_t length_ns;        /* to the next step's start; of the last, to its own end */
+    int64_t length_ns;        /* its period on the busiest GPU, with the idle time after it */
+    int64_t host_ns;          /* to the next step's start; of the last, to its own end */
     rtl_str name;             /* of its marker, or 0 */
     struct rtl_step_load load;
     /* Of its GPU work. Busy time is that of the GPU that has the most. */
     int64_t work_count, work_ns, busy_ns, gpu_start_ns, gpu_end_ns;
+    struct rtl_step_work {
+        int64_t count, start_ns, end_ns;
+    } on_busiest;
 };
 
 /* Zeroed at first. The caller frees the list's items. */
@@ -21,6 +25,7 @@ struct rtl_steps {
     const char *source; /* in words: "annotations" */
     bool by_launch;     /* or else work goes by when it started */
     bool by_repetition;
+    int64_t first_ns; /* where the first period begins */
 };
 
 #define RTL_NO_STEPS "has no step markers, and its kernels do not repeat"
@@ -41,12 +46,13 @@ bool rtl_keep_steps(struct rtl_trace *trace, size_t first, size_t end, struct rt
 struct rtl_step_times {
     size_t count;
     const char *source;
-    double median_ns, p99_ns;
-    bool is_partial; /* only the start of a long trace was looked at */
+    double median_ns, p99_ns, median_host_ns;
+    bool is_partial; /* a long database was sampled, in windows from its start to its end */
+    bool is_count_estimated;
 };
 
-/* Without loading the trace. `sample` are from rtl_kernel_sample_add. */
-bool rtl_time_steps(struct rtl_trace *trace, struct rtl_kernel_sample *sample,
+/* Without loading the trace, which has so many ops and most of them on `gpu`. */
+bool rtl_time_steps(struct rtl_trace *trace, int64_t ops, uint32_t gpu,
                     struct rtl_step_times *times, struct rtl_error *err);
 
 #endif

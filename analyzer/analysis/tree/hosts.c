@@ -1,6 +1,7 @@
 /* The host's side: which slices are nodes, and how they nest on each thread. */
 #include "analysis/tree/builder.h"
 #include "base/sort.h"
+#include "model/links.h"
 
 /* Profilers stamp an end a little after the next start. */
 enum { TOLERATED_OVERLAP_NS = 1000 };
@@ -27,11 +28,6 @@ static enum rtl_node_kind kind_of_slice(const struct rtl_slice *slice)
                                              : RTL_NODE_ROOT;
 }
 
-static bool is_range(const struct rtl_slice *slice)
-{
-    return slice->kind == RTL_SLICE_MARKER && !(slice->flags & NO_NESTING);
-}
-
 static bool has_profiled_operators(const struct rtl_trace *trace)
 {
     for (size_t i = 0; i < trace->slices.count; i++)
@@ -51,14 +47,14 @@ bool rtl_trace_has_operators(const struct rtl_trace *trace)
     if (!ranges_are_operators(trace))
         return has_profiled_operators(trace);
     for (size_t i = 0; i < trace->slices.count; i++)
-        if (is_range(&trace->slices.items[i]))
+        if (rtl_is_range(&trace->slices.items[i]))
             return true;
     return false;
 }
 
 static enum rtl_node_kind kind_of(struct hosts *hosts, const struct rtl_slice *slice)
 {
-    if (hosts->builder->tree->ranges_are_operators && is_range(slice))
+    if (hosts->builder->tree->ranges_are_operators && rtl_is_range(slice))
         return RTL_NODE_OPERATOR;
     enum rtl_node_kind kind = kind_of_slice(slice);
     return kind == RTL_NODE_FRAME && !hosts->builder->python_frames ? RTL_NODE_ROOT : kind;

@@ -56,6 +56,8 @@ static bool enter(struct rtl_tree *tree, rtl_node_id id)
     const struct rtl_node *parent = rtl_tree_node(tree, node->parent);
     node->owner = parent->kind == RTL_NODE_OPERATOR ? node->parent : parent->owner;
     node->module = parent->kind == RTL_NODE_MODULE ? node->parent : parent->module;
+    if (node->flags & RTL_NODE_BACKWARD && !node->module)
+        node->module = rtl_tree_node(tree, node->partner)->module;
     node->flags |= parent->flags & RTL_NODE_RECOMPUTED;
     node->first_work = (uint32_t)tree->work.count;
     return !rtl_node_is_work(node) || list_work(tree, id);

@@ -1,9 +1,6 @@
 /* What a trace says of each operator: its inputs, and its place in autograd's order. */
 #include "analysis/tree/builder.h"
-#include "base/span.h"
 #include "model/fields.h"
-
-#define WRAPPER_PREFIX "autograd::engine::evaluate_function:"
 
 struct input_texts {
     const char *dims, *types, *strides, *values;
@@ -82,48 +79,4 @@ void rtl_tree_describe_operator(struct rtl_tree_builder *builder, rtl_node_id id
     };
     if (numbered.sequence >= 0)
         tree->out_of_memory |= !RTL_PUSH(&builder->numbered, numbered);
-}
-
-static int by_sequence(const void *left, const void *right)
-{
-    const struct rtl_numbered *a = left, *b = right;
-    if (a->process != b->process)
-        return RTL_ORDER(a->process, b->process);
-    return a->sequence != b->sequence ? RTL_ORDER(a->sequence, b->sequence)
-                                      : RTL_ORDER(a->node, b->node);
-}
-
-/*
- * Operators that make no autograd node repeat the number that the next one will take. So the
- * forward operator is the last to start with the wrapper's number, on any other thread.
- */
-static void tie(struct rtl_tree *tree, const struct rtl_numbered *group, size_t count)
-{
-    rtl_node_id wrapper = 0, forward = 0;
-    for (size_t i = 0; i < count && !wrapper; i++)
-        if (rtl_span_starts(rtl_span_of(rtl_tree_name(tree, group[i].node)), WRAPPER_PREFIX))
-            wrapper = group[i].node;
-    for (size_t i = 0; i < count && wrapper; i++) {
-        const struct rtl_node *node = rtl_tree_node(tree, group[i].node);
-        if (node->thread != rtl_tree_node(tree, wrapper)->thread &&
-            (!forward || node->start_ns > rtl_tree_node(tree, forward)->start_ns))
-            forward = group[i].node;
-    }
-    if (!forward)
-        return;
-    rtl_tree_node(tree, wrapper)->flags |= RTL_NODE_BACKWARD;
-    rtl_tree_node(tree, wrapper)->partner = forward;
-    rtl_tree_node(tree, forward)->partner = wrapper;
-}
-
-void rtl_tree_tie_backward(struct rtl_tree_builder *builder)
-{
-    const struct rtl_numbered *all = builder->numbered.items;
-    RTL_SORT(&builder->numbered, by_sequence);
-    for (size_t first = 0, end = 0; first < builder->numbered.count; first = end) {
-        while (end < builder->numbered.count && all[end].process == all[first].process &&
-               all[end].sequence == all[first].sequence)
-            end++;
-        tie(builder->tree, &all[first], end - first);
-    }
 }

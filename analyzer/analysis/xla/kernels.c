@@ -94,9 +94,9 @@ static bool add_kernel(struct rtl_xla *xla, struct rtl_strtab *keys, const struc
     if (!rtl_strtab_intern(keys, &key, sizeof key, &number))
         return false;
     return (number <= xla->sites.count ||
-            RTL_PUSH(&xla->sites,
-                     (struct rtl_xla_site){name, category_of(kernel, key.instruction),
-                                           instruction_of(&xla->hlo, &key, kernel), key.module})) &&
+            RTL_PUSH(&xla->sites, (struct rtl_xla_site){name, category_of(kernel, key.instruction),
+                                                        instruction_of(&xla->hlo, &key, kernel),
+                                                        key.module, key.program_id})) &&
            RTL_PUSH(&xla->kernels, (struct rtl_xla_kernel){.op = op, .site = number - 1});
 }
 
@@ -105,6 +105,7 @@ static bool runs_alone(const struct rtl_xla *xla, const struct rtl_xla_site *sit
 {
     for (size_t i = 0; i < xla->sites.count; i++)
         if (xla->sites.items[i].instruction != site->instruction &&
+            xla->sites.items[i].program == site->program &&
             strcmp(xla->sites.items[i].module, site->module) == 0)
             return false;
     return true;

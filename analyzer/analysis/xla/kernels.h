@@ -13,6 +13,7 @@ struct rtl_xla_site {
     const char *category;
     const struct rtl_hlo_instruction *instruction; /* or NULL */
     const char *module;
+    int64_t program; /* several may have one module name */
 };
 
 struct rtl_xla_kernel {

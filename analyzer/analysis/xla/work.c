@@ -72,10 +72,17 @@ static bool gemm(const struct question *question)
     /* M runs along the result's memory, as BLAS has it. */
     double m = call->result.is_column_major ? rows : columns,
            n = call->result.is_column_major ? columns : rows;
-    return ask_model(question, has_bias ? "aten::baddbmm" : "aten::bmm",
-                     rtl_arena_format(question->arena, "[%s[%.0f,%.0f,%.0f],[%.0f,%.0f,%.0f]]",
-                                      has_bias ? "[1]," : "", batch, m, k, batch, k, n),
-                     NULL);
+    const bool ok =
+        ask_model(question, has_bias ? "aten::baddbmm" : "aten::bmm",
+                  rtl_arena_format(question->arena, "[%s[%.0f,%.0f,%.0f],[%.0f,%.0f,%.0f]]",
+                                   has_bias ? "[1]," : "", batch, m, k, batch, k, n),
+                  NULL);
+    /* The model takes all to be of the first operand's type, but fp8's results are wider. */
+    const double more[] = {right->element_bytes - left->element_bytes,
+                           call->result.element_bytes - left->element_bytes};
+    if (right->element_bytes > 0 && call->result.element_bytes > 0)
+        question->result->work.bytes += rtl_hlo_elements(right) * more[0] + batch * m * n * more[1];
+    return ok;
 }
 
 static bool attention(const struct question *question)

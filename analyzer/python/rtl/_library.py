@@ -266,3 +266,8 @@ def _close(close: Any, pointer: int, child_closers: set[Any], parents: list[Hand
     for close_child in child_closers:
         close_child()
     close(pointer)
+
+
+def check_kind(what: str, kind: str | None, kinds: str) -> None:
+    if kind is not None and kind not in kinds.split():
+        raise Error(f"no {what} is of kind {kind!r}; the kinds are {', '.join(kinds.split())}")

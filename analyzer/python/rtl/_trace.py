@@ -84,6 +84,10 @@ class Trace(library.Handle):
 
     def events(self, kind: str | None = None) -> Iterator[Event]:
         """All events, or those of one kind, in order of their start."""
+        library.check_kind("event", kind, "kernel copy fill gpu call marker host")
+        return self._events(kind)
+
+    def _events(self, kind: str | None) -> Iterator[Event]:
         wanted = library.encode(kind)
         with library.Handle(c.rtl_open_events(self._pointer), c.rtl_close_events, self) as events:
             for index in range(c.rtl_event_count(events._pointer)):

@@ -80,6 +80,10 @@ class Node:
 
     def walk(self, kind: str | None = None, name: str | None = None) -> Iterator[Node]:
         """All that is below it, parents first; or only the nodes of one kind or name."""
+        library.check_kind("node", kind, "root frame module operator call kernel copy fill")
+        return self._walk(kind, name)
+
+    def _walk(self, kind: str | None, name: str | None) -> Iterator[Node]:
         waiting = self.children[::-1]
         while waiting:
             node = waiting.pop()

@@ -134,6 +134,8 @@ static struct rtl_arg read_word(struct chrome_reader *reader)
 struct rtl_arg rtl_chrome_read_value(struct chrome_reader *reader)
 {
     struct rtl_json *json = &reader->json;
+    if (rtl_json_value_is_missing(json))
+        return (struct rtl_arg){.type = RTL_ARG_JSON, .text = "null"};
     char first = rtl_json_peek(json);
     if (first == '[' || first == '{')
         return read_nested(reader);

@@ -227,6 +227,7 @@ void rtl_attrs_fill_op(const struct rtl_attrs *attrs, struct rtl_agents *agents,
     op->name = op->spelling;
     if (op->kind == RTL_OP_KERNEL) {
         op->name = rtl_trace_kernel_name(trace, op->spelling);
+        op->flags |= !op->shape && rtl_attrs_grid_is_in_blocks(attrs) ? RTL_OP_GRID_FROM_BLOCKS : 0;
         op->shape = op->shape ? op->shape : rtl_attrs_shape(attrs, trace, 0);
     } else if (op->kind == RTL_OP_COPY) {
         queue.gpu = place_copy(attrs, agents, trace, op, queue.gpu);

@@ -99,4 +99,9 @@ void rtl_attrs_fill_op(const struct rtl_attrs *attrs, struct rtl_agents *agents,
 void rtl_attrs_fill_slice(const struct rtl_attrs *attrs, enum rtl_role role,
                           struct rtl_trace *trace, struct rtl_slice *slice);
 
+static inline bool rtl_attrs_grid_is_in_blocks(const struct rtl_attrs *attrs)
+{
+    return rtl_attrs_have(attrs, RTL_ATTR_BLOCK) && !rtl_attrs_have(attrs, RTL_ATTR_WORKGROUP);
+}
+
 #endif

@@ -12,6 +12,11 @@ bool rtl_report_cut_off(struct rtl_trace *trace, struct rtl_error *err)
 
 bool rtl_end_json(struct rtl_json *json, struct rtl_trace *trace, bool *cut_off)
 {
+    static const struct rtl_flaw invalid_json = {
+        "invalid_json", "values that are not valid JSON: bare quotes, N/A or nothing at all",
+        false};
+    if (json->repairs)
+        rtl_trace_count_flaw(trace, &invalid_json, json->repairs);
     /* A final NUL, or the Ctrl-Z of old DOS editors, is not more text. */
     if (json->state == RTL_JSON_READING && !rtl_json_at_end(json) &&
         (unsigned char)*json->pos >= ' ')

@@ -8,14 +8,17 @@
 struct rtl_late_arg {
     size_t event; /* an index into the trace's ops, or its slices */
     size_t arrival;
+    int64_t pass;
     struct rtl_arg arg;
 };
 
 struct rtl_late_args {
     RTL_ARRAY(struct rtl_late_arg) list;
+    int64_t pass; /* any number that tells this replay of a kernel from its others */
 };
 
-/* Values of one counter for one event add up: there is one for each instance of its block. */
+/* A counter has a value for each instance of its block, and those add up. Only the first pass that
+ * has it counts. */
 bool rtl_late_args_add(struct rtl_late_args *late, size_t event, struct rtl_arg arg,
                        struct rtl_error *err);
 /* Each appends the args to those that the events have, and empties the list. */

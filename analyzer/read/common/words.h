@@ -45,4 +45,11 @@ static inline rtl_str rtl_trace_intern_span(struct rtl_trace *trace, struct rtl_
 /* Whose call it is, by its name or else its category. */
 enum rtl_domain rtl_domain_of_call(struct rtl_span name, struct rtl_span category);
 
+/* Only these two of HIP's launches take a grid in work-items. */
+static inline bool rtl_launches_work_items(const char *call)
+{
+    return strcmp(call, "hipExtModuleLaunchKernel") == 0 ||
+           strcmp(call, "hipHccModuleLaunchKernel") == 0;
+}
+
 #endif

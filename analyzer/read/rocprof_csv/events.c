@@ -8,7 +8,7 @@
 
 #define SIXTEEN_DIGITS 1000000000000000
 
-enum { MOST_COLUMNS = 1024, ENOUGH_ROUND_TIMES = 8 };
+enum { ENOUGH_ROUND_TIMES = 8 };
 
 static const struct rtl_flaw unreadable_cell = {
     "unreadable_cell", "cells that should hold a number and do not, now taken as empty", false};
@@ -17,14 +17,15 @@ static const struct rtl_flaw unreadable_cell = {
 static const char not_counters[] = "Index|Kind|Domain|Operation|Kernel_Name|Kernel_Id|queue-index|"
                                    "Wave_Size|fbar|sig|obj|CompleteNs";
 
+struct column {
+    int column;
+    enum rtl_attr attr;
+    rtl_str counter;
+};
+
 struct event_reader {
     struct csv_table *table;
-    struct {
-        int column;
-        enum rtl_attr attr;
-        rtl_str counter;
-    } cells[MOST_COLUMNS];
-    size_t cell_count;
+    RTL_ARRAY(struct column) cells;
     int name, other_name, category, counter_name, counter_value, index, address, details;
     rtl_str last_category;
     enum rtl_role last_role;
@@ -38,13 +39,15 @@ static bool find_columns(struct event_reader *reader, struct rtl_error *err)
     struct rtl_csv *csv = &reader->table->csv;
     bool has_counters = reader->table->kind == CSV_KERNELS && rtl_csv_tool(csv) != CSV_ROCPROFV3;
     uint64_t found = 0;
-    for (size_t i = 0; i < csv->column_count && reader->cell_count < MOST_COLUMNS; i++) {
+    if (!RTL_RESERVE(&reader->cells, csv->column_count + 1))
+        return rtl_fail_memory(err);
+    for (size_t i = 0; i < csv->column_count; i++) {
         enum rtl_attr attr = rtl_attr_named(csv->cells[i]);
         bool is_counter = attr == RTL_ATTR_NONE && has_counters && csv->cells[i].size &&
                           !rtl_letters_match(csv->cells[i], not_counters);
         if (is_counter ||
             (attr != RTL_ATTR_NONE && attr != RTL_ATTR_DURATION && !(found >> attr & 1)))
-            reader->cells[reader->cell_count++] = (__typeof__(reader->cells[0])){
+            reader->cells.items[reader->cells.count++] = (struct column){
                 (int)i, attr,
                 is_counter ? rtl_trace_intern_span(reader->table->run->trace, csv->cells[i]) : 0};
         found |= (uint64_t)1 << attr;
@@ -95,9 +98,9 @@ static bool read_attrs(struct event_reader *reader, struct rtl_attrs *attrs, int
 {
     struct rtl_csv *csv = &reader->table->csv;
     attrs->known = 0;
-    for (size_t i = 0; i < reader->cell_count; i++) {
-        enum rtl_attr attr = reader->cells[i].attr;
-        int column = reader->cells[i].column;
+    for (size_t i = 0; i < reader->cells.count; i++) {
+        enum rtl_attr attr = reader->cells.items[i].attr;
+        int column = reader->cells.items[i].column;
         int64_t value;
         if (attr == RTL_ATTR_NONE)
             continue;
@@ -124,6 +127,9 @@ static bool add_counter(struct event_reader *reader, size_t op, rtl_str name, in
 {
     double value;
     struct csv_run *run = reader->table->run;
+    /* In a wide file, a counter that two passes had has two columns. */
+    if (reader->table->kind != CSV_COUNTERS)
+        run->counters.pass = column;
     if (rtl_csv_real(&reader->table->csv, column, &value))
         return rtl_late_args_add(&run->counters, op, rtl_counter_arg(name, value), err);
     /* A column beside rocprof's own may as well be someone's notes. */
@@ -155,9 +161,10 @@ static bool add_op(struct event_reader *reader, enum rtl_role role, struct rtl_a
     run->kinds_with_events |= 1U << (op.kind == RTL_OP_KERNEL ? RTL_TOTAL_KERNEL : RTL_TOTAL_COPY);
     size_t index = run->trace->ops.count;
     bool ok = rtl_trace_add_op(run->trace, &op, err);
-    for (size_t i = 0; ok && index < run->trace->ops.count && i < reader->cell_count; i++)
-        if (reader->cells[i].counter)
-            ok = add_counter(reader, index, reader->cells[i].counter, reader->cells[i].column, err);
+    for (size_t i = 0; ok && index < run->trace->ops.count && i < reader->cells.count; i++)
+        if (reader->cells.items[i].counter)
+            ok = add_counter(reader, index, reader->cells.items[i].counter,
+                             reader->cells.items[i].column, err);
     return ok;
 }
 
@@ -182,6 +189,7 @@ static bool add_counted(struct event_reader *reader, struct rtl_attrs *attrs, st
         place = trace->ops.count;
     rtl_str name =
         rtl_trace_intern_span(trace, rtl_csv_cell(&reader->table->csv, reader->counter_name));
+    run->counters.pass = rtl_attr_or(attrs, RTL_ATTR_START, 0);
     return !place || add_counter(reader, place - 1, name, reader->counter_value, err);
 }
 
@@ -266,6 +274,7 @@ bool rtl_csv_read_events(struct csv_table *table, struct rtl_error *err)
     bool ok = find_columns(&reader, err);
     while (rtl_csv_next_row(table, &ok, err))
         ok = read_row(&reader, err);
+    free(reader.cells.items);
     if (ok && reader.first_bad_line && reader.rows == 0)
         return rtl_fail(err, "line %" PRIu64 ": no row has whole nanoseconds as its start and end",
                         reader.first_bad_line);

@@ -147,7 +147,11 @@ static bool join_counted(struct v3_process *process, struct rtl_error *err)
         if (!place && rtl_trace_check_times(trace, counted->op.start_ns, counted->op.end_ns)) {
             ok = rtl_trace_add_op(trace, &counted->op, err);
             place = trace->ops.count;
+            ok = ok &&
+                 (!counted->op.dispatch_id ||
+                  rtl_map_put(&traced, counted->op.dispatch_id, place) || rtl_fail_memory(err));
         }
+        counters.pass = counted->op.start_ns;
         ok = ok && (!place || add_counters(process, counted, place - 1, &counters, err));
     }
     if (ok)

@@ -1,6 +1,8 @@
 /* An op's queue, range, launch, shape and counters, as each of the three tools stores them. */
 #include "read/rpd/ops.h"
 
+#include "read/common/words.h"
+
 #include "model/fields.h"
 #include "text/number.h"
 
@@ -82,7 +84,7 @@ static void add_launch(struct op_scan *scan, const struct rtl_field *row, struct
         op->flags |= RTL_OP_NO_CALL;
 }
 
-/* RPD stores a launch's arguments, and only two of HIP's launches take a grid in work-items. */
+/* RPD stores a launch's arguments. */
 static bool grid_is_in_blocks(struct op_scan *scan, const struct rtl_field *row)
 {
     if (!scan->grids_in_blocks)
@@ -90,8 +92,7 @@ static bool grid_is_in_blocks(struct op_scan *scan, const struct rtl_field *row)
     struct rpd *rpd = scan->rpd;
     const char *call =
         rtl_trace_text(rpd->trace, rpd_string(rpd, &rpd->names, row[CALL_NAME].integer));
-    return strcmp(call, "hipExtModuleLaunchKernel") != 0 &&
-           strcmp(call, "hipHccModuleLaunchKernel") != 0;
+    return !rtl_launches_work_items(call);
 }
 
 static void add_shape(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op)

@@ -87,6 +87,13 @@ static bool take_op(void *context, const struct rtl_field *row, struct rtl_error
     struct rtl_op op = meaning->op;
     op.start_ns = row[START].integer;
     op.end_ns = row[END].integer;
+    if (op.kind == RTL_OP_KERNEL && rpd_is_unstamped(op.start_ns, op.end_ns)) {
+        if (!rpd->ops_checked)
+            rtl_trace_add_loss(
+                rpd->trace, &(struct rtl_loss){rtl_trace_string(rpd->trace, "kernel"),
+                                               rtl_trace_string(rpd->trace, "bad_stamps"), 0, 1});
+        return true;
+    }
     if (op.kind == MARKER_KIND ||
         !rpd_times_possible(rpd, op.start_ns, op.end_ns, !rpd->ops_checked))
         return true;
@@ -144,7 +151,7 @@ static enum depth depth_for(const struct rpd *rpd, unsigned details)
 {
     if (!details)
         return TIMES;
-    return details == RTL_DETAIL_ALL || rpd->dialect == RPD_ORIGINAL ? EVERYTHING : PLACES;
+    return details & RTL_DETAIL_LAUNCH || rpd->dialect == RPD_ORIGINAL ? EVERYTHING : PLACES;
 }
 
 /* With rocprofiler-sdk as its source, RPD names copies as the SDK does and has true grids. */
@@ -153,10 +160,22 @@ static bool comes_from_sdk(struct rpd *rpd)
     return rpd_find_string(rpd, "MEMORY_COPY_*", NULL) == SQLITE_ROW;
 }
 
+/* Ids rise with time, though with gaps, so this is only roughly that far in. */
+static int64_t rowid_at(const struct rpd *rpd, double share)
+{
+    int64_t first = 0, last = 0;
+    rtl_database_find_number(rpd->database, sqlite3_mprintf("SELECT min(rowid) FROM rocpd_op"),
+                             &first);
+    rtl_database_find_number(rpd->database, sqlite3_mprintf("SELECT max(rowid) FROM rocpd_op"),
+                             &last);
+    return (int64_t)((1 - share) * (double)(first / 2) + share * (double)(last / 2)) * 2;
+}
+
 static bool run_query(struct op_scan *scan, struct rtl_error *err)
 {
     struct rpd *rpd = scan->rpd;
     struct rtl_query query = rtl_query_of(rpd->database, "rocpd_op");
+    query.first_rowid = scan->visitor->first_op > 0 ? rowid_at(rpd, scan->visitor->first_op) : 0;
     rtl_query_select(&query, RTL_MAIN_TABLE, "gpuId start end description_id opType_id");
     if (scan->depth >= PLACES) {
         const bool names_ranges =

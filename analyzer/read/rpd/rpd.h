@@ -104,4 +104,11 @@ void rpd_lite_ranges_free(struct rpd_lite_ranges *ranges);
 /* From the text "hwq=0x7f00 wg=256,1,1 grid=4096,1,1". */
 void rpd_lite_parse_geometry(const char *text, struct rtl_shape *shape);
 
+/* Stamps count from boot, so 0 is one that was never written, unless the file was rebased. */
+static inline bool rpd_is_unstamped(int64_t start_ns, int64_t end_ns)
+{
+    const int64_t long_after_boot_ns = 100000000000;
+    return start_ns == 0 && (end_ns == 0 || end_ns > long_after_boot_ns);
+}
+
 #endif

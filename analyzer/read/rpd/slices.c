@@ -111,12 +111,16 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
                               : RTL_NO_TABLE,
                           "string");
     /* A submission is part of its op. */
-    int64_t submission = 0;
-    const int status = rpd_find_string(rpd, "submission", &submission);
+    int64_t string = 0;
+    const int status =
+        rpd_find_string(rpd, visitor->only_markers ? "UserMarker" : "submission", &string);
     if (status == SQLITE_ROW)
-        rtl_query_filter(&query, CATEGORY, RTL_IS_NOT, submission);
+        rtl_query_filter(&query, visitor->only_markers ? NAME : CATEGORY,
+                         visitor->only_markers ? RTL_IS : RTL_IS_NOT, string);
     else if (status != SQLITE_DONE)
         return rtl_database_fail_in(rpd->database, rpd->trace->path, err);
+    else if (visitor->only_markers)
+        return true;
     const bool ok = (visitor->details != RTL_DETAIL_ALL || rpd_load_stacks(rpd, err)) &&
                     rtl_query_run(&query, trace->path, take_slice, &scan, err);
     rtl_map_free(&scan.domains);

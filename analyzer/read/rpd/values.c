@@ -49,10 +49,7 @@ void rpd_strings_free(struct rpd_strings *strings)
 
 bool rpd_times_possible(struct rpd *rpd, int64_t start_ns, int64_t end_ns, bool first_look)
 {
-    /* Stamps count from boot, so 0 is one that was never written, unless the file was rebased. */
-    const int64_t long_after_boot_ns = 100000000000;
-    bool unstamped = start_ns == 0 && (end_ns == 0 || end_ns > long_after_boot_ns);
-    if (!unstamped && rtl_times_possible(start_ns, end_ns))
+    if (!rpd_is_unstamped(start_ns, end_ns) && rtl_times_possible(start_ns, end_ns))
         return true;
     if (first_look)
         rtl_trace_count_flaw(rpd->trace, &rtl_impossible_times, 1);

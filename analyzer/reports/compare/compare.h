@@ -2,17 +2,25 @@
 #ifndef RTL_REPORTS_COMPARE_COMPARE_H
 #define RTL_REPORTS_COMPARE_COMPARE_H
 
-#include "analysis/changes.h"
+#include "analysis/pace.h"
 #include "model/table.h"
+
+/* A run's times, as a whole or for each step. */
+struct rtl_run_times {
+    struct rtl_timings kernels;
+    struct rtl_timings copies; /* kept apart until all runs are known to have recorded theirs */
+    struct rtl_pace pace;      /* unknown for a finished report */
+};
 
 /* Zeroed but for `tag`. Free it whatever happens. */
 struct rtl_run {
     const char *tag;
     struct rtl_book report;
-    struct rtl_timings timings;
-    struct rtl_timings copies; /* kept apart until all runs are known to have recorded theirs */
-    const char *timed;         /* what the timings are of: "kernel" or "operator" */
-    const char *lack;          /* why it is not a whole run, or NULL */
+    struct rtl_run_times times;
+    struct rtl_run_times of_steps; /* which take their place if all runs have like steps */
+    double ops_a_step;             /* where only kernels show the steps; or 0 */
+    const char *timed;             /* what the timings are of: "kernel" or "operator" */
+    const char *lack;              /* why it is not a whole run, or NULL */
 };
 
 void rtl_run_free(struct rtl_run *run);
@@ -27,6 +35,8 @@ bool rtl_run_of_trace(struct rtl_run *run, struct rtl_trace *trace, bool by_oper
                       struct rtl_error *err);
 /* Fills the report from a workbook or a folder. */
 bool rtl_run_of_book(struct rtl_run *run, const char *path, struct rtl_error *err);
+/* Goes by steps if every run has them. */
+void rtl_runs_choose_times(struct rtl_run *runs, size_t count);
 bool rtl_run_add_copies(struct rtl_run *run); /* false when out of memory */
 /* Gives timings to the runs that have only a report, from the best sheet that all have. */
 void rtl_runs_complete(struct rtl_run *runs, size_t count);

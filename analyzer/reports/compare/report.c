@@ -1,4 +1,4 @@
-/* rtl compare: what got faster or slower between runs, and the gate for CI. */
+/* rtl compare: its options, and the reading of its runs. gate.c judges them. */
 #include "reports/report.h"
 #include "analysis/tree/tree.h"
 #include "inputs/trace.h"
@@ -36,8 +36,8 @@ static const struct rtl_option options[] = {
      .type = RTL_OPTION_REAL,
      .offset = FIELD(limit_percent),
      .value = "PERCENT",
-     .help =
-         "exit with 3 if the GPU time, or a kernel, is slower by more than this and its own noise"},
+     .help = "exit with 3 if a step, its GPU time or a kernel is slower by more than this and its "
+             "own noise"},
     {.name = "min-share",
      .type = RTL_OPTION_REAL,
      .offset = FIELD(least_share),
@@ -176,6 +176,7 @@ static bool read_runs(struct comparison *comparison, struct rtl_error *err)
         if (!comparison->runs[i].report.tables.count &&
             !read_trace(comparison, i, &by_operator, &with_copies, err))
             return false;
+    rtl_runs_choose_times(comparison->runs, comparison->count);
     for (size_t i = 0; with_copies && i < comparison->count; i++)
         if (!rtl_run_add_copies(&comparison->runs[i]))
             return rtl_fail_memory(err);

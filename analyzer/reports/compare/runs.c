@@ -27,11 +27,18 @@ static const struct timing_sheet {
     {"operator", "ops_summary", "name", "Count", "total_direct_kernel_time_ms", 1e6, "", "", ""},
 };
 
+static void free_times(struct rtl_run_times *times)
+{
+    rtl_timings_free(&times->kernels);
+    rtl_timings_free(&times->copies);
+    rtl_timings_free(&times->pace.periods);
+}
+
 void rtl_run_free(struct rtl_run *run)
 {
     rtl_book_free(&run->report);
-    rtl_timings_free(&run->timings);
-    rtl_timings_free(&run->copies);
+    free_times(&run->times);
+    free_times(&run->of_steps);
 }
 
 bool rtl_run_has_operators(const struct rtl_run *run)
@@ -81,6 +88,47 @@ bool rtl_run_of_book(struct rtl_run *run, const char *path, struct rtl_error *er
     return true;
 }
 
+/* False when out of memory. */
+static bool take_times(struct rtl_run_times *times, const struct rtl_trace *trace,
+                       const struct rtl_steps *steps)
+{
+    rtl_timings_of_trace(&times->kernels, trace, steps, false);
+    rtl_timings_of_trace(&times->copies, trace, steps, true);
+    /* Between some of the kernels lie the others, and not idle time. */
+    if (!rtl_selection_by_name(trace->selection))
+        rtl_measure_pace(&times->pace, trace, steps);
+    return !times->kernels.out_of_memory && !times->copies.out_of_memory &&
+           !times->pace.periods.out_of_memory;
+}
+
+static bool take_steps(struct rtl_run *run, struct rtl_trace *trace, struct rtl_error *err)
+{
+    struct rtl_steps steps = {0};
+    bool ok = !trace->ops.count || rtl_find_steps(trace, &steps, err);
+    if (ok && rtl_steps_stand_for(&steps, trace)) {
+        ok = take_times(&run->of_steps, trace, &steps) || rtl_fail_memory(err);
+        run->ops_a_step =
+            steps.by_repetition ? (double)steps.list.items[steps.list.count / 2].work_count : 0;
+    }
+    free(steps.list.items);
+    return ok;
+}
+
+void rtl_runs_choose_times(struct rtl_run *runs, size_t count)
+{
+    /* Rounds of kernels that differ much in size may be a step in one run and a layer in the other.
+     */
+    for (size_t i = 0; i < count; i++)
+        if (!runs[i].of_steps.kernels.steps || runs[i].ops_a_step > 2 * runs->ops_a_step ||
+            runs->ops_a_step > 2 * runs[i].ops_a_step)
+            return;
+    for (size_t i = 0; i < count; i++) {
+        const struct rtl_run_times whole = runs[i].times;
+        runs[i].times = runs[i].of_steps;
+        runs[i].of_steps = whole;
+    }
+}
+
 bool rtl_run_of_trace(struct rtl_run *run, struct rtl_trace *trace, bool by_operator,
                       struct rtl_error *err)
 {
@@ -94,21 +142,19 @@ bool rtl_run_of_trace(struct rtl_run *run, struct rtl_trace *trace, bool by_oper
     }
     rtl_tree_destroy(sources.subjects[0].tree);
     rtl_request_destroy(defaults);
-    if (!ok)
+    if (!ok || !take_steps(run, trace, err))
         return false;
-    rtl_timings_of_trace(&run->timings, trace, false);
-    rtl_timings_of_trace(&run->copies, trace, true);
     run->timed = "kernel";
     run->lack = lack_in(rtl_book_table(&run->report, RTL_NOTES_SHEET));
     if (!run->lack && dropped_too_many(trace))
         run->lack = RTL_INCOMPLETE "events that may be over 1% of its GPU work could not be read.";
-    return !(run->timings.out_of_memory || run->copies.out_of_memory) || rtl_fail_memory(err);
+    return take_times(&run->times, trace, NULL) || rtl_fail_memory(err);
 }
 
 bool rtl_run_add_copies(struct rtl_run *run)
 {
-    rtl_timings_merge(&run->timings, &run->copies);
-    return !run->timings.out_of_memory;
+    rtl_timings_merge(&run->times.kernels, &run->times.copies);
+    return !run->times.kernels.out_of_memory;
 }
 
 static const struct timing_sheet *timing_sheet_of(const struct rtl_run *run, const char *timed)
@@ -132,7 +178,7 @@ static void take_timings(struct rtl_run *run, const struct timing_sheet *timing_
     int columns[RTL_COUNT(names)];
     for (size_t i = 0; i < RTL_COUNT(names); i++)
         columns[i] = *names[i] ? rtl_table_column(table, names[i]) : -1;
-    rtl_timings_free(&run->timings);
+    rtl_timings_free(&run->times.kernels);
     run->timed = timing_sheet->timed;
     for (size_t row = 0; row < rtl_table_rows(table); row++) {
         double values[RTL_COUNT(names)];
@@ -149,9 +195,9 @@ static void take_timings(struct rtl_run *run, const struct timing_sheet *timing_
                                   : rtl_deviation_from_range(count, values[MAX] - values[MIN]);
         char *name = rtl_demangle(spelling, strlen(spelling));
         if (name)
-            rtl_timings_add(&run->timings, name, count, values[TOTAL] * timing_sheet->total_ns,
-                            deviation_us * 1e3);
-        run->timings.out_of_memory |= !name;
+            rtl_timings_add(&run->times.kernels, name, count,
+                            values[TOTAL] * timing_sheet->total_ns, deviation_us * 1e3);
+        run->times.kernels.out_of_memory |= !name;
         free(name);
     }
 }
@@ -170,7 +216,7 @@ void rtl_runs_complete(struct rtl_run *runs, size_t count)
             if (kind != 0 || !runs[i].timed)
                 take_timings(&runs[i], timing_sheet_of(&runs[i], kinds[kind]));
         for (size_t i = 0; i < count; i++)
-            if (!runs[i].lack && !runs[i].timings.by_name.count)
+            if (!runs[i].lack && !runs[i].times.kernels.by_name.count)
                 runs[i].lack = "It has no GPU work.";
         return;
     }

@@ -111,9 +111,10 @@ static void add_steps(const struct rtl_step_times *steps, struct rtl_book *book)
     static const struct rtl_column columns[] = {
         {"count", RTL_COL_INTEGER, "how many steps were found"},
         {"found_by", RTL_COL_TEXT, "what marks them"},
-        {"median_ns", RTL_COL_REAL, "the median step's time"},
+        {"median_ns", RTL_COL_REAL, "the median step's period on the GPU"},
         {"p99_ns", RTL_COL_REAL, "the 99th percentile"},
-        {"partial", RTL_COL_BOOLEAN, "whether only the first part of the trace was searched"},
+        {"partial", RTL_COL_BOOLEAN, "whether a long database was only sampled"},
+        {"median_host_ns", RTL_COL_REAL, "the median time from one step's marker to the next"},
     };
     struct rtl_table *table = ADD_TABLE(book, "steps", columns);
     if (!table || !steps->count)
@@ -123,6 +124,7 @@ static void add_steps(const struct rtl_step_times *steps, struct rtl_book *book)
     rtl_table_real(table, steps->median_ns);
     rtl_table_real(table, steps->p99_ns);
     rtl_table_boolean(table, steps->is_partial);
+    rtl_table_real(table, steps->median_host_ns);
 }
 
 static void add_groups(const struct rtl_summary_page *page, struct rtl_book *book)

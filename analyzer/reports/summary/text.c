@@ -256,12 +256,18 @@ static void print_title(const struct printer *printer)
 static void print_steps(const struct printer *printer)
 {
     const struct rtl_step_times *steps = &printer->summary->steps;
-    rtl_cell_buffer median, slow;
-    if (steps->count)
-        fprintf(printer->file, "\n%s%zu step%s (by %s): median %s, 99th percentile %s\n",
-                steps->is_partial ? "The first " : "", steps->count, steps->count == 1 ? "" : "s",
-                steps->source, rtl_format_duration(steps->median_ns, median),
-                rtl_format_duration(steps->p99_ns, slow));
+    rtl_cell_buffer median, slow, host;
+    if (!steps->count)
+        return;
+    fprintf(printer->file, "\n%s%zu step%s (by %s%s): median %s, 99th percentile %s",
+            steps->is_count_estimated ? "About " : "", steps->count, steps->count == 1 ? "" : "s",
+            steps->source, steps->is_partial ? "; sampled" : "",
+            rtl_format_duration(steps->median_ns, median),
+            rtl_format_duration(steps->p99_ns, slow));
+    if (steps->median_host_ns < 0.9 * steps->median_ns)
+        fprintf(printer->file, "; the host queues one in %s",
+                rtl_format_duration(steps->median_host_ns, host));
+    fputc('\n', printer->file);
 }
 
 static void print_memory(const struct printer *printer)

@@ -201,7 +201,7 @@ bool rtl_add_collective_sheets(struct rtl_world *world,
         !rtl_world_match(&view->world, options->world_size, err))
         return false;
     if (!view->world.parts.count)
-        return rtl_fail(err, "no trace has a collective kernel, which is one with nccl or rccl in "
+        return rtl_fail(err, "no trace has a collective kernel, such as one with nccl or rccl in "
                              "its name; rtl trace's default mode times them all");
     check_clocks(&view->world, compat);
     if (view->world.out_of_memory || !fill_view(view, options))

@@ -53,12 +53,11 @@ static void add_measure_columns(const struct summary *summary, size_t first, siz
 }
 
 static void add_measure_cells(const struct summary *summary,
-                              const struct rtl_statistics *statistics_list, size_t first,
-                              size_t end)
+                              const struct rtl_statistics *by_measure, size_t first, size_t end)
 {
     for (size_t measure = first, count; measure < end; measure++) {
         const int *shown = statistics_of(summary, measure, &count);
-        const struct rtl_statistics *statistics = &statistics_list[measure];
+        const struct rtl_statistics *statistics = &by_measure[measure];
         const double values[RTL_STATISTICS] = {
             statistics->mean, statistics->median,           statistics->min,
             statistics->max,  statistics->sample_deviation, statistics->sum};
@@ -68,7 +67,7 @@ static void add_measure_cells(const struct summary *summary,
 }
 
 static void statistics_group(const struct summary *summary, const struct rtl_group *group,
-                             struct rtl_statistics *statistics_list)
+                             struct rtl_statistics *by_measure)
 {
     const struct rtl_world *world = &summary->view->world;
     size_t count = group->series.count, known[MOST_MEASURES] = {0};
@@ -82,7 +81,7 @@ static void statistics_group(const struct summary *summary, const struct rtl_gro
                 values[measure * count + known[measure]++] = each[measure];
     }
     for (size_t measure = 0; measure < summary->measure_count; measure++)
-        statistics_list[measure] =
+        by_measure[measure] =
             rtl_statistics_of(values ? values + measure * count : NULL, known[measure]);
     free(values);
 }
@@ -169,8 +168,8 @@ void rtl_add_sync_summary(const struct rtl_world_view *view)
         const struct rtl_group *group = &summary.groups.all.items[i];
         const struct rtl_sync_figures first =
             rtl_sync_figures_of(world, &world->collectives.items[group->series.items[0]]);
-        struct rtl_statistics statistics_list[MOST_MEASURES];
-        statistics_group(&summary, group, statistics_list);
+        struct rtl_statistics by_measure[MOST_MEASURES];
+        statistics_group(&summary, group, by_measure);
         rtl_add_world_text(world, table,
                            first.message->kind ? first.message->kind : first.message->kernel);
         rtl_add_world_text(world, table, first.message->type);
@@ -178,7 +177,7 @@ void rtl_add_sync_summary(const struct rtl_world_view *view)
         rtl_table_text(table, rtl_group_name(world, first.message->group));
         rtl_table_integer(table, first.message->group_size);
         rtl_table_real(table, first.megabytes);
-        add_measure_cells(&summary, statistics_list, 0, RTL_COUNT(measures));
+        add_measure_cells(&summary, by_measure, 0, RTL_COUNT(measures));
         rtl_table_integer(table, (int64_t)group->series.count);
         rtl_table_integer(table, group->stats.sum);
     }
@@ -250,13 +249,13 @@ void rtl_add_uneven_summary(const struct rtl_world_view *view)
         const struct rtl_group *group = &summary.groups.all.items[i];
         const struct rtl_collective *first = &world->collectives.items[group->series.items[0]];
         const struct rtl_message *message = rtl_world_arrival(world, first, 0).message;
-        struct rtl_statistics statistics_list[MOST_MEASURES];
-        statistics_group(&summary, group, statistics_list);
+        struct rtl_statistics by_measure[MOST_MEASURES];
+        statistics_group(&summary, group, by_measure);
         rtl_table_text(table, rtl_group_name(world, message->group));
         rtl_add_world_text(world, table, message->type);
-        add_measure_cells(&summary, statistics_list, 0, UP_TO_WALL_TIME);
+        add_measure_cells(&summary, by_measure, 0, UP_TO_WALL_TIME);
         rtl_table_integer(table, group->stats.sum);
-        add_measure_cells(&summary, statistics_list, UP_TO_WALL_TIME, RTL_COUNT(measures));
+        add_measure_cells(&summary, by_measure, UP_TO_WALL_TIME, RTL_COUNT(measures));
         rtl_table_integer(table, (int64_t)group->series.count);
         rtl_add_world_text(world, table, message->members);
         rtl_add_world_text(world, table, message->kind);

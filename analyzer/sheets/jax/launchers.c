@@ -114,14 +114,36 @@ static void add_shares(struct rtl_table *table, const struct rtl_kernel_sets *se
     rtl_table_real(table, 100 * rtl_ratio(*running_ns, sets->total_ns));
 }
 
+/* As a Python list, in the order of the alphabet. */
+static const char *categories_of(struct rtl_jax_view *view, const struct rtl_kernel_set *set)
+{
+    const char *list = "";
+    for (const char *last = "", *next;; last = next) {
+        next = NULL;
+        for (size_t i = 0; i < set->members.count; i++) {
+            const char *each = view->xla.sites.items[set->members.items[i]->site].category;
+            next = each != next && strcmp(each, last) > 0 && (!next || strcmp(each, next) < 0)
+                       ? each
+                       : next;
+        }
+        if (!next)
+            return rtl_jax_text(view, rtl_arena_format(&view->arena, "[%s]", list));
+        list = rtl_jax_text(
+            view, rtl_arena_format(&view->arena, "%s%s'%s'", list, *list ? ", " : "", next));
+    }
+}
+
 static void add_summary(struct rtl_jax_view *view, const char *name, enum summary summary)
 {
     const struct rtl_column columns[] = {
         {summary == BY_CATEGORY ? "op category" : "name", RTL_COL_TEXT,
          "what the row's kernels share"},
         {"total_direct_kernel_time_sum", RTL_COL_US, "their summed duration"},
+        {"total_subtree_kernel_time_sum", RTL_COL_US, "the same"},
         {"Count", RTL_COL_INTEGER, "how many they are"},
+        {"Categories", RTL_COL_TEXT, "their categories, as a list"},
         {"total_direct_kernel_time_ms", RTL_COL_MS, "their summed duration"},
+        {"total_subtree_kernel_time_ms", RTL_COL_MS, "the same"},
         SHARE_COLUMNS,
         {"time ms per gpu", RTL_COL_MS, "that sum over the number of GPUs"},
     };
@@ -133,13 +155,19 @@ static void add_summary(struct rtl_jax_view *view, const char *name, enum summar
         const struct rtl_kernel_set *set = &sets.list.items[i];
         rtl_table_text(table, set->key);
         rtl_table_integer(table, set->total_ns);
+        rtl_table_integer(table, set->total_ns);
         rtl_table_integer(table, (int64_t)set->members.count);
+        rtl_table_text(table, categories_of(view, set));
+        rtl_table_integer(table, set->total_ns);
         rtl_table_integer(table, set->total_ns);
         add_shares(table, &sets, i, &running_ns);
         rtl_table_real(table, rtl_ratio(set->total_ns, gpus));
     }
-    if (table && summary == BY_CATEGORY)
-        rtl_table_remove_column(table, "total_direct_kernel_time_sum");
+    const char *const only_by_name[] = {"total_direct_kernel_time_sum",
+                                        "total_subtree_kernel_time_sum", "Categories",
+                                        "total_subtree_kernel_time_ms"};
+    for (size_t i = 0; table && summary == BY_CATEGORY && i < RTL_COUNT(only_by_name); i++)
+        rtl_table_remove_column(table, only_by_name[i]);
     rtl_kernel_sets_free(&sets);
 }
 

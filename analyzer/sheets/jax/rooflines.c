@@ -147,15 +147,15 @@ static void add_row(const struct sheet *sheet, const struct rtl_kernel_set *set)
     rtl_table_real(table, work->flops / 1e9);
     rtl_table_real(table, work->bytes / (1 << 20));
     rtl_table_real(table, work->flops / work->bytes);
-    const struct rtl_statistics statistics_list[] = {rate(view, set, work->bytes / 1e3),
-                                                     rate(view, set, work->flops / 1e3),
-                                                     rtl_kernel_set_statistics(view, set)};
-    rtl_add_statistics_cells(table, &statistics_list[0]);
-    rtl_add_statistics_cells(table, &statistics_list[1]);
+    const struct rtl_statistics by_measure[] = {rate(view, set, work->bytes / 1e3),
+                                                rate(view, set, work->flops / 1e3),
+                                                rtl_kernel_set_statistics(view, set)};
+    rtl_add_statistics_cells(table, &by_measure[0]);
+    rtl_add_statistics_cells(table, &by_measure[1]);
     rtl_add_set_details(view, set, "", table);
     rtl_table_text(table, view->texts[first->site].dims);
     rtl_table_text(table, view->texts[first->site].types);
-    rtl_add_statistics_cells(table, &statistics_list[2]);
+    rtl_add_statistics_cells(table, &by_measure[2]);
     rtl_table_integer(table, set->total_ns);
     rtl_table_integer(table, (int64_t)set->members.count);
     rtl_table_integer(table, first->op->order);

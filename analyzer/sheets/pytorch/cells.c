@@ -74,9 +74,33 @@ static double first_measured(const struct rtl_row *row, enum rtl_measure measure
     return value;
 }
 
+/* A call inside another of its row adds nothing to the time below them. */
+static double summed_subtrees(const struct rtl_row *row)
+{
+    struct rtl_tree *tree = row->view->tree;
+    struct rtl_map outer = {0}; /* the calls that have more work below them than their own */
+    double sum = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        const struct rtl_attribution *call = row->members[i].attribution;
+        if (!call->is_synthetic && call->work_count != rtl_tree_node(tree, call->node)->work_count)
+            row->table->out_of_memory |= !rtl_map_put(&outer, call->node, 1);
+    }
+    for (size_t i = 0; i < row->count; i++) {
+        rtl_node_id above =
+            outer.count ? rtl_tree_node(tree, row->members[i].attribution->node)->owner : 0;
+        while (above && !rtl_map_get(&outer, above))
+            above = rtl_tree_node(tree, above)->owner;
+        sum += above ? 0 : measured(tree, &row->members[i], RTL_MEASURE_SUBTREE);
+    }
+    rtl_map_free(&outer);
+    return sum;
+}
+
 static double summed(const struct rtl_row *row, enum rtl_measure measure)
 {
     double sum = 0;
+    if (measure == RTL_MEASURE_SUBTREE)
+        return summed_subtrees(row);
     for (size_t i = 0; i < row->count; i++)
         sum += measured(row->view->tree, &row->members[i], measure);
     return sum;
@@ -84,16 +108,16 @@ static double summed(const struct rtl_row *row, enum rtl_measure measure)
 
 static const struct rtl_statistics *statistics_of(struct rtl_row *row, enum rtl_measure measure)
 {
-    if (!(row->known_statistics_list & 1U << measure)) {
+    if (!(row->known_statistics & 1U << measure)) {
         size_t count = 0;
         for (size_t i = 0; i < row->count; i++) {
             row->values[count] = measured(row->view->tree, &row->members[i], measure);
             count += !isnan(row->values[count]);
         }
-        row->statistics_list[measure] = rtl_statistics_of(row->values, count);
-        row->known_statistics_list |= 1U << measure;
+        row->by_measure[measure] = rtl_statistics_of(row->values, count);
+        row->known_statistics |= 1U << measure;
     }
-    return &row->statistics_list[measure];
+    return &row->by_measure[measure];
 }
 
 static double statistic(struct rtl_row *row, enum rtl_field field, enum rtl_measure measure)

@@ -193,7 +193,7 @@ static void add_row(const struct grouping *grouping, const struct rtl_attributio
         else if (is_shown(grouping, column))
             rtl_row_add_cell(row, column);
     }
-    row->known_statistics_list = 0;
+    row->known_statistics = 0;
     row->meetings.known = row->kernels.known = row->overlappers.known = false;
     rtl_arena_free(&row->arena);
 }

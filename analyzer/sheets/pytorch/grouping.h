@@ -163,8 +163,8 @@ struct rtl_row {
     int64_t busy_ns, running_ns, sheet_ns, sheet_start_ns;
     bool arguments_as_lists, stacks_in_details;
 
-    struct rtl_statistics statistics_list[RTL_MEASURES];
-    uint32_t known_statistics_list;
+    struct rtl_statistics by_measure[RTL_MEASURES];
+    uint32_t known_statistics;
     struct rtl_kernel_lines kernels, overlappers;
     struct rtl_row_meetings meetings;
     struct rtl_arena arena; /* for texts that the table will copy */

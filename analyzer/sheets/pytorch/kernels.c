@@ -42,7 +42,8 @@ static const struct rtl_column summary_columns[] = {
     {"Kernel duration (µs)_min", RTL_COL_US, "the shortest"},
     {"Kernel duration (µs)_max", RTL_COL_US, "the longest"},
     {"Percent of kernels time (%)", RTL_COL_PERCENT, "its share of all kernels' durations"},
-    {"Percent of total time (%)", RTL_COL_PERCENT, "its share of the timeline's whole span"},
+    {"Percent of total time (%)", RTL_COL_PERCENT,
+     "its share of the timeline's span on all its GPUs"},
 };
 
 static bool fill_summary(struct rtl_sheet_input *input, struct rtl_table *table,
@@ -79,7 +80,7 @@ static bool fill_summary(struct rtl_sheet_input *input, struct rtl_table *table,
         rtl_table_integer(table, stats->min);
         rtl_table_integer(table, stats->max);
         rtl_table_real(table, 100 * rtl_ratio(stats->sum, groups.sum));
-        rtl_table_real(table, 100 * rtl_ratio(stats->sum, view->span_ns));
+        rtl_table_real(table, 100 * rtl_ratio(stats->sum, RTL_MAX(view->all_gpus_ns, stats->sum)));
     }
     if (!tree->operator_count)
         rtl_table_remove_column(table, "Parent cpu_op");
@@ -115,7 +116,7 @@ static const struct rtl_column short_columns[] = {
     {"Short Kernel count", RTL_COL_INTEGER, "its dispatches under the threshold"},
     {"Short Kernel duration (µs) mean", RTL_COL_US, "their mean duration"},
     {"Short Kernel duration (µs) percent of total time", RTL_COL_PERCENT,
-     "their share of the timeline's whole span"},
+     "their share of the timeline's span on all its GPUs"},
 };
 
 enum { PARENT_COLUMNS = 4 };
@@ -159,7 +160,7 @@ static bool fill_short(struct rtl_sheet_input *input, struct rtl_table *table,
         rtl_table_integer(table, stats->sum);
         rtl_table_integer(table, stats->count);
         rtl_table_real(table, stats->mean);
-        rtl_table_real(table, 100 * rtl_ratio(stats->sum, view->span_ns));
+        rtl_table_real(table, 100 * rtl_ratio(stats->sum, RTL_MAX(view->all_gpus_ns, stats->sum)));
     }
     for (size_t i = 0; !view->tree->operator_count && i < PARENT_COLUMNS; i++)
         rtl_table_remove_column(table, short_columns[i].name);

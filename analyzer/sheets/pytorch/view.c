@@ -43,7 +43,11 @@ static void measure_span(struct rtl_pytorch_view *view)
             end_ns = RTL_MAX(end_ns, node->end_ns);
         }
     }
-    view->span_ns = RTL_MAX(end_ns - start_ns, 0);
+    struct rtl_gpu_list gpus = {0};
+    view->tree->out_of_memory |= !rtl_sheet_busy_gpus(tree->trace, true, &gpus);
+    for (size_t i = 0; i < RTL_MAX(gpus.count, (size_t)1); i++)
+        view->all_gpus_ns = rtl_add_capped(view->all_gpus_ns, RTL_MAX(end_ns - start_ns, 0));
+    free(gpus.items);
 }
 
 static bool build_tree(struct rtl_pytorch_view *view, struct rtl_subject *subject,

@@ -11,9 +11,9 @@ struct rtl_pytorch_view {
     struct rtl_tree *tree;
     struct rtl_operators *operators;
     struct rtl_attributor attributor;
-    struct rtl_overlaps overlaps;      /* if the options ask for them */
-    bool counts_unlinked;              /* in the timeline */
-    int64_t span_ns;                   /* of the GPU work in the timeline */
+    struct rtl_overlaps overlaps; /* if the options ask for them */
+    bool counts_unlinked;         /* in the timeline */
+    int64_t all_gpus_ns;          /* the span of the timeline's work, for each GPU that has any */
     struct rtl_comparison *comparison; /* if the options name a second trace */
     struct rtl_map literals;           /* for rtl_argument_cell */
 };

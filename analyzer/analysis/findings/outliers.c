@@ -2,6 +2,7 @@
 #include "analysis/collectives/measures.h"
 #include "analysis/findings/checker.h"
 #include "analysis/groups.h"
+#include "analysis/statistics.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -59,17 +60,48 @@ size_t check_warm_up(struct checker *checker)
     return next > 1 ? next : 0;
 }
 
+/* What other rules have claimed in each step, on the mean GPU. NULL when out of memory. */
+static double *claims_by_step(const struct checker *checker)
+{
+    const struct rtl_findings *findings = checker->findings;
+    const struct rtl_step *steps = checker->steps.list.items;
+    double *claimed = calloc(2 * checker->steps.list.count + 1, sizeof *claimed);
+    for (size_t i = 0; claimed && i < findings->claims.count; i++) {
+        size_t step = 0;
+        for (size_t end = checker->steps.list.count; step < end;) {
+            const size_t middle = step + (end - step) / 2;
+            if (steps[middle].gpu_end_ns < findings->claims.items[i].end_ns)
+                step = middle + 1;
+            else
+                end = middle;
+        }
+        claimed[step] += (double)findings->claims.items[i].ns / (double)findings->gpus.count;
+    }
+    return claimed;
+}
+
+/* A slow step's excess is a finding only as far as no other rule has found its cause. */
 void check_steps(struct checker *checker)
 {
     const struct rtl_step *steps = checker->steps.list.items;
+    const size_t count = checker->steps.list.count;
     const double median_ns = median_length(checker);
-    for (size_t i = 1; i < checker->steps.list.count; i++)
+    double *claimed = median_ns > 0 ? claims_by_step(checker) : NULL;
+    checker->findings->out_of_memory |= median_ns > 0 && !claimed;
+    if (!claimed)
+        return;
+    const double usual_ns =
+        rtl_statistics_of(memcpy(claimed + count, claimed, count * sizeof *claimed), count).median;
+    for (size_t i = 1; i < count; i++)
         if (is_slow(&steps[i], median_ns) &&
             checker_covers(checker, steps[i - 1].gpu_end_ns, steps[i].gpu_end_ns))
-            note_for_all(checker, RTL_OUTLIER_STEPS,
-                         (struct rtl_case){length_of(&steps[i]) - (int64_t)median_ns,
-                                           steps[i - 1].gpu_end_ns, .end_ns = steps[i].gpu_end_ns},
-                         "step", (int64_t)i);
+            note_for_all(
+                checker, RTL_OUTLIER_STEPS,
+                (struct rtl_case){length_of(&steps[i]) -
+                                      (int64_t)(median_ns + RTL_MAX(claimed[i] - usual_ns, 0.0)),
+                                  steps[i - 1].gpu_end_ns, .end_ns = steps[i].gpu_end_ns},
+                "step", (int64_t)i);
+    free(claimed);
 }
 
 /* The others' waiting is then not their communication's fault. */

@@ -1,4 +1,4 @@
-/* A comparison in a few lines, for a terminal or a pull request, and the gate's verdict. */
+/* The verdict of --fail-over, and what changed in a few lines, for a terminal or a pull request. */
 #include "model/cell.h"
 #include "reports/compare/compare.h"
 #include "text/escape.h"
@@ -12,16 +12,21 @@ enum list { REGRESSIONS, CHANGED, NEW, GONE, LISTS };
 static const struct rtl_column run_columns[] = {
     {"run", RTL_COL_TEXT, "its name; the first is the baseline"},
     {"calls", RTL_COL_INTEGER, "how many were timed"},
-    {"GPU time", RTL_COL_DURATION, "their summed duration"},
+    {"GPU time", RTL_COL_DURATION, "their summed duration, for each step if all runs have steps"},
     {"change %", RTL_COL_PERCENT, "from the baseline; above 0 is slower"},
     {"noise %", RTL_COL_PERCENT, "the most of a change that the calls' spread would explain"},
+    {"steps", RTL_COL_INTEGER, "how many the run has"},
+    {"time", RTL_COL_DURATION,
+     "the mean step's period, or else from the first GPU work to the last"},
+    {"time change %", RTL_COL_PERCENT, "from the baseline; above 0 is slower"},
     {"gate", RTL_COL_TEXT, "pass or fail"},
 };
 
 static const struct rtl_column change_columns[] = {
     {"run", RTL_COL_TEXT, "the one that is compared with the baseline"},
-    {"before", RTL_COL_DURATION, "summed time in the baseline"},
-    {"after", RTL_COL_DURATION, "summed time in this run"},
+    {"before", RTL_COL_DURATION,
+     "summed time in the baseline, for each step if all runs have steps"},
+    {"after", RTL_COL_DURATION, "likewise, in this run"},
     {"difference", RTL_COL_DURATION, "above 0 is slower"},
     {"calls before", RTL_COL_INTEGER, "calls in the baseline"},
     {"calls after", RTL_COL_INTEGER, "calls in this run"},
@@ -30,10 +35,17 @@ static const struct rtl_column change_columns[] = {
     {"name", RTL_COL_TEXT, "the kernel, or the operator where a report has no kernels"},
 };
 
+static const struct rtl_column part_columns[] = {
+    {"run", RTL_COL_TEXT, "the one that is compared with the baseline"},
+    {"difference", RTL_COL_DURATION, "on the mean GPU; the parts add up to the change in `time`"},
+    {"of time %", RTL_COL_PERCENT, "of the baseline's time"},
+    {"part", RTL_COL_TEXT, "where the time went, or came from"},
+};
+
 struct digest {
     const struct rtl_digest_options *options;
     struct rtl_book *book;
-    struct rtl_table *runs, *lists[LISTS];
+    struct rtl_table *runs, *parts, *lists[LISTS];
     bool names_runs;
 };
 
@@ -62,26 +74,59 @@ static void add_change(const struct digest *digest, enum list list, const char *
     rtl_table_text(table, name);
 }
 
-static void add_run(const struct digest *digest, const char *tag, const struct rtl_change *total,
-                    int side, const char *verdict)
+/* `time` is NULL for the baseline. */
+static void add_run(const struct digest *digest, const struct rtl_run *run,
+                    const struct rtl_change *total, const struct rtl_change *time,
+                    const char *verdict)
 {
-    rtl_table_text(digest->runs, tag);
+    const int side = time != NULL;
+    rtl_table_text(digest->runs, run->tag);
     rtl_table_integer(digest->runs, total->calls[side]);
     rtl_table_integer(digest->runs, llround(total->total_ns[side]));
     rtl_table_real(digest->runs, side ? total->mean.percent : NAN);
     rtl_table_real(digest->runs, side ? total->mean.chance : NAN);
+    rtl_table_integer(digest->runs,
+                      run->times.kernels.steps ? run->times.kernels.steps : RTL_UNKNOWN);
+    rtl_table_integer(digest->runs,
+                      run->times.pace.gpus ? llround(run->times.pace.all_ns) : RTL_UNKNOWN);
+    rtl_table_real(digest->runs, time ? time->mean.percent : NAN);
     rtl_table_text(digest->runs, verdict);
 }
 
-static void say_total(const struct digest *digest, const struct rtl_run *baseline,
-                      const struct rtl_run *run, const struct rtl_change *total)
+/* A rise of NAN if a run's pace is not known. */
+static struct rtl_change compare_paces(const struct digest *digest, const struct rtl_run *baseline,
+                                       const struct rtl_run *run, const struct rtl_changes *kernels)
+{
+    const struct rtl_pace *const paces[] = {&baseline->times.pace, &run->times.pace};
+    struct rtl_changes changes = {.total = {.mean = {NAN, NAN}, .typical = {NAN, NAN}}};
+    double parts_ns[RTL_TIME_PARTS];
+    if (!paces[0]->gpus || !paces[1]->gpus || paces[0]->all_ns <= 0)
+        return changes.total;
+    digest->book->out_of_memory |=
+        !rtl_compare_timings(&paces[0]->periods, &paces[1]->periods, &changes);
+    free(changes.by_name.items);
+    rtl_divide_difference(paces, kernels, parts_ns);
+    for (int part = 0; part < RTL_TIME_PARTS; part++) {
+        if (!llround(parts_ns[part]))
+            continue;
+        if (digest->names_runs)
+            rtl_table_text(digest->parts, run->tag);
+        rtl_table_integer(digest->parts, llround(parts_ns[part]));
+        rtl_table_real(digest->parts, 100 * parts_ns[part] / paces[0]->all_ns);
+        rtl_table_text(digest->parts, rtl_time_part_names[part]);
+    }
+    return changes.total;
+}
+
+static void say_change(const struct digest *digest, const struct rtl_run *baseline,
+                       const struct rtl_run *run, const struct rtl_change *total, const char *what)
 {
     rtl_cell_buffer before, after;
     double percent = isnan(total->mean.percent) ? 0 : total->mean.percent;
     rtl_book_headline(
-        digest->book, "%s takes %.1f%% %s GPU time than %s: %s against %s%s.", run->tag,
-        fabs(percent), percent < 0 ? "less" : "more", baseline->tag,
-        rtl_format_duration(total->total_ns[1], after),
+        digest->book, "%s takes %.1f%% %s %s%s than %s: %s against %s%s.", run->tag, fabs(percent),
+        percent < 0 ? "less" : "more", what, run->times.kernels.steps ? " a step" : "",
+        baseline->tag, rtl_format_duration(total->total_ns[1], after),
         rtl_format_duration(total->total_ns[0], before),
         percent != 0 && fabs(percent) <= total->mean.chance ? ", which is within the noise" : "");
 }
@@ -99,11 +144,17 @@ static const char **names_to_show(const struct digest *digest, const struct rtl_
 }
 
 static bool judge(const struct digest *digest, const struct rtl_run *run,
-                  const struct rtl_changes *changes, const char **names)
+                  const struct rtl_changes *changes, const struct rtl_change *time,
+                  const char **names)
 {
     double limit = digest->options->limit_percent;
     const struct rtl_rise *rise = rtl_change_beyond(&changes->total, limit);
-    bool holds = !rise;
+    const struct rtl_rise *delay = rtl_change_beyond(time, limit);
+    bool holds = !rise && !delay;
+    if (delay)
+        rtl_book_headline(digest->book, "FAIL: %s in %s rose by %.1f%%, over the limit of %g%%.",
+                          run->times.kernels.steps ? "step time" : "elapsed time", run->tag,
+                          delay->percent, limit);
     if (rise)
         rtl_book_headline(digest->book,
                           "FAIL: GPU time in %s rose by %.1f%%, over the limit of %g%%.", run->tag,
@@ -128,22 +179,26 @@ static bool add_variant(const struct digest *digest, const struct rtl_run *basel
                         const struct rtl_run *run)
 {
     struct rtl_changes changes;
-    const char **names = rtl_compare_timings(&baseline->timings, &run->timings, &changes)
-                             ? names_to_show(digest, &changes)
-                             : NULL;
+    const char **names =
+        rtl_compare_timings(&baseline->times.kernels, &run->times.kernels, &changes)
+            ? names_to_show(digest, &changes)
+            : NULL;
     bool holds = true;
     digest->book->out_of_memory |= !names;
     if (names) {
-        say_total(digest, baseline, run, &changes.total);
-        holds = isnan(digest->options->limit_percent) || judge(digest, run, &changes, names);
+        const struct rtl_change time = compare_paces(digest, baseline, run, &changes);
+        say_change(digest, baseline, run, &changes.total, "GPU time");
+        if (!isnan(time.mean.percent))
+            say_change(digest, baseline, run, &time, "elapsed time");
+        holds = isnan(digest->options->limit_percent) || judge(digest, run, &changes, &time, names);
         if (!rtl_table_rows(digest->runs))
-            add_run(digest, baseline->tag, &changes.total, 0, "");
-        add_run(digest, run->tag, &changes.total, 1, holds ? "pass" : "fail");
+            add_run(digest, baseline, &changes.total, NULL, "");
+        add_run(digest, run, &changes.total, &time, holds ? "pass" : "fail");
     }
     for (size_t i = 0; names && i < changes.by_name.count; i++) {
         const struct rtl_change *change = &changes.by_name.items[i];
         enum list list = !change->calls[0] ? NEW : !change->calls[1] ? GONE : CHANGED;
-        if (change->calls[0] != change->calls[1] ||
+        if ((change->calls[0] != change->calls[1] && !run->times.kernels.steps) ||
             llround(change->total_ns[1] - change->total_ns[0]))
             add_change(digest, list, run->tag, change, names[i]);
     }
@@ -158,6 +213,8 @@ bool rtl_digest_runs(const struct rtl_run *runs, size_t count,
     static const char *const titles[LISTS] = {"Regressions", "What changed most", "New", "Gone"};
     struct digest digest = {options, book, .names_runs = count > 2};
     digest.runs = rtl_book_add(book, "runs", run_columns, RTL_COUNT(run_columns));
+    digest.parts = rtl_book_add(book, "time_parts", part_columns + !digest.names_runs,
+                                RTL_COUNT(part_columns) - !digest.names_runs);
     for (int list = 0; list < LISTS; list++)
         digest.lists[list] =
             rtl_book_add(book, list_names[list], change_columns + !digest.names_runs,
@@ -169,6 +226,11 @@ bool rtl_digest_runs(const struct rtl_run *runs, size_t count,
         holds &= add_variant(&digest, runs, &runs[i]);
     if (isnan(options->limit_percent))
         rtl_table_remove_column(digest.runs, "gate");
+    for (const char *const *name = (const char *const[]){"steps", "time", "time change %", NULL};
+         *name; name++)
+        if (!rtl_table_has_values(digest.runs, rtl_table_column(digest.runs, *name)))
+            rtl_table_remove_column(digest.runs, *name);
+    digest.parts->is_detail = !rtl_table_rows(digest.parts);
     for (int list = 0; list < LISTS; list++) {
         struct rtl_table *table = digest.lists[list];
         table->is_detail = !rtl_table_rows(table);
