@@ -259,6 +259,22 @@ static const struct rtl_timing *timing_named(const struct rtl_timings *timings, 
     return (id || !*name) && id < timings->by_name.count ? &timings->by_name.items[id] : &none;
 }
 
+/* A machine that is a little slower today moves all kernels alike. False when out of memory. */
+static bool set_drift(struct rtl_changes *changes)
+{
+    double *rises = malloc((changes->by_name.count + 1) * sizeof *rises);
+    size_t count = 0;
+    if (!rises)
+        return false;
+    for (size_t i = 0; i < changes->by_name.count; i++)
+        count += !isnan(rises[count] = changes->by_name.items[i].mean.percent);
+    const double drift = count ? rtl_nth_least(rises, count, (count - 1) / 2) : 0;
+    for (size_t i = 0; i < changes->by_name.count; i++)
+        changes->by_name.items[i].drift = drift;
+    free(rises);
+    return true;
+}
+
 bool rtl_compare_timings(const struct rtl_timings *before, const struct rtl_timings *after,
                          struct rtl_changes *changes)
 {
@@ -284,21 +300,24 @@ bool rtl_compare_timings(const struct rtl_timings *before, const struct rtl_timi
                                    change->total_ns[1] / changes->total.total_ns[1]);
     }
     RTL_SORT(&changes->by_name, greatest_first);
-    return !before->out_of_memory && !after->out_of_memory;
+    return set_drift(changes) && !before->out_of_memory && !after->out_of_memory;
 }
 
-static bool is_beyond(const struct rtl_rise *rise, double limit_percent)
+static bool is_beyond(const struct rtl_rise *rise, double drift, double limit_percent)
 {
     /* Rounding must not make an exact 5% more than 5%. */
-    return rise->percent > limit_percent + 1e-9 && !(rise->percent <= rise->chance);
+    return rise->percent > limit_percent + 1e-9 &&
+           !(rise->percent - fmin(fmax(drift, 0), limit_percent) <= rise->chance);
 }
 
 const struct rtl_rise *rtl_change_beyond(const struct rtl_change *change, double limit_percent)
 {
-    if (is_beyond(&change->mean, limit_percent))
+    if (is_beyond(&change->mean, change->drift, limit_percent))
         return &change->mean;
     /* Stalls can hide a slowdown of the usual call; calls that got faster can also make up for it.
      */
     bool is_made_up_for = change->mean.percent + change->mean.chance < limit_percent;
-    return is_beyond(&change->typical, limit_percent) && !is_made_up_for ? &change->typical : NULL;
+    return is_beyond(&change->typical, change->drift, limit_percent) && !is_made_up_for
+               ? &change->typical
+               : NULL;
 }

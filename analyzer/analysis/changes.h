@@ -46,6 +46,7 @@ struct rtl_change {
     double share;            /* of the GPU time, in the run where that is greater */
     struct rtl_rise mean;    /* of a call; for the total, of the sum */
     struct rtl_rise typical; /* likewise, with the longest calls cut down to the rest */
+    double drift;            /* the median name's rise, in percent; 0 for the total */
 };
 
 struct rtl_changes {
@@ -57,7 +58,7 @@ struct rtl_changes {
 bool rtl_compare_timings(const struct rtl_timings *before, const struct rtl_timings *after,
                          struct rtl_changes *changes);
 
-/* The rise that is over both the limit and chance, or NULL. */
+/* The rise that is over the limit, and over chance once a drift within the limit is taken off. */
 const struct rtl_rise *rtl_change_beyond(const struct rtl_change *change, double limit_percent);
 
 #endif

@@ -174,10 +174,11 @@ static void add_words(const struct rtl_sheet_input *input, const struct rtl_find
         return;
     if (findings->steps)
         snprintf(steps, sizeof steps, "%zu steps, ", findings->steps);
-    rtl_book_headline(input->book, "%zu finding%s in %s%s on %zu GPU%s.", count,
+    rtl_book_headline(input->book, "%zu finding%s in %s%s on %zu GPU%s%s.", count,
                       count == 1 ? "" : "s", steps,
                       rtl_format_duration((double)(findings->end_ns - findings->start_ns), length),
-                      findings->gpus.count, findings->gpus.count == 1 ? "" : "s");
+                      findings->gpus.count, findings->gpus.count == 1 ? "" : "s",
+                      input->coverage.incomplete ? ", of an incomplete trace" : "");
     if (!input->coverage.gaps_are_idle)
         rtl_book_remark(input->book, "idle time is not judged, as the trace lacks some kernels");
     else if (count && !findings->has_calls)

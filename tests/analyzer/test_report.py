@@ -49,13 +49,13 @@ def five_kernels(made):
 def test_the_kernel_summary_is_in_its_stated_units_and_sums_after_sorting(five_kernels, sheets):
     assert rows(sheets("kernels")["kernel_summary"]) == [
         ("gemm", 1, 30, 30, None, 30, 30, 60, 60, 0.03, "GEMM"),
-        ("relu", 4, 5, 4, pytest.approx(12 ** 0.5), 2, 10, 40, 100, 0.02, "Other")]
+        ("relu", 4, 5, 4, pytest.approx(12 ** 0.5), 2, 10, 40, 100, 0.02, "Elementwise")]
 
 
 def test_kernels_add_up_by_category(five_kernels, made, sheets):
     made.kernel("Cijk_Ailk", US, 51 * US)
     assert rows(sheets("kernels")["kernel_summary_by_category"]) == [
-        ("GEMM", 2, 0.08, 80, 80), ("Other", 4, 0.02, 20, 100)]
+        ("GEMM", 2, 0.08, 80, 80), ("Elementwise", 4, 0.02, 20, 100)]
 
 
 def test_a_file_of_totals_gives_the_kernel_summary_alone(rtl, tmp_path):
@@ -86,7 +86,7 @@ def test_equal_short_kernels_get_a_histogram_one_microsecond_wide(five_kernels, 
 
 def test_categories_are_not_misled_by_parts_of_words(made, sheets):
     expected = {"ncclDevKernel_AllReduce_Sum": "COMM", "cross_device_reduce": "COMM",
-                "convert_fp8": "Other", "miopen_conv_fwd": "Convolution", "prefill_step": "Other",
+                "convert_fp8": "Quantization", "miopen_conv_fwd": "Convolution", "prefill_step": "Other",
                 "paged_attention_reduce": "Attention", "lpnorm_cleanup": "Reduction",
                 "__amd_rocclr_fillBufferAligned": "Memory", "layer_norm<SumOp>": "Normalization",
                 "apply<GemmOp>": "GEMM"}
@@ -171,7 +171,7 @@ def test_what_a_trace_lacks_is_named_with_how_to_record_it(five_kernels, on_made
     assert openpyxl.load_workbook(tmp_path / "trace_report.xlsx").sheetnames == [
         "gpu_timeline", "gpu_timeline_by_gpu", "kernel_summary", "kernel_summary_by_category",
         "kernel_details", "short_kernels_summary", "short_kernel_histogram", "category_summary",
-        "xla_top", "kernel_summary_by_config", "api_kernel_summary", "findings", "idle_causes"]
+        "kernel_summary_by_config", "api_kernel_summary", "findings", "idle_causes"]
 
 
 def test_an_incomplete_trace_opens_the_report_and_has_no_idle_time(five_kernels, made, sheets):

@@ -21,10 +21,12 @@ def test_rocprof_908(rtl, corpus, compare, tmp_path):
             "short_kernel_histogram")
 
     def categories(folder):
-        return {(row["name"], row["Category"]) for row in read_csv(folder / "kernel_summary.csv")}
+        return {row["name"]: row["Category"] for row in read_csv(folder / "kernel_summary.csv")}
 
-    assert categories(tmp_path / "out") - categories(case / "expected_corrected") == {
-        ("__amd_rocclr_fillBufferAligned.kd", "Memory"), ("lpnorm_cleanup", "Reduction")}
+    ours = categories(tmp_path / "out")
+    assert ours["__amd_rocclr_fillBufferAligned.kd"] == "Memory"
+    assert [name for name, category in categories(case / "expected_corrected").items()
+            if category not in ("Other", ours[name])] == ["lpnorm_cleanup"]  # F5
 
 
 def write_three_reports(rtl, trace):

@@ -118,7 +118,7 @@ def test_impossible_stamps_are_counted_once_and_touching_kernels_stay(made, json
         made.kernel("k", start, end, launch=hour)
     summary = json_of("summary", "--start", "0")
     assert (summary["kernels"], summary["kernel_ns"]) == (2, 7)
-    assert summary["dropped"] == {"impossible_times": 3}
+    assert (summary["dropped"], summary["lost"]) == ({"impossible_times": 1}, {"bad_stamps": 2})
 
 
 def test_without_gpu_work_host_slices_are_listed(made, json_of, on_made):

@@ -82,6 +82,31 @@ def flash_attention_is_other(theirs, ours):
     sum_categories_again(theirs)
 
 
+def an_operator_without_a_model_is_other(theirs, ours):
+    """Its kernels give it a category here, which test_pytorch_names.py checks."""
+    columns = "op category", "Parent op category", "Categories"
+
+    def name(row):
+        return row.get("name", row.get("Parent cpu_op"))
+
+    def times(rows):
+        return {row["op category"]: round(float(row["total_direct_kernel_time_ms"]), 6)
+                for row in rows}
+
+    given = ours.get("ops_summary_by_category")
+    if given:
+        sum_categories_again(ours)
+        assert times(given) == pytest.approx(times(ours["ops_summary_by_category"]), abs=2e-6)
+    others = {name(row) for row in rows_in([theirs], *theirs)
+              if any(row.get(column) in ("other", "['other']") for column in columns)}
+    for row in rows_in([theirs, ours], *set(theirs) - {"ops_summary_by_category"}):
+        if name(row) in others:
+            row.update({column: "other" for column in columns if column in row})
+    if given:
+        sum_categories_again(theirs)
+        sum_categories_again(ours)
+
+
 def rows_with_a_missing_key_are_dropped(theirs, ours):
     """F11."""
     assert (sum(int(row["Short Kernel count"]) for row in ours["short_kernels_summary"])
@@ -193,6 +218,7 @@ def test_sheets_match(rtl, build, corpus, tools, tmp_path, case):
     for fault in faults:
         if fault is not F7:
             fault(theirs, ours)
+    an_operator_without_a_model_is_other(theirs, ours)
     assert_alike(theirs, ours, tools, tmp_path)
 
 
@@ -244,7 +270,7 @@ def test_inference_sheets_match(rtl, build, corpus, tools, tmp_path, case, optio
         program=build.compat("generate_perf_report_pytorch_inference"))
     theirs, ours = expected_sheets(folder / "expected"), read_sheets(tmp_path / "out")
     assert set(ours) == set(theirs)
-    for fault in faults:
+    for fault in *faults, an_operator_without_a_model_is_other:
         fault(theirs, ours)
     assert_alike(theirs, ours, tools, tmp_path)
 
@@ -253,5 +279,6 @@ def test_the_diff_of_two_gpus_matches(rtl, corpus, tools, tmp_path):
     folder = corpus / "tracelens/bert_mi300_vs_h100"
     rtl("report", "pytorch", folder / "mi300.json.gz", "--comparison_json_path",
         folder / "h100.json.gz", "--output_csvs_dir=out")
-    assert_alike(expected_sheets(folder / "expected_diff"), read_sheets(tmp_path / "out"), tools,
-                 tmp_path)
+    theirs, ours = expected_sheets(folder / "expected_diff"), read_sheets(tmp_path / "out")
+    an_operator_without_a_model_is_other(theirs, ours)
+    assert_alike(theirs, ours, tools, tmp_path)

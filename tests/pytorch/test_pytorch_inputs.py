@@ -86,7 +86,7 @@ def test_a_very_deep_tree(profile, report):
         profile.kernel("k", 1, call=level + 1)
     sheets = report()
     assert sheets.columns("ops_summary", "Count", TIME, "total_subtree_kernel_time_sum") == [
-        (depth, depth, depth * (depth + 1) // 2)]
+        (depth, depth, depth)]
     assert sheets.columns("Reduce_fwd", "Unnested Kernel Time (µs)_sum") == [(depth,)]
 
 

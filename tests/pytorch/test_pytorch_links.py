@@ -66,7 +66,7 @@ def test_a_range_and_a_module_have_their_backward_pass(rtl, report, profile, tmp
         "Encoder": 11_000, "Decoder": 22_000, "step": 100_000}
     rows = report("--group_by_parent_module", command="report inference")["ops_summary"]
     assert {row["parent_module"]: row["total_direct_kernel_time_sum"] for row in rows
-            if row["name"] == "aten::mm"} == {"Encoder": 11, "Decoder": 22}
+            if row["name"] == "aten::mm"} == {"nn.Module: Encoder": 11, "nn.Module: Decoder": 22}
 
 
 def test_a_call_inside_another_of_its_name_counts_once(report, profile):

@@ -90,7 +90,7 @@ def test_the_host_is_not_blamed_for_missing_kernels(rtl, report_on, tmp_path):
     summary = json.loads(rtl("summary", trace, "--json").out)
     assert (summary["incomplete"], summary["lost"]) == (True, {"missing": 64})
     assert report_on(trace, command="explain")["findings"] == []
-    assert "ncomplete" in rtl("explain", trace).out
+    assert "incomplete trace" in rtl("explain", trace).out
 
 
 def test_launches_that_run_nothing_yet_are_no_loss(rtl, profile, tmp_path):

@@ -46,6 +46,14 @@ def test_the_user_names_the_step(rtl, report_on, tmp_path, marker):
     assert report_on(trace, trace, option, command="compare")["runs"][0]["steps"] == 12
 
 
+def test_steps_that_overlap_by_a_rounding_all_count(rtl, tmp_path):
+    made = MadeTrace()
+    for step in range(1, 10):
+        made.marker(f"ProfilerStep#{step}", step * 100 * US, (step + 1) * 100 * US + 1)
+        made.kernel("gemm", (step * 100 + 20) * US, (step * 100 + 90) * US)
+    assert steps_in(rtl, made.save(tmp_path / "t.db"))["count"] == 9
+
+
 def test_a_marker_that_matches_nothing_is_an_error(rtl, tmp_path):
     trace = save_running_ahead(tmp_path / "t.db")
     assert "matches 'tock'" in rtl("summary", trace, "--step-marker=tock", status=1).err

@@ -40,7 +40,7 @@ def test_markers_give_steps(report_on, profile, tmp_path, name, phase, batch):
         with profile.span("user_annotation", name), profile.span("user_annotation", "forward"):
             profile.launching("aten::mm", 2)
     assert steps_of(report_on, profile.save(tmp_path / "t.json"), "phase", "batch_size",
-                    "length_us", "busy_us", "idle_us")[0] == (phase, batch, 8, 2, 6)
+                    "host_us", "length_us", "busy_us")[0] == (phase, batch, 8, 2, 2)
 
 
 LAYER = ["norm", "gemm", "softmax"]
@@ -70,7 +70,7 @@ def test_summary_and_selection(rtl, tmp_path):
     trace = save_kernels(tmp_path / "t.db", LAYER * 10, lambda i: 7000 * (i == 27))
     assert json.loads(rtl("summary", trace, "--json").out)["steps"] == {
         "count": 10, "found_by": "repeating kernels", "median_ns": 33_000, "p99_ns": 40_000,
-        "partial": False}
+        "partial": False, "median_host_ns": None}
     assert "median 33.0 us, 99th percentile 40.0 us" in rtl("summary", trace).out
     for steps, kernels in ("2:5", 9), ("9", 3), ("8:", 6), (":1", 3):
         assert json.loads(rtl("summary", trace, "--json", "--steps", steps).out)[

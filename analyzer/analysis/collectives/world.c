@@ -103,6 +103,14 @@ static struct rtl_message message_of(struct gathering *gathering, const struct r
     return message;
 }
 
+static const struct rtl_process *process_of(const struct rtl_trace *trace, int64_t pid)
+{
+    for (size_t i = 1; i < trace->processes.count; i++)
+        if (trace->processes.items[i].pid == pid)
+            return &trace->processes.items[i];
+    return trace->processes.items;
+}
+
 static struct rtl_rank *rank_at(struct gathering *gathering, struct place place)
 {
     struct rtl_world *world = gathering->world;
@@ -111,21 +119,20 @@ static struct rtl_rank *rank_at(struct gathering *gathering, struct place place)
     if (gathering->as_one || place.rank != RTL_UNKNOWN)
         place =
             (struct place){RTL_UNKNOWN, RTL_UNKNOWN, gathering->as_one ? RTL_UNKNOWN : place.rank};
-    if (!rtl_strtab_intern(&gathering->places, &place, sizeof place, &id))
+    const struct rtl_process *process = process_of(trace, place.pid);
+    /* The cycles of a rank are several processes of a joined trace. */
+    const struct place key =
+        process->rank > 0 ? (struct place){place.gpu, RTL_UNKNOWN, process->rank - 1} : place;
+    if (!rtl_strtab_intern(&gathering->places, &key, sizeof key, &id))
         return NULL;
     size_t index = gathering->first_rank + id - 1;
     if (index < world->ranks.count)
         return &world->ranks.items[index];
-    struct rtl_rank rank = {place.rank <= RTL_MOST_RANKS ? place.rank : RTL_UNKNOWN,
+    struct rtl_rank rank = {key.rank <= RTL_MOST_RANKS ? key.rank : RTL_UNKNOWN,
                             .rank_info = rtl_trace_rank_info(trace),
-                            .host = intern(world, rtl_trace_property(trace, "hostname"))};
-    for (size_t i = 1; i < trace->processes.count; i++) {
-        const struct rtl_process *process = &trace->processes.items[i];
-        if (process->pid != place.pid)
-            continue;
-        rank.number = process->rank > 0 ? process->rank - 1 : rank.number;
-        rank.host = process->host ? intern(world, rtl_trace_text(trace, process->host)) : rank.host;
-    }
+                            .host = intern(world, process->host
+                                                      ? rtl_trace_text(trace, process->host)
+                                                      : rtl_trace_property(trace, "hostname"))};
     rank.has_own_clock = trace->next_part || place.rank != RTL_UNKNOWN ||
                          rank.host != intern(world, rtl_trace_property(trace, "hostname"));
     const char *shortfall = rtl_trace_property(trace, RTL_CUT_SHORT);

@@ -105,6 +105,12 @@ static int outer_first(const void *left, const void *right)
                                       : RTL_ORDER(b->end_ns, a->end_ns);
 }
 
+/* Rounded stamps can put an end a little after the next start. */
+static bool follows(const struct rtl_mark *mark, int64_t end_ns)
+{
+    return mark->start_ns + (mark->end_ns - mark->start_ns) / 2 >= end_ns;
+}
+
 static bool keep_likeliest(const struct rtl_trace *trace, struct rtl_marks *marks,
                            const char **source)
 {
@@ -115,7 +121,7 @@ static bool keep_likeliest(const struct rtl_trace *trace, struct rtl_marks *mark
         const struct rtl_mark *mark = &marks->items[i];
         struct family *family = family_of(&counts, trace, mark);
         ok = family != NULL;
-        if (!ok || (family->count && mark->start_ns < family->end_ns))
+        if (!ok || (family->count && !follows(mark, family->end_ns)))
             continue;
         family->count++;
         family->end_ns = mark->end_ns;
@@ -125,9 +131,11 @@ static bool keep_likeliest(const struct rtl_trace *trace, struct rtl_marks *mark
     size_t kept = 0;
     for (size_t i = 0; best && i < marks->count; i++)
         if (family_of(&counts, trace, &marks->items[i]) == best &&
-            (!kept || marks->items[i].start_ns >= marks->items[kept - 1].end_ns))
+            (!kept || follows(&marks->items[i], marks->items[kept - 1].end_ns)))
             marks->items[kept++] = marks->items[i];
     marks->count = kept;
+    for (size_t i = 1; i < kept; i++)
+        marks->items[i - 1].end_ns = RTL_MIN(marks->items[i - 1].end_ns, marks->items[i].start_ns);
     if (best)
         *source = best->precedence >= ANNOTATION ? "annotations"
                   : best->precedence == PROFILER ? "profiler steps"
@@ -188,7 +196,7 @@ static void keep_named(struct rtl_marks *marks, int64_t end_ns)
     RTL_SORT(marks, outer_first);
     for (size_t i = 0; i < marks->count; i++) {
         const struct rtl_mark mark = marks->items[i], *last = kept ? &marks->items[kept - 1] : NULL;
-        if (!last || (mark.thread == last->thread && mark.start_ns >= last->end_ns &&
+        if (!last || (mark.thread == last->thread && follows(&mark, last->end_ns) &&
                       mark.start_ns > last->start_ns))
             marks->items[kept++] = mark;
     }
