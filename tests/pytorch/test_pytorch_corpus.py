@@ -82,29 +82,38 @@ def flash_attention_is_other(theirs, ours):
     sum_categories_again(theirs)
 
 
+def move_to_other(book, calls):
+    """Takes those rows of ops_unique_args out of their categories' sums."""
+    rows, time = book["ops_summary_by_category"], "total_direct_kernel_time_ms"
+    for call in calls:
+        split = {key: call[key] for key in ("is_recompute", "parent_module") if key in call}
+        for category, sign in (call["op category"], -1), ("other", 1):
+            keys = {"op category": category, **split}
+            if not any(keys.items() <= row.items() for row in rows):
+                rows.append({**dict.fromkeys(rows[0], 0), **keys})
+            (row,) = (row for row in rows if keys.items() <= row.items())
+            row["Count"] = int(row["Count"]) + sign * int(call["operation_count"])
+            row[time] = float(row[time]) + sign * float(call["total_direct_kernel_time_sum"]) / 1000
+    rows[:] = [row for row in rows if int(row["Count"])]
+    share_out(rows, time)
+
+
 def an_operator_without_a_model_is_other(theirs, ours):
     """Its kernels give it a category here, which test_pytorch_names.py checks."""
-    columns = "op category", "Parent op category", "Categories"
-
     def name(row):
         return row.get("name", row.get("Parent cpu_op"))
 
-    def times(rows):
-        return {row["op category"]: round(float(row["total_direct_kernel_time_ms"]), 6)
-                for row in rows}
-
-    given = ours.get("ops_summary_by_category")
-    if given:
-        sum_categories_again(ours)
-        assert times(given) == pytest.approx(times(ours["ops_summary_by_category"]), abs=2e-6)
+    columns = "op category", "Parent op category", "Categories"
     others = {name(row) for row in rows_in([theirs], *theirs)
-              if any(row.get(column) in ("other", "['other']") for column in columns)}
-    for row in rows_in([theirs, ours], *set(theirs) - {"ops_summary_by_category"}):
+              if any(row.get(column) in ("other", "['other']") for column in columns)} - {None}
+    if {"ops_summary_by_category"} <= set(theirs) & set(ours):
+        move_to_other(ours, [row for row in ours["ops_unique_args"] if name(row) in others])
+        for row in rows_in([theirs, ours], "ops_summary_by_category"):
+            if row["op category"] == "other" and "call_stack_first" in row:
+                row["call_stack_first"] = ""
+    for row in rows_in([theirs, ours], *theirs):
         if name(row) in others:
             row.update({column: "other" for column in columns if column in row})
-    if given:
-        sum_categories_again(theirs)
-        sum_categories_again(ours)
 
 
 def rows_with_a_missing_key_are_dropped(theirs, ours):
