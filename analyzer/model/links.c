@@ -97,7 +97,7 @@ static bool rise_above_hsa(const struct rtl_trace *trace, uint32_t *calls, struc
         const struct rtl_slice *call = calls[i] ? &trace->slices.items[calls[i] - 1] : NULL;
         if (call && call->kind != RTL_SLICE_CALL)
             calls[i] = 0;
-        if (!calls[i] || call->domain != RTL_DOMAIN_HSA)
+        if (!call || !calls[i] || call->domain != RTL_DOMAIN_HSA)
             continue;
         ok = is_built || rtl_nesting_build(&runtime_calls, trace, rtl_is_runtime_call, err);
         is_built = true;

@@ -86,7 +86,8 @@ def test_equal_short_kernels_get_a_histogram_one_microsecond_wide(five_kernels, 
 
 def test_categories_are_not_misled_by_parts_of_words(made, sheets):
     expected = {"ncclDevKernel_AllReduce_Sum": "COMM", "cross_device_reduce": "COMM",
-                "convert_fp8": "Quantization", "miopen_conv_fwd": "Convolution", "prefill_step": "Other",
+                "convert_fp8": "Quantization", "miopen_conv_fwd": "Convolution",
+                "prefill_step": "Other",
                 "paged_attention_reduce": "Attention", "lpnorm_cleanup": "Reduction",
                 "__amd_rocclr_fillBufferAligned": "Memory", "layer_norm<SumOp>": "Normalization",
                 "apply<GemmOp>": "GEMM"}

@@ -107,9 +107,12 @@ def an_operator_without_a_model_is_other(theirs, ours):
     others = {name(row) for row in rows_in([theirs], *theirs)
               if any(row.get(column) in ("other", "['other']") for column in columns)} - {None}
     if {"ops_summary_by_category"} <= set(theirs) & set(ours):
-        move_to_other(ours, [row for row in ours["ops_unique_args"] if name(row) in others])
+        moved = [row for row in ours["ops_unique_args"] if name(row) in others]
+        move_to_other(ours, moved)
         for row in rows_in([theirs, ours], "ops_summary_by_category"):
-            if row["op category"] == "other" and "call_stack_first" in row:
+            if "call_stack_first" in row and (row["op category"], row["parent_module"]) in {
+                    (category, call["parent_module"]) for call in moved
+                    for category in (call["op category"], "other")}:
                 row["call_stack_first"] = ""
     for row in rows_in([theirs, ours], *theirs):
         if name(row) in others:

@@ -49,7 +49,8 @@ def test_a_counter_of_several_passes_counts_once(report_on, tmp_path):
     trace = save_csv(tmp_path / "counter_collection.csv", [
         ["Dispatch_Id", "Agent_Id", "Kernel_Name", "Counter_Name", "Counter_Value",
          "Start_Timestamp", "End_Timestamp"], *rows])
-    assert dict(report_on(trace, command="report").columns("kernel_counters", "counter", "mean")) == {
+    sheets = report_on(trace, command="report")
+    assert dict(sheets.columns("kernel_counters", "counter", "mean")) == {
         "SQ_WAVES": 128, "TCC_HIT": 9, "TCC_MISS": 9}
 
 

@@ -92,7 +92,8 @@ def test_a_file_has_one_decimal_mark(rtl, delimiter, times, total):
 @pytest.mark.parametrize("delimiter, times, message", [
     (",", ["1.000", "250.500"], "line 2, column 2: 1.000 may have decimals or thousands"),
     ("\t", ["7", "250,500"], "line 2, column 3: 250,500 may have decimals or thousands"),
-    (";", ["1.0", "2.0", "3.0", "4,0"], "line 3, column 3: 4,0 does not go with the decimal point")])
+    (";", ["1.0", "2.0", "3.0", "4,0"],
+     "line 3, column 3: 4,0 does not go with the decimal point")])
 def test_a_number_in_doubt_is_named(rtl, delimiter, times, message):
     assert message in refusal(rtl, "-", input=with_times(delimiter, *times))
 

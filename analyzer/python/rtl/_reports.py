@@ -103,7 +103,7 @@ def _operands(inputs: Inputs) -> list[str]:
         return []
     paths = [inputs] if isinstance(inputs, (str, os.PathLike)) else inputs
     return [f"./{text}" if text.startswith("-") and text != "-" else text
-            for text in map(os.fspath, paths)]
+            for text in (os.fspath(path) for path in paths)]
 
 
 def reports() -> list[str]:

@@ -168,7 +168,7 @@ static int64_t rowid_at(const struct rpd *rpd, double share)
                              &first);
     rtl_database_find_number(rpd->database, sqlite3_mprintf("SELECT max(rowid) FROM rocpd_op"),
                              &last);
-    return (int64_t)((1 - share) * (double)(first / 2) + share * (double)(last / 2)) * 2;
+    return (int64_t)(((1 - share) * (double)first + share * (double)last) / 2 * (1 - 0x1p-52)) * 2;
 }
 
 static bool run_query(struct op_scan *scan, struct rtl_error *err)

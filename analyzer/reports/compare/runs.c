@@ -107,8 +107,8 @@ static bool take_steps(struct rtl_run *run, struct rtl_trace *trace, struct rtl_
     bool ok = !trace->ops.count || rtl_find_steps(trace, &steps, err);
     if (ok && rtl_steps_stand_for(&steps, trace)) {
         ok = take_times(&run->of_steps, trace, &steps) || rtl_fail_memory(err);
-        run->ops_a_step =
-            steps.by_repetition ? (double)steps.list.items[steps.list.count / 2].work_count : 0;
+        const struct rtl_step *middle = &steps.list.items[steps.list.count / 2];
+        run->ops_a_step = steps.by_repetition ? (double)middle->work_count : 0;
     }
     free(steps.list.items);
     return ok;
