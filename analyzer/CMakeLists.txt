@@ -44,6 +44,7 @@ embed_text(rtl_analyzer reports/replay/script.py rtl_replay_script)
 embed_text(rtl_analyzer export/rpd/schema.sql rtl_rpd_schema)
 embed_text(rtl_analyzer export/rpd/plain.sql rtl_rpd_plain_schema)
 embed_text(rtl_analyzer export/rpd/compact.sql rtl_rpd_compact_schema)
+embed_text(rtl_analyzer export/rpd/sites.sql rtl_rpd_sites_schema)
 embed_text(rtl_analyzer export/rocpd/schema.sql rtl_rocpd_schema)
 target_include_directories(rtl_analyzer PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated
                            ${PROJECT_SOURCE_DIR}/include)

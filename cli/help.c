@@ -33,7 +33,12 @@ static int print_value_name(FILE *file, const struct rtl_option *option)
         return fprintf(file, " %s", name);
     int size = 0;
     for (size_t i = 0; option->choices && option->choices[i]; i++)
-        size += fprintf(file, "%c%s", i ? '|' : ' ', option->choices[i]);
+        size +=
+            fprintf(file, "%s%s%s",
+                    i                      ? "|"
+                    : option->needs_equals ? "[="
+                                           : " ",
+                    option->choices[i], option->needs_equals && !option->choices[i + 1] ? "]" : "");
     return size;
 }
 

@@ -4,8 +4,8 @@
 # loader, and so are the programs of its own that the tests run.
 # Usage: scripts/rocm_root.sh FOLDER runtime|libraries
 #   runtime     ROCr and HIP from unstable (6.4), about 1 GB
-#   libraries   from experimental (7.2), also AMD's compiler, RCCL, rocBLAS, hipBLASLt, roctx and
-#               rocprofiler-register, and llama.cpp; 5 GB, and twice that while it is made
+#   libraries   from experimental (7.2), also AMD's compiler, RCCL, the BLAS libraries, MIOpen,
+#               roctx, rocprofiler-register and llama.cpp; 5 GB, and twice that while it is made
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -19,7 +19,8 @@ runtime) suites=(unstable) room_gb=2 ;;
 libraries)
     suites=(unstable experimental) room_gb=12
     packages+=(hipcc libroctx-dev librocprofiler-register-0-dev librccl-dev librocblas-dev
-        libhipblaslt-dev libhipblas-common-dev llama.cpp-tools libggml0-backend-hip python3-gguf)
+        libhipblaslt-dev libhipblas-dev libmiopen-dev llama.cpp-tools libggml0-backend-hip
+        python3-gguf)
     ;;
 *) die "unknown contents '$2': choose runtime or libraries" ;;
 esac

@@ -7,12 +7,13 @@ source "$(dirname "$0")/common.sh"
 
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf libsqlite3-dev zlib1g-dev libzstd-dev
     libisal-dev libcjson-dev libxlsxwriter-dev libiberty-dev libopen-trace-format2-dev
-    libzip-dev libexpat1-dev libyaml-dev libncurses-dev libpcre2-dev)
+    libzip-dev libexpat1-dev libyaml-dev libncurses-dev libpcre2-dev libdw-dev)
 demo_packages=(g++ python3 libdrm-dev libcmocka-dev)
 test_packages=(python3-pytest python3-pytest-xdist python3-openpyxl binutils procps sqlite3
     otf2-tools git python3-pandas python3-pip python3-setuptools python3-venv python3-wheel
     openmpi-bin python3-torch libreoffice-calc-nogui libtrilinos-kokkos-dev tmux chromium
-    dpkg-dev file groff-base zsh mmdebstrap patchelf)
+    dpkg-dev file groff-base zsh mmdebstrap patchelf golang-go)
+pythons=(3.10 3.11 3.12 3.13 3.14) # whose stacks the tracer reads
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
 
 # Debian's ROCm is left out where AMD's is installed: the two do not mix.
@@ -98,6 +99,9 @@ install_optional_test_tools() {
             install_optional "$cache/rocm-$release" "ROCm $release" fetch_rocm "$release"
         done
     fi
+    for release in "${pythons[@]}"; do
+        install_optional "$cache/python-$release" "Python $release" from_conda_forge "python=$release"
+    done
     if [[ ! -v RTL_PERFETTO ]]; then
         install_optional "$perfetto" Perfetto from_conda_forge viztracer=0.17.1
     fi

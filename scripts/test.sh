@@ -15,7 +15,7 @@ done
 compile "${cmake_options[@]}"
 
 RTL_MISSING_ROCM=$(missing_rocm)
-export RTL_BUILD=$build RTL_MISSING_ROCM
+export RTL_BUILD=$build RTL_MISSING_ROCM RTL_PYTHONS=$cache
 if has_perfetto; then
     export RTL_PERFETTO=$perfetto
 fi

@@ -4,12 +4,15 @@
 #include "analysis/attribution/ranges.h"
 #include "model/links.h"
 #include "model/selection.h"
+#include "read/common/stacks.h"
 
 struct summing {
     struct rtl_trace *trace;
     struct rtl_summary *summary;
     enum rtl_breakdown split;
+    bool with_packages, has_stacks;
     struct rtl_map share_numbers;
+    struct rtl_map labels; /* by site: 1 + the name of its line or function */
 };
 
 static int64_t times_capped(int64_t each, int64_t count)
@@ -48,11 +51,38 @@ static struct rtl_tally once(int64_t duration_ns)
     return (struct rtl_tally){NULL, 1, duration_ns, duration_ns, duration_ns};
 }
 
+static rtl_str name_code(struct summing *summing, uint32_t stack)
+{
+    struct rtl_trace *trace = summing->trace;
+    const struct rtl_location *location =
+        rtl_frame_location(trace, rtl_charged_frame(trace, stack, summing->with_packages));
+    const char *function = rtl_trace_text(trace, location->function),
+               *file = rtl_trace_text(trace, location->file);
+    summing->has_stacks |= stack != 0;
+    if (!location->line)
+        return location->name;
+    return summing->split == RTL_BY_LINE
+               ? rtl_trace_format(trace, "%s:%u in %s", file, location->line, function)
+               : rtl_trace_format(trace, "%s in %s", function, file);
+}
+
+static rtl_str label_of(struct summing *summing, const struct rtl_op *op)
+{
+    if (summing->split == RTL_BY_RANGE)
+        return op->range;
+    uint64_t *label = rtl_map_at(&summing->labels, op->site);
+    summing->trace->out_of_memory |= !label;
+    if (label && !*label)
+        *label = 1 + (uint64_t)name_code(summing, summing->trace->sites.items[op->site].frame);
+    return label ? (rtl_str)(*label - 1) : 0;
+}
+
 static struct rtl_share new_share(struct summing *summing, const struct rtl_op *op)
 {
     struct rtl_trace *trace = summing->trace;
-    if (summing->split == RTL_BY_RANGE)
-        return (struct rtl_share){.number = RTL_UNKNOWN, .name = rtl_trace_text(trace, op->range)};
+    if (summing->split >= RTL_BY_RANGE)
+        return (struct rtl_share){.number = RTL_UNKNOWN,
+                                  .name = rtl_trace_text(trace, label_of(summing, op))};
     if (summing->split == RTL_BY_GPU) {
         const struct rtl_gpu *gpu = &trace->gpus.items[rtl_op_gpu(trace, op)];
         return (struct rtl_share){.number = gpu->id,
@@ -67,7 +97,7 @@ static bool add_to_share(struct summing *summing, const struct rtl_op *op, struc
 {
     struct rtl_summary *summary = summing->summary;
     uint64_t key = summing->split == RTL_BY_GPU     ? rtl_op_gpu(summing->trace, op)
-                   : summing->split == RTL_BY_RANGE ? op->range
+                   : summing->split >= RTL_BY_RANGE ? label_of(summing, op)
                                                     : (uint64_t)rtl_op_pid(summing->trace, op);
     uint64_t *number = rtl_map_at(&summing->share_numbers, key);
     if (!number || (!*number && !RTL_PUSH(&summary->shares, new_share(summing, op))))
@@ -135,6 +165,7 @@ static bool add_all_ops(struct summing *summing, struct rtl_error *err)
     struct rtl_op_sums sums = {0};
     const unsigned details = summing->split == RTL_BY_PROCESS ? RTL_DETAIL_PROCESS
                              : summing->split == RTL_BY_RANGE ? RTL_DETAIL_RANGE
+                             : summing->split >= RTL_BY_LINE  ? RTL_DETAIL_LAUNCH
                                                               : 0;
     const bool ok =
         (details || !trace->source || trace->selection ||
@@ -225,6 +256,8 @@ static bool link_for_split(struct rtl_trace *trace, enum rtl_breakdown split, st
         return true;
     if (trace->totals.count)
         return rtl_fail(err, "%s: holds totals, which cannot be split", trace->path);
+    if (split >= RTL_BY_LINE)
+        return rtl_find_stacks(trace, err);
     if (split == RTL_BY_GPU ||
         (trace->source && (split == RTL_BY_PROCESS || trace->source->gives_ranges)))
         return true;
@@ -244,19 +277,25 @@ static bool time_steps(struct rtl_trace *trace, struct rtl_summary *summary, str
     return !busiest || rtl_time_steps(trace, ops, busiest->gpu, &summary->steps, err);
 }
 
-bool rtl_summarise(struct rtl_trace *trace, enum rtl_breakdown split, struct rtl_summary *summary,
-                   struct rtl_error *err)
+bool rtl_summarise(struct rtl_trace *trace, enum rtl_breakdown split, bool with_packages,
+                   struct rtl_summary *summary, struct rtl_error *err)
 {
     *summary = (struct rtl_summary){0};
-    struct summing summing = {.trace = trace, .summary = summary, .split = split};
+    struct summing summing = {
+        .trace = trace,
+        .summary = summary,
+        .split = split == RTL_BY_NOTHING && trace->has_recorded_stacks ? RTL_BY_LINE : split,
+        with_packages};
     const struct rtl_visitor slices = {&summing, RTL_DETAIL_RANGE, .slice = add_slice};
     bool ok = link_for_split(trace, split, err) && add_all_ops(&summing, err) &&
+              (split < RTL_BY_LINE || summing.has_stacks || rtl_fail_without_stacks(trace, err)) &&
               add_totals(trace, summary, false, err);
     if (ok && !summary->kernels.count && !summary->copies.count)
         ok = rtl_trace_scan(trace, &slices, err) && add_totals(trace, summary, true, err);
     ok = ok && (!summary->kernels.count || time_steps(trace, summary, err));
     ok = ok && rtl_find_memory_peaks(trace, &summary->memory, err);
     rtl_map_free(&summing.share_numbers);
+    rtl_map_free(&summing.labels);
     return ok && (finish(trace, summary) || rtl_fail_memory(err));
 }
 

@@ -6,7 +6,15 @@
 #include "analysis/steps/steps.h"
 #include "model/memory.h"
 
-enum rtl_breakdown { RTL_BY_NOTHING = -1, RTL_BY_GPU, RTL_BY_PROCESS, RTL_BY_RANGE };
+/* From RTL_BY_RANGE on, shares have names and no numbers. */
+enum rtl_breakdown {
+    RTL_BY_NOTHING = -1,
+    RTL_BY_GPU,
+    RTL_BY_PROCESS,
+    RTL_BY_RANGE,
+    RTL_BY_LINE,
+    RTL_BY_FUNCTION
+};
 
 struct rtl_tally {
     const char *name;
@@ -21,7 +29,7 @@ struct rtl_tallies {
     struct rtl_map numbers;              /* name to index + 1, while counting */
 };
 
-/* The work of one GPU, process or range. */
+/* The work of one GPU, process, range, line or function. */
 struct rtl_share {
     int64_t number;   /* the GPU's or the pid; or RTL_UNKNOWN */
     const char *name; /* the range's, the process's or the GPU's; may be empty */
@@ -41,14 +49,15 @@ struct rtl_summary {
     struct rtl_tallies kernels, copies; /* copies and fills */
     struct rtl_tallies host;            /* only when there is no GPU work */
     RTL_ARRAY(struct rtl_gpu_use) gpus; /* that did work, by id */
-    RTL_ARRAY(struct rtl_share) shares; /* by number; ranges by time */
+    RTL_ARRAY(struct rtl_share)
+    shares; /* by number, or by time; unasked, those of recorded lines */
     struct rtl_step_times steps;
     struct rtl_memory_peaks memory;
 };
 
 /* Names point into the trace. Free the summary whatever the outcome. */
-bool rtl_summarise(struct rtl_trace *trace, enum rtl_breakdown split, struct rtl_summary *summary,
-                   struct rtl_error *err);
+bool rtl_summarise(struct rtl_trace *trace, enum rtl_breakdown split, bool with_packages,
+                   struct rtl_summary *summary, struct rtl_error *err);
 void rtl_summary_free(struct rtl_summary *summary);
 
 #endif

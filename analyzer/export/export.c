@@ -13,7 +13,7 @@
 
 RTL_LIST(struct rtl_exporter, rtl_exporters, rtl_exporter_chrome, rtl_exporter_pftrace,
          rtl_exporter_rocprofv3, rtl_exporter_csv, rtl_exporter_rocpd, rtl_exporter_otf2,
-         rtl_exporter_rpd);
+         rtl_exporter_rpd, rtl_exporter_folded, rtl_exporter_pprof);
 
 const struct rtl_exporter *rtl_exporter_named(const char *name)
 {

@@ -1,7 +1,7 @@
 /*
  * What happened, and when. Times are nanoseconds on the trace's one clock. Names are ids in
- * the trace's string table; `thread`, `queue`, `shape` and GPUs are indexes into its lists, where 0
- * stands for "not known". So a zeroed field always means that the file does not say.
+ * the trace's string table; `thread`, `queue`, `shape`, `site` and GPUs are indexes into its lists,
+ * where 0 stands for "not known". So a zeroed field always means that the file does not say.
  */
 #ifndef RTL_MODEL_EVENT_H
 #define RTL_MODEL_EVENT_H
@@ -83,12 +83,13 @@ struct rtl_op {
     uint32_t queue;   /* which gives the GPU too */
     uint32_t thread;  /* that launched it */
     uint32_t shape;
+    uint32_t site;             /* of its launch */
     uint32_t order;            /* its record's place in the file, where the format gives one */
     uint16_t from_gpu, to_gpu; /* of a copy; 0 is the host too */
     uint16_t arg_count;
-    uint8_t kind;      /* enum rtl_op_kind */
-    uint8_t direction; /* enum rtl_direction */
-    uint8_t flags;     /* enum rtl_op_flag */
+    uint8_t kind : 4;      /* enum rtl_op_kind */
+    uint8_t direction : 4; /* enum rtl_direction */
+    uint8_t flags;         /* enum rtl_op_flag */
 };
 
 /* Tells an op from all others, also among traces that were joined. */

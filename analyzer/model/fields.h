@@ -12,7 +12,7 @@
 enum rtl_meaning {
     RTL_MEANS_NOTHING,
     RTL_MEANS_COUNTER,     /* of a kernel: a hardware counter, whose name is the key; any number */
-    RTL_MEANS_STACK,       /* of a slice: its innermost frame, in the trace's list */
+    RTL_MEANS_SITE,        /* of a slice: an index into the trace's sites */
     RTL_MEANS_EXTERNAL_ID, /* PyTorch's, which ties work to a call that has no correlation */
 
     /* Of an operator. Inputs are JSON lists, with one item for each argument. */
@@ -22,6 +22,7 @@ enum rtl_meaning {
     RTL_MEANS_INPUT_VALUES,
     RTL_MEANS_SEQUENCE,       /* autograd's number, which each forward thread counts by itself */
     RTL_MEANS_FORWARD_THREAD, /* of a backward operator: autograd's number for that thread */
+    RTL_MEANS_CALLERS,        /* for read/common/stacks.h: old releases' text of the Python stack */
     RTL_MEANS_OPERATOR_NAME,  /* of a range whose message says more than that */
 
     /* Of a collective's kernel. */

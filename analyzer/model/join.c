@@ -16,7 +16,8 @@ struct joining {
     uint32_t correlation_part;
     struct rtl_map pids;
     rtl_str *strings; /* filled on first use */
-    uint32_t *gpus, *processes, *threads, *queues, *shapes, *counters, *frames;
+    uint32_t *gpus, *processes, *threads, *queues, *shapes, *counters;
+    uint32_t *locations, *frames, *library_calls, *sites;
 };
 
 static rtl_str string_of(struct joining *join, rtl_str id)
@@ -173,12 +174,37 @@ static void join_lists(struct joining *join)
                                             join->gpus[old->gpu], join->processes[old->process]};
         join->counters[i] = rtl_trace_counter(join->trace, &counter);
     }
-    /* A frame comes after its caller. */
-    for (size_t i = 1; i < part->frames.count; i++) {
-        const struct rtl_frame *old = &part->frames.items[i];
+}
+
+static void join_sites(struct joining *join)
+{
+    const struct rtl_trace *part = join->part;
+    for (size_t i = 1; i < part->locations.count; i++) {
+        struct rtl_location each = part->locations.items[i];
+        rtl_str *texts[] = {&each.name, &each.function, &each.file, &each.module,
+                            &each.operator_name};
+        for (size_t at = 0; at < RTL_COUNT(texts); at++)
+            *texts[at] = string_of(join, *texts[at]);
+        join->locations[i] = rtl_trace_location(join->trace, &each);
+    }
+    for (size_t i = 1; i < part->frames.count; i++)
         join->frames[i] =
-            rtl_trace_frame(join->trace, &(struct rtl_frame){string_of(join, old->name),
-                                                             join->frames[old->caller]});
+            rtl_trace_frame(join->trace, join->locations[part->frames.items[i].location],
+                            join->frames[part->frames.items[i].caller]);
+    for (size_t i = 1; i < part->library_calls.count; i++) {
+        struct rtl_library_call each = part->library_calls.items[i];
+        rtl_str *texts[] = {&each.function, &each.dims,   &each.types,
+                            &each.strides,  &each.values, &each.command};
+        for (size_t at = 0; at < RTL_COUNT(texts); at++)
+            *texts[at] = string_of(join, *texts[at]);
+        join->library_calls[i] = rtl_trace_library_call(join->trace, &each);
+    }
+    for (size_t i = 1; i < part->sites.count; i++) {
+        const struct rtl_site *old = &part->sites.items[i];
+        join->sites[i] =
+            rtl_trace_site(join->trace, &(struct rtl_site){join->frames[old->frame],
+                                                           join->library_calls[old->library_call],
+                                                           old->continues});
     }
 }
 
@@ -189,8 +215,8 @@ static const struct rtl_arg *join_args(struct joining *join, struct rtl_fields f
     for (size_t i = 0; copy && i < fields.count; i++) {
         copy[i].meaning = (uint8_t)rtl_arg_meaning(join->part, &copy[i]);
         copy[i].key = string_of(join, copy[i].key);
-        if (copy[i].meaning == RTL_MEANS_STACK)
-            copy[i].integer = join->frames[copy[i].integer];
+        if (copy[i].meaning == RTL_MEANS_SITE)
+            copy[i].integer = join->sites[copy[i].integer];
         if (copy[i].type == RTL_ARG_TEXT || copy[i].type == RTL_ARG_JSON)
             copy[i].text = rtl_trace_text(join->trace, rtl_trace_string(join->trace, copy[i].text));
     }
@@ -212,6 +238,7 @@ static bool join_ops(struct joining *join, struct rtl_error *err)
         op.queue = join->queues[op.queue];
         op.thread = join->threads[op.thread];
         op.shape = join->shapes[op.shape];
+        op.site = join->sites[op.site];
         op.from_gpu = (uint16_t)join->gpus[op.from_gpu];
         op.to_gpu = (uint16_t)join->gpus[op.to_gpu];
         if (!rtl_trace_add_op(join->trace, &op, err))
@@ -353,7 +380,10 @@ bool rtl_trace_join(struct rtl_trace *trace, struct rtl_trace *part, int64_t ran
                  {&join.queues, part->queues.count},
                  {&join.shapes, part->shapes.count},
                  {&join.counters, part->counters.count},
-                 {&join.frames, part->frames.count}};
+                 {&join.locations, part->locations.count},
+                 {&join.frames, part->frames.count},
+                 {&join.library_calls, part->library_calls.count},
+                 {&join.sites, part->sites.count}};
     size_t total = 0;
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         total += lists[i].count;
@@ -366,6 +396,7 @@ bool rtl_trace_join(struct rtl_trace *trace, struct rtl_trace *part, int64_t ran
     join_gpus(&join);
     join_threads(&join);
     join_lists(&join);
+    join_sites(&join);
     join_waits_and_batches(&join);
     bool ok = join_ops(&join, err) && join_host_events(&join, err) && join_remarks(&join, err);
     free(indexes);

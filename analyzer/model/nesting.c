@@ -4,11 +4,6 @@
  */
 #include "model/nesting.h"
 
-struct rtl_nested {
-    const struct rtl_slice *slice;
-    const struct rtl_nested *outer; /* the latest that was still open when this one began */
-};
-
 static int outer_first(const void *left, const void *right)
 {
     const struct rtl_slice *a = ((const struct rtl_nested *)left)->slice;
@@ -45,8 +40,8 @@ bool rtl_nesting_build(struct rtl_nesting *nesting, const struct rtl_trace *trac
     return true;
 }
 
-const struct rtl_slice *rtl_nesting_holding(const struct rtl_nesting *nesting, uint32_t thread,
-                                            int64_t start_ns, int64_t end_ns)
+const struct rtl_nested *rtl_nesting_find(const struct rtl_nesting *nesting, uint32_t thread,
+                                          int64_t start_ns, int64_t end_ns)
 {
     size_t begun = 0;
     for (size_t end = nesting->slices.count; begun < end;) {
@@ -57,8 +52,13 @@ const struct rtl_slice *rtl_nesting_holding(const struct rtl_nesting *nesting, u
         else
             end = middle;
     }
-    const struct rtl_nested *open =
-        first_open(begun ? &nesting->slices.items[begun - 1] : NULL, thread, end_ns);
+    return first_open(begun ? &nesting->slices.items[begun - 1] : NULL, thread, end_ns);
+}
+
+const struct rtl_slice *rtl_nesting_holding(const struct rtl_nesting *nesting, uint32_t thread,
+                                            int64_t start_ns, int64_t end_ns)
+{
+    const struct rtl_nested *open = rtl_nesting_find(nesting, thread, start_ns, end_ns);
     return open ? open->slice : NULL;
 }
 

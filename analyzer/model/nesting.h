@@ -7,6 +7,11 @@
 
 #include "model/trace.h"
 
+struct rtl_nested {
+    const struct rtl_slice *slice;
+    const struct rtl_nested *outer; /* the latest that was still open when this one began */
+};
+
 /* A zeroed one is empty. It points into the trace's slices. */
 struct rtl_nesting {
     RTL_ARRAY(struct rtl_nested) slices;
@@ -21,6 +26,9 @@ const struct rtl_slice *rtl_nesting_around(const struct rtl_nesting *nesting, ui
 /* The innermost around both moments. */
 const struct rtl_slice *rtl_nesting_holding(const struct rtl_nesting *nesting, uint32_t thread,
                                             int64_t start_ns, int64_t end_ns);
+/* The same, with those around it. */
+const struct rtl_nested *rtl_nesting_find(const struct rtl_nesting *nesting, uint32_t thread,
+                                          int64_t start_ns, int64_t end_ns);
 void rtl_nesting_free(struct rtl_nesting *nesting);
 
 #endif

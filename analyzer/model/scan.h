@@ -11,7 +11,7 @@
 enum rtl_detail {
     RTL_DETAIL_PROCESS = 1 << 0, /* rtl_op_pid */
     RTL_DETAIL_RANGE = 1 << 1,   /* an op's range, and markers' names */
-    RTL_DETAIL_LAUNCH = 1 << 2,  /* an op's launch time */
+    RTL_DETAIL_LAUNCH = 1 << 2,  /* an op's launch time and site */
     RTL_DETAIL_ALL = 0xff,
 };
 

@@ -27,7 +27,8 @@ struct rtl_trace *rtl_trace_create(const char *path)
         RTL_PUSH(&trace->processes, (struct rtl_process){.pid = RTL_UNKNOWN}) &&
         RTL_PUSH(&trace->threads, (struct rtl_thread){.tid = RTL_UNKNOWN}) &&
         RTL_EXTEND(&trace->shapes, 1) && RTL_EXTEND(&trace->counters, 1) &&
-        RTL_EXTEND(&trace->frames, 1))
+        RTL_EXTEND(&trace->locations, 1) && RTL_EXTEND(&trace->frames, 1) &&
+        RTL_EXTEND(&trace->library_calls, 1) && RTL_EXTEND(&trace->sites, 1))
         return trace;
     rtl_trace_destroy(trace);
     return NULL;
@@ -41,14 +42,15 @@ void rtl_trace_destroy(struct rtl_trace *trace)
         trace->source->destroy(trace->source);
     rtl_selection_destroy(trace->selection);
     void *lists[] = {
-        trace->gpus.items,       trace->queues.items,   trace->processes.items,
-        trace->threads.items,    trace->shapes.items,   trace->counters.items,
-        trace->ops.items,        trace->slices.items,   trace->samples.items,
-        trace->flows.items,      trace->totals.items,   trace->losses.items,
-        trace->flaws.items,      trace->warnings.items, trace->notes.items,
-        trace->properties.items, trace->programs.items, trace->hot_spots.items,
-        trace->incidents.items,  trace->waits.items,    trace->frames.items,
-        trace->meanings.items,
+        trace->gpus.items,       trace->queues.items,    trace->processes.items,
+        trace->threads.items,    trace->shapes.items,    trace->counters.items,
+        trace->ops.items,        trace->slices.items,    trace->samples.items,
+        trace->flows.items,      trace->totals.items,    trace->losses.items,
+        trace->flaws.items,      trace->warnings.items,  trace->notes.items,
+        trace->properties.items, trace->programs.items,  trace->hot_spots.items,
+        trace->incidents.items,  trace->waits.items,     trace->frames.items,
+        trace->meanings.items,   trace->locations.items, trace->library_calls.items,
+        trace->sites.items,
     };
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         free(lists[i]);
@@ -58,7 +60,10 @@ void rtl_trace_destroy(struct rtl_trace *trace)
     rtl_strtab_free(&trace->thread_keys);
     rtl_strtab_free(&trace->shape_keys);
     rtl_strtab_free(&trace->counter_keys);
+    rtl_strtab_free(&trace->location_keys);
     rtl_strtab_free(&trace->frame_keys);
+    rtl_strtab_free(&trace->library_call_keys);
+    rtl_strtab_free(&trace->site_keys);
     rtl_map_free(&trace->kernel_names);
     rtl_map_free(&trace->copy_directions);
     rtl_map_free(&trace->batches);
@@ -157,9 +162,41 @@ uint32_t rtl_trace_counter(struct rtl_trace *trace, const struct rtl_counter *co
     FIND_OR_ADD(trace, counters, counter_keys, counter, *counter);
 }
 
-uint32_t rtl_trace_frame(struct rtl_trace *trace, const struct rtl_frame *frame)
+uint32_t rtl_trace_location(struct rtl_trace *trace, const struct rtl_location *location)
 {
-    FIND_OR_ADD(trace, frames, frame_keys, frame, *frame);
+    FIND_OR_ADD(trace, locations, location_keys, location, *location);
+}
+
+uint32_t rtl_trace_frame(struct rtl_trace *trace, uint32_t location, uint32_t caller)
+{
+    const struct rtl_frame frame = {location, caller};
+    FIND_OR_ADD(trace, frames, frame_keys, &frame, frame);
+}
+
+uint32_t rtl_trace_library_call(struct rtl_trace *trace, const struct rtl_library_call *call)
+{
+    FIND_OR_ADD(trace, library_calls, library_call_keys, call, *call);
+}
+
+uint32_t rtl_trace_site(struct rtl_trace *trace, const struct rtl_site *site)
+{
+    if (!site->frame && !site->library_call)
+        return 0;
+    FIND_OR_ADD(trace, sites, site_keys, site, *site);
+}
+
+rtl_str rtl_trace_format(struct rtl_trace *trace, const char *format, ...)
+{
+    char *text;
+    va_list values;
+    va_start(values, format);
+    const int size = vasprintf(&text, format, values);
+    va_end(values);
+    if (size < 0)
+        return run_out(trace);
+    const rtl_str id = rtl_trace_intern(trace, text, (size_t)size);
+    free(text);
+    return id;
 }
 
 const struct rtl_arg *rtl_trace_args(struct rtl_trace *trace, const struct rtl_arg *args,

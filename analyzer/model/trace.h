@@ -14,6 +14,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "model/event.h"
+#include "model/sites.h"
 
 #include <string.h>
 
@@ -62,12 +63,6 @@ struct rtl_shape {
 struct rtl_counter {
     rtl_str name, unit;
     uint32_t gpu, process; /* what it describes: one or neither */
-};
-
-/* One call in a stack. Each distinct pair of a name and a caller is listed once. */
-struct rtl_frame {
-    rtl_str name;
-    uint32_t caller; /* 0 for the outermost */
 };
 
 enum rtl_total_kind { RTL_TOTAL_KERNEL, RTL_TOTAL_COPY, RTL_TOTAL_CALL, RTL_TOTAL_OTHER };
@@ -136,14 +131,17 @@ struct rtl_trace {
     struct rtl_arena arena;      /* for args */
     RTL_ARRAY(uint8_t) meanings; /* by an arg's key: enum rtl_meaning */
 
-    /* Entry 0 of these seven stands for "not known". A scan may add to them, and so move them. */
+    /* Entry 0 of these ten stands for "not known". A scan may add to them, and so move them. */
     RTL_ARRAY(struct rtl_gpu) gpus;
     RTL_ARRAY(struct rtl_queue) queues;
     RTL_ARRAY(struct rtl_process) processes;
     RTL_ARRAY(struct rtl_thread) threads;
     RTL_ARRAY(struct rtl_shape) shapes;
     RTL_ARRAY(struct rtl_counter) counters;
+    RTL_ARRAY(struct rtl_location) locations;
     RTL_ARRAY(struct rtl_frame) frames;
+    RTL_ARRAY(struct rtl_library_call) library_calls;
+    RTL_ARRAY(struct rtl_site) sites;
 
     /* In no particular order. */
     RTL_ARRAY(struct rtl_op) ops;
@@ -170,11 +168,13 @@ struct rtl_trace {
 
     int64_t origin_ns; /* see rtl_selection_origin */
     bool has_origin;
+    bool has_recorded_stacks; /* our tracer took them, so the user wants to see them */
     struct rtl_event_source *source;
     struct rtl_selection *selection;
     bool out_of_memory;
 
-    struct rtl_strtab queue_keys, process_keys, thread_keys, shape_keys, counter_keys, frame_keys;
+    struct rtl_strtab queue_keys, process_keys, thread_keys, shape_keys, counter_keys;
+    struct rtl_strtab location_keys, frame_keys, library_call_keys, site_keys;
     struct rtl_map kernel_names;    /* spelling to name */
     struct rtl_map copy_directions; /* name to 1 + the direction that it tells */
 };
@@ -189,6 +189,8 @@ static inline rtl_str rtl_trace_string(struct rtl_trace *trace, const char *text
 {
     return text ? rtl_trace_intern(trace, text, strlen(text)) : 0;
 }
+
+RTL_PRINTF(2) rtl_str rtl_trace_format(struct rtl_trace *trace, const char *format, ...);
 
 /* Stays valid, and in place, for the life of the trace. */
 static inline const char *rtl_trace_text(const struct rtl_trace *trace, rtl_str id)
@@ -206,7 +208,6 @@ uint32_t rtl_trace_process(struct rtl_trace *trace, int64_t pid);
 uint32_t rtl_trace_thread(struct rtl_trace *trace, int64_t pid, int64_t tid);
 uint32_t rtl_trace_shape(struct rtl_trace *trace, const struct rtl_shape *shape);
 uint32_t rtl_trace_counter(struct rtl_trace *trace, const struct rtl_counter *counter);
-uint32_t rtl_trace_frame(struct rtl_trace *trace, const struct rtl_frame *frame);
 
 /* A lasting copy for an event. Texts must last already: intern them, or use the trace's arena. */
 const struct rtl_arg *rtl_trace_args(struct rtl_trace *trace, const struct rtl_arg *args,

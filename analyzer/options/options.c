@@ -116,7 +116,8 @@ static bool take_value(struct parser *parser, struct binding binding, const char
         attached = *parser->next++;
     if (!attached && (option->type == RTL_OPTION_FLAG || option->type == RTL_OPTION_BOOLEAN))
         attached = "true";
-    if (!attached && option->alone && (!*parser->next || rtl_is_option(*parser->next)))
+    if (!attached && option->alone &&
+        (option->needs_equals || !*parser->next || rtl_is_option(*parser->next)))
         attached = option->alone;
     if (!attached && *parser->next && strncmp(*parser->next, "--", 2) != 0)
         attached = *parser->next++;

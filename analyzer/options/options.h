@@ -46,6 +46,7 @@ struct rtl_option {
     const char *value;          /* what --help calls it: "FILE" */
     const char *fallback;       /* parsed as if the user had given it */
     const char *alone;          /* the value if none follows, where it may be left out */
+    bool needs_equals;          /* before a value, since the next word may be a command */
     const char *const *choices; /* ends with NULL */
     int64_t least, most;        /* a `most` of 0 is no limit */
     const char *help;

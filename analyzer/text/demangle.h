@@ -11,7 +11,10 @@
  */
 char *rtl_demangle(const char *symbol, size_t size);
 
-/* The same, but left mangled. */
+/* For a frame of a stack: demangled, with no parameters, and long template arguments as "<...>". */
+char *rtl_function_name(const char *symbol);
+
+/* As rtl_demangle, but left mangled. */
 char *rtl_plain_symbol(const char *symbol, size_t size);
 
 #endif

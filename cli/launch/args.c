@@ -233,6 +233,9 @@ static const struct rtl_option handed_options[] = {
 static const struct rtl_option own_options[] = {
     OPTION("mode", TEXT, mode, .letter = 'm', .value = "MODE",
            .help = SPOOL_MODE_CHOICES " (default: RTL_MODE, or full)"),
+    OPTION("stacks", CHOICE, stacks, CHOICES("both", "python", "native"), .alone = "both",
+           .needs_equals = true,
+           .help = "record the call stack of each launch, copy, wait and allocation"),
     OPTION("monitor", FLAG, monitor,
            .help = "sample each GPU's clocks, power, temperature and memory"),
     OPTION("max-size", SIZE, max_bytes, .value = "SIZE",

@@ -66,6 +66,7 @@ struct trace_args {
     } att;
 
     const char *mode;
+    int stacks;
     bool monitor, no_timeline, wait_all, force, store_command;
     int64_t max_bytes;
 

@@ -53,6 +53,7 @@ static unsigned withheld_from_mode(unsigned off)
 
 static bool choose_domains(struct plan *plan, struct rtl_error *err)
 {
+    static const unsigned stacks[] = {SPOOL_STACKS, SPOOL_PYTHON_STACKS, SPOOL_NATIVE_STACKS};
     const struct trace_args *args = plan->args;
     const char *listed = spool_variable("RTL_TRACE");
     unsigned on = 0, off = 0, wanted = 0;
@@ -71,6 +72,8 @@ static bool choose_domains(struct plan *plan, struct rtl_error *err)
         /* A union that is off only adds nothing. */
         off = args->domains[i] ? off & ~bits : off | (trace_domain_options[i].letter ? 0 : bits);
     }
+    if (args->stacks >= 0)
+        wanted = (wanted & ~SPOOL_STACKS) | stacks[args->stacks];
     plan->kokkos = on & KOKKOS;
     plan->filters.rename = args->rename || plan->kokkos;
     if (plan->filters.rename && off & SPOOL_NO_MARKERS)

@@ -21,6 +21,7 @@
 struct spool_name {
     char *text;
     size_t size, most;
+    int options;
     jmp_buf too_long; /* the demangler holds no memory, so it may be left at any point */
 };
 
@@ -37,7 +38,7 @@ static inline bool spool_print_name(const char *symbol, struct spool_name *name)
 {
     if (setjmp(name->too_long))
         return false;
-    return cplus_demangle_v3_callback(symbol, SPOOL_DEMANGLE_OPTIONS, spool_add_to_name, name);
+    return cplus_demangle_v3_callback(symbol, name->options, spool_add_to_name, name);
 }
 
 struct spool_name_tree {
@@ -91,18 +92,23 @@ static inline bool spool_packs_are_small(const char *symbol, size_t size, size_t
 }
 
 /* The caller frees it. NULL if it is no C++ symbol or is past a limit, or when out of memory. */
-static inline char *spool_demangle(const char *symbol)
+static inline char *spool_demangle_with(const char *symbol, int options)
 {
     const size_t size = strlen(symbol);
     if (strncmp(symbol, "_Z", 2) != 0 || size > SPOOL_LONGEST_SYMBOL)
         return NULL;
-    struct spool_name name = {.most = size * SPOOL_MOST_GROWTH};
+    struct spool_name name = {.most = size * SPOOL_MOST_GROWTH, .options = options};
     name.most = name.most < SPOOL_LONGEST_NAME ? name.most : SPOOL_LONGEST_NAME;
     name.text = spool_packs_are_small(symbol, size, name.most) ? malloc(name.most) : NULL;
     char *demangled =
         name.text && spool_print_name(symbol, &name) ? strndup(name.text, name.size) : NULL;
     free(name.text);
     return demangled;
+}
+
+static inline char *spool_demangle(const char *symbol)
+{
+    return spool_demangle_with(symbol, SPOOL_DEMANGLE_OPTIONS);
 }
 
 #endif

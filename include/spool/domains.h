@@ -30,15 +30,19 @@ enum spool_domain {
     SPOOL_NO_MEMORY_COPY = 1 << 20, /* these three take away what a mode adds */
     SPOOL_NO_HIP_WORK = 1 << 21,
     SPOOL_NO_RCCL_WORK = 1 << 22,
+    SPOOL_SHAPES = 1 << 23, /* of the math libraries' calls */
+    SPOOL_PYTHON_STACKS = 1 << 24,
+    SPOOL_NATIVE_STACKS = 1 << 25,
 
+    SPOOL_STACKS = SPOOL_PYTHON_STACKS | SPOOL_NATIVE_STACKS,
     SPOOL_HIP = SPOOL_HIP_RUNTIME | SPOOL_HIP_COMPILER,
     SPOOL_HSA = SPOOL_HSA_CORE | SPOOL_HSA_AMD | SPOOL_HSA_IMAGE | SPOOL_HSA_FINALIZER,
     SPOOL_KFD = SPOOL_KFD_MIGRATION | SPOOL_KFD_MAPPING | SPOOL_KFD_QUEUE | SPOOL_KFD_DROPPED,
 };
 
-#define SPOOL_DOMAIN_CHOICES                                                                       \
-    "hip, hsa, rccl, rocdecode, rocjpeg, memory_copy, memory_allocation, scratch_memory, kfd and " \
-    "their parts"
+#define SPOOL_DOMAIN_CHOICES                                                                    \
+    "hip, hsa, rccl, rocdecode, rocjpeg, memory_copy, memory_allocation, scratch_memory, kfd, " \
+    "shapes, stacks and their parts"
 
 struct spool_domain_name {
     const char *name;
@@ -70,6 +74,10 @@ static inline const struct spool_domain_name *spool_domain_names(void)
         {"kfd_page_mapping", SPOOL_KFD_MAPPING},
         {"kfd_queue", SPOOL_KFD_QUEUE},
         {"kfd_dropped_events", SPOOL_KFD_DROPPED},
+        {"shapes", SPOOL_SHAPES},
+        {"stacks", SPOOL_STACKS},
+        {"python_stacks", SPOOL_PYTHON_STACKS},
+        {"native_stacks", SPOOL_NATIVE_STACKS},
         {"no_kernels", SPOOL_NO_KERNELS},
         {"no_markers", SPOOL_NO_MARKERS},
         {"no_memory_copy", SPOOL_NO_MEMORY_COPY},

@@ -16,7 +16,7 @@
 #define SPOOL_JOB_CLOSED (UINT64_C(1) << 63)
 
 enum {
-    SPOOL_VERSION = 5, /* rises with any change in this folder's structures or tables */
+    SPOOL_VERSION = 6, /* rises with any change in this folder's structures or tables */
     SPOOL_BLOCK_BYTES = 64 * 1024,
     SPOOL_MAX_BLOCKS = 60 * 1024,
     SPOOL_IDS_PER_BLOCK = 2048,

@@ -6,17 +6,18 @@
 
 #define SPOOL_UNKNOWN_KERNEL "unknown_kernel"
 
-enum { SPOOL_NO_STREAM = (1 << 30) - 1, SPOOL_HOST = -1 };
+enum { SPOOL_NO_STREAM = (1 << 20) - 1, SPOOL_MOST_SITES = (1 << 20) - 1, SPOOL_HOST = -1 };
 
 /* Who asked for a kernel or a copy. An id of 0 means that no range or call was open. */
 struct spool_origin {
     int64_t time_ns;
     uint64_t range_id;
     uint64_t call_id;
-    int32_t tid;
-    uint32_t stream : 30;
-    uint32_t in_graph : 1;
-    uint32_t paused : 1;
+    uint64_t tid : 22; /* as many bits as Linux allows one */
+    uint64_t stream : 20;
+    uint64_t site : 20; /* see sites.h */
+    uint64_t in_graph : 1;
+    uint64_t paused : 1;
 };
 
 enum spool_kernel_state {
@@ -80,13 +81,18 @@ enum spool_record_type {
     SPOOL_RECORD_RUNTIME,     /* spool_text */
     SPOOL_RECORD_NOTE,        /* spool_text */
     SPOOL_RECORD_WAIT,
+    SPOOL_RECORD_LOCATION, /* these four are in sites.h */
+    SPOOL_RECORD_STACK,
+    SPOOL_RECORD_SHAPE,
+    SPOOL_RECORD_JOIN,
 };
 
 /* Begins every record outside a kernel block. Texts end with a NUL. */
 struct spool_record {
-    uint16_t type;
-    uint16_t function; /* of a call: its row in signature.h */
-    uint32_t bytes;    /* a multiple of 8, and at least SPOOL_MIN_RECORD_BYTES */
+    uint64_t type : 8;
+    uint64_t function : 16; /* of a call: its row in signature.h */
+    uint64_t site : 20;     /* of a call or an allocation */
+    uint64_t bytes : 20;    /* a multiple of 8, and at least SPOOL_MIN_RECORD_BYTES */
 };
 
 /* `end_ns` is 0 while the span is open. If its block has gone by then, a spool_end closes it. */

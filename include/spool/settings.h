@@ -58,10 +58,12 @@ static inline bool spool_parse_mode(const char *text, enum spool_mode *mode, uns
 /* All that a process records, given the domains that were asked for. */
 static inline unsigned spool_domains_in_mode(enum spool_mode mode, unsigned asked)
 {
+    if (asked & SPOOL_STACKS)
+        asked |= SPOOL_ALLOCATION | (asked & SPOOL_NO_HIP_WORK ? 0 : SPOOL_HIP_WORK);
     if (mode == SPOOL_MODE_LITE)
         return asked;
     return asked | (asked & SPOOL_NO_MEMORY_COPY ? 0 : SPOOL_MEMORY_COPY) |
-           (asked & SPOOL_NO_HIP_WORK ? 0 : SPOOL_HIP_WORK) |
+           (asked & SPOOL_NO_HIP_WORK ? 0 : SPOOL_HIP_WORK | SPOOL_SHAPES) |
            (asked & SPOOL_NO_RCCL_WORK ? 0 : SPOOL_RCCL_WORK);
 }
 

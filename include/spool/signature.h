@@ -31,6 +31,7 @@ enum {
 #define CALL_SYMBOL(symbol, name, parameters) CALL_ROW_##symbol,
 #include "spool/hip_functions.def"
 #include "spool/library_functions.def"
+#include "spool/shape_functions.def"
 
 #include "spool/hsa_functions.def"
 #undef CALL_SYMBOL
@@ -45,6 +46,7 @@ static inline const struct call_signature *call_signature_at(unsigned row)
 #define CALL_SYMBOL(symbol, name, parameters) {#symbol, #name, parameters},
 #include "spool/hip_functions.def"
 #include "spool/library_functions.def"
+#include "spool/shape_functions.def"
 
 #include "spool/hsa_functions.def"
 #undef CALL_SYMBOL
@@ -59,6 +61,9 @@ static inline const struct spool_domain_name *call_domain(const struct call_sign
         const char *prefix;
         struct spool_domain_name domain;
     } rows[] = {
+        {"hipblas", {"hipblas", SPOOL_SHAPES}},
+        {"rocblas", {"rocblas", SPOOL_SHAPES}},
+        {"miopen", {"miopen", SPOOL_SHAPES}},
         {"hip", {"hip", SPOOL_HIP_RUNTIME}},
         {"__hip", {"hip_compiler", SPOOL_HIP_COMPILER}},
         {"hsa_amd_", {"hsa", SPOOL_HSA_AMD}},

@@ -4,7 +4,8 @@ import contextlib
 import json
 import os
 import sqlite3
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Callable, Mapping, Sequence
@@ -32,6 +33,7 @@ class Workload:
     command: Sequence[Word]  # without its last word, the count
     count: int
     kernel_ns: int = 0
+    env: Mapping[str, str] = field(default_factory=dict)
 
     def untraced(self) -> Figures:
         return self._figures(self._measure([], {}))
@@ -70,7 +72,7 @@ class Workload:
     def _measure(self, launcher: Sequence[Word], env: Mapping[str, Word]) -> Usage:
         return self.bench.measure([*launcher, *self.command, self.count], {
             "LD_PRELOAD": self._simgpu("libsimgpu.so"), "SIMGPU_KERNEL_NS": self.kernel_ns,
-            "SIMGPU_LOG": "", **OLDER_DRIVER, **env})
+            "SIMGPU_LOG": "", **OLDER_DRIVER, **self.env, **env})
 
     @staticmethod
     def _figures(usage: Usage) -> Figures:
@@ -172,6 +174,36 @@ def compare_calls(workload: Workload, function: str, option: str) -> None:
          for name, row in medians.items()])
 
 
+def compare_sites(bench: Bench, release: str, count: int) -> None:
+    """What stacks and shapes add to a trace that is otherwise the same."""
+    simgpu = bench.build / "tests/simgpu"
+    runtime = next(each for each in json.loads((bench.build / "tests/build.json").read_text())[
+        "runtimes"] if each["release"] == release)
+    python = Path(runtime["root"], "usr/bin/python3") if runtime["root"] else sys.executable
+    script = Path(__file__).parents[2] / "tests/simgpu/examples/python_bench.py"
+    cases: dict[str, tuple[Workload, dict[str, str], dict[str, str]]] = {
+        "50 Python frames": (
+            Workload(bench, [python, script, simgpu / "kernels.hsaco", runtime["hip"], 50], count),
+            {}, {"RTL_TRACE": "python_stacks"}),
+        "80 native frames": (Workload(bench, [simgpu / release / "hip_bench", 80], count),
+                             {}, {"RTL_TRACE": "native_stacks"})}
+    if (simgpu / release / "rocblas").exists():
+        cases["the shape of a GEMM"] = (
+            Workload(bench, [simgpu / release / "rocblas"], whole_bursts(count // 4)),
+            {"RTL_MODE": "lite", "RTL_TRACE": "hip_work"},
+            {"RTL_MODE": "lite", "RTL_TRACE": "hip_work,shapes"})
+    rows = []
+    for name, (workload, without, with_them) in cases.items():
+        medians = bench.medians({"without": replace(workload, env=without).ours,
+                                 "with": replace(workload, env=with_them).ours})
+        before, after = medians["without"], medians["with"]
+        rows.append([name, f"{before['submit_ns']:.0f}",
+                     *(f"{after[key] - before[key]:+.{digits}f}" for key, digits in (
+                         ("submit_ns", 0), ("collector_ns", 0), ("bytes", 1)))])
+    print_table("Stacks and shapes: CPU ns and bytes for each launch",
+                ["", "submit without", "added", "collector", "bytes"], rows)
+
+
 def run(bench: Bench) -> None:
     release = choose_release(bench)
     programs = bench.build / "tests/simgpu" / release
@@ -186,6 +218,7 @@ def run(bench: Bench) -> None:
     compare_dispatches("hip_bench", Workload(bench, [programs / "hip_bench"], count))
     compare_dispatches(f"hip_graph_bench, replays of {BURST} kernels",
                        Workload(bench, [programs / "hip_graph_bench"], count))
+    compare_sites(bench, release, count)
     compare_calls(Workload(bench, [programs / "hip_call_bench"], count), "hipGetDevice",
                   "--hip-trace")
     compare_calls(Workload(bench, [programs / "hsa_call_bench"], count), "hsa_agent_get_info",

@@ -72,9 +72,9 @@ def block(kind, *records):
     return struct.pack("<QQQIIiiiiI12x", 1, 1, 1, kind, 1, 7, 7, 0, 0, len(data)) + data
 
 
-def record(kind, body, function=0):
+def record(kind, body, function=0, site=0):
     body = body.ljust(max(len(body) + 8 - len(body) % 8, 24), b"\0")
-    return struct.pack("<HHI", kind, function, 8 + len(body)) + body
+    return struct.pack("<Q", kind | function << 8 | site << 24 | (8 + len(body)) << 44) + body
 
 
 def spool_blocks():
@@ -88,7 +88,12 @@ def spool_blocks():
                   record(5, words(*range(14))), record(6, words(*range(8))),
                   record(7, b"\0\0\0\0" + b"5 77 -7 @10(4) 0->5100 0:0 1")),
             block(2, record(8, words(0) + b"_ZN1a"), record(9, words(1) + bytes(20) + b"1bEv.kd"),
-                  record(10, bytes(208)), record(11, bytes(12)), record(12, bytes(4) + b"main"))]
+                  record(10, bytes(208)), record(11, bytes(12)), record(12, bytes(4) + b"main")),
+            block(2, record(16, words(1, 12) + b"\1" + bytes(21) + b"step\ntrain.py"),
+                  record(16, words(2, 4096) + bytes(22) + b"/no/such.so"),
+                  record(17, words(3) + struct.pack("<6I", 1, 2, 0, 2, 1, 0)),
+                  record(18, words(4) + struct.pack("<2I", 700, 0) + words(*range(23))),
+                  record(19, words(5) + struct.pack("<4I", 3, 4, 1, 0)))]
 
 
 def expressions():

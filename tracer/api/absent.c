@@ -14,7 +14,8 @@ static int find_definition(struct dl_phdr_info *object, size_t size, void *name)
 {
     (void)size;
     struct elf_tables tables;
-    return !elf_is_ours(object) && elf_read_tables(object, &tables) && elf_defines(&tables, name);
+    return !elf_is_ours(object) && elf_read_tables(object, &tables) &&
+           elf_definition(&tables, name);
 }
 
 static bool is_data(const struct dl_phdr_info *object, uintptr_t address)

@@ -7,20 +7,9 @@
 #include "api/plans.h"
 #include "api/roctx.h"
 #include "core/loader.h"
+#include "sites/stacks.h"
 
 #include <dlfcn.h>
-
-/* RTLD_DEFAULT also covers the libraries that were opened, as RTLD_LOCAL, with the caller's. */
-static void *find_beside(const void *caller, const char *name)
-{
-    Dl_info library;
-    void *handle =
-        dladdr(caller, &library) ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    void *found = handle ? loader_real_dlsym()(handle, name) : NULL;
-    if (handle)
-        dlclose(handle);
-    return found;
-}
 
 static void *find_call(void *handle, const char *name)
 {
@@ -28,7 +17,7 @@ static void *find_call(void *handle, const char *name)
     const void *ours = call_exports + (size_t)row * CALL_EXPORT_BYTES;
     void *found = loader_real_dlsym()(handle, name);
     if (found == ours && handle == RTLD_DEFAULT && !loader_real_dlsym()(RTLD_NEXT, name))
-        found = find_beside(__builtin_return_address(0), name);
+        found = loader_find_beside(__builtin_return_address(0), name);
     if (found == ours || (!found && handle == RTLD_DEFAULT))
         found = loader_real_dlsym()(RTLD_NEXT, name); /* last, so that a failure sets dlerror */
     return found ? call_stand_in(row, found) : NULL;
@@ -48,6 +37,7 @@ UNSANITIZED dlsym_function *dlsym_choose(void *handle, const char *name)
     /* This is how a program first reaches into a library that it has opened. */
     if (handle != RTLD_DEFAULT)
         absent_clear_references();
+    stacks_notice_libraries();
     if (begins_with(name, "roctx") && handle != RTLD_DEFAULT)
         return find_roctx;
     return call_may_be_exported(name) && call_row_of(name) >= 0 ? find_call : loader_real_dlsym();

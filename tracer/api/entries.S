@@ -4,7 +4,7 @@
  */
 #include "api/frame.h"
 
-#define CALL_FUNCTION(name, parameters) call_export name
+#define CALL_FUNCTION(name, parameters) call_export name;
 #define CALL_SYMBOL(symbol, name, parameters) call_export symbol
 
 /* Jumps through call_targets: to call_enter, or straight to the library once it is known to be untraced. */
@@ -42,6 +42,7 @@ call_exports:
     .set row, 0
 #include "spool/hip_functions.def"
 #include "spool/library_functions.def"
+#include "spool/shape_functions.def"
 /* These go into the runtime's table, and are not exported. */
 #undef CALL_FUNCTION
 #define CALL_FUNCTION(name, parameters) call_stub traced_##name

@@ -27,6 +27,13 @@ _Static_assert(offsetof(struct call_frame, floats) == CALL_FRAME_FLOATS &&
                    sizeof(struct call_frame) <= CALL_FRAME_BYTES,
                "entries.S has these numbers");
 
+/* A place is as in a plan. */
+static inline uint64_t call_argument(const struct call_frame *frame, unsigned place)
+{
+    return place < CALL_REGISTER_WORDS ? frame->registers[place]
+                                       : frame->stack[place - CALL_REGISTER_WORDS];
+}
+
 extern void *_Atomic call_targets[];
 extern char call_exports[];
 

@@ -4,6 +4,7 @@
 #include "api/frame.h"
 #include "core/loader.h"
 #include "core/settings.h"
+#include "sites/shapes.h"
 #include "spool/signature.h"
 
 static struct call_plan *_Atomic plans[CALL_FUNCTION_COUNT];
@@ -72,10 +73,26 @@ static void choose_treatment(struct call_plan *plan, const struct call_signature
 {
     const struct call_part part = call_part_of(function->name);
     const unsigned work = plan->domain & SPOOL_RCCL ? SPOOL_RCCL_WORK : SPOOL_HIP_WORK;
+    const bool is_hip = plan->domain & SPOOL_HIP, has_stacks = settings.domains & SPOOL_STACKS,
+               has_sites = settings.domains & (SPOOL_STACKS | SPOOL_SHAPES),
+               allocates = part.role == ROLE_ALLOCATES;
     plan->role = part.role;
-    plan->recorded = settings.domains & (plan->domain | (part.is_work ? work : 0));
-    plan->followed = plan->recorded || (part.role != ROLE_NONE && settings.domains & work) ||
-                     part.role == ROLE_LAUNCHES_GRAPH || plan->found_place != CALL_NO_PLACE;
+    if (plan->domain == SPOOL_SHAPES) {
+        plan->followed = true;
+        shapes_lay_out(plan);
+        return;
+    }
+    plan->recorded =
+        settings.domains & (plan->domain | (part.is_work || (allocates && has_stacks) ? work : 0));
+    plan->has_site =
+        part.role == ROLE_LAUNCHES_GRAPH
+            ? has_sites
+            : is_hip && has_stacks &&
+                  (part.is_work || allocates || plan->row == CALL_ROW_hipGraphAddKernelNode);
+    plan->followed = plan->recorded || plan->has_site || part.role == ROLE_LAUNCHES_GRAPH ||
+                     plan->found_place != CALL_NO_PLACE ||
+                     (part.role != ROLE_NONE && !allocates &&
+                      (settings.domains & work || (is_hip && has_sites)));
 }
 
 static struct call_plan *new_plan(unsigned row, void *real)
@@ -90,6 +107,7 @@ static struct call_plan *new_plan(unsigned row, void *real)
                     : plan->domain & SPOOL_RCCL      ? 2
                     : plan->domain & SPOOL_ROCDECODE ? 4
                     : plan->domain & SPOOL_ROCJPEG   ? 8
+                    : plan->domain & SPOOL_SHAPES    ? 16
                                                      : 0;
     lay_out(plan, call_signature_at(row));
     choose_treatment(plan, call_signature_at(row));
@@ -129,10 +147,40 @@ const struct call_plan *call_plan_of(unsigned row)
     return plan ? plan : make_plan(row);
 }
 
+struct call_binding {
+    struct call_binding *next;
+    struct loader_extent caller;
+    void *real;
+};
+
+static COLD void *bind(struct call_plan *plan, uintptr_t caller)
+{
+    const struct detour detour = detour_begin();
+    void *real = loader_find_for((void *)caller, call_signature_at(plan->row)->symbol);
+    struct call_binding *binding = malloc(sizeof *binding);
+    real = real ? real : plan->real;
+    if (binding) {
+        *binding = (struct call_binding){plan->bindings, loader_extent_of(caller), real};
+        while (!atomic_compare_exchange_weak(&plan->bindings, &binding->next, binding))
+            ;
+    }
+    detour_end(detour);
+    return real;
+}
+
+void *call_real_for(const struct call_plan *plan, uintptr_t caller)
+{
+    for (const struct call_binding *binding = plan->bindings; binding; binding = binding->next)
+        if (caller - binding->caller.start < binding->caller.size)
+            return binding->real;
+    return bind(plans[plan->row], caller);
+}
+
 UNSANITIZED bool call_may_be_exported(const char *symbol)
 {
     return begins_with(symbol, "nccl") || begins_with(symbol, "msccl") ||
            begins_with(symbol, "rocDec") || begins_with(symbol, "rocJpeg") ||
+           begins_with(symbol, "rocblas_") || begins_with(symbol, "miopenConv") ||
            begins_with(symbol, "hip") || begins_with(symbol, "__hip") || begins_with(symbol, "_Z2");
 }
 

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { CALL_MOST_WORDS = 16, CALL_NO_PLACE = 0xff };
+enum { CALL_MOST_WORDS = 20, CALL_NO_PLACE = 0xff };
 
 /* A place is a register's number, or CALL_REGISTER_WORDS plus a word of the stack. */
 struct call_plan {
@@ -17,6 +17,8 @@ struct call_plan {
     enum call_role role;
     bool followed; /* its calls pass through us */
     bool recorded, has_results;
+    bool has_site;        /* even outside a math library's call */
+    uint8_t implied_type; /* of a GEMM whose name tells it */
     uint8_t stack_words, word_count;
     uint8_t name_place; /* of a function that looks up another */
     uint8_t found_place;
@@ -25,11 +27,16 @@ struct call_plan {
     struct {
         uint8_t place;
         char type;
+        uint8_t field; /* in a shape */
     } words[CALL_MOST_WORDS];
+    struct call_binding *_Atomic bindings;
 };
 
 /* Made at the function's first call, and kept. NULL while no loaded library has the function. */
 const struct call_plan *call_plan_of(unsigned row);
+
+/* A process may hold two copies of a math library. This is the one that `caller` is bound to. */
+void *call_real_for(const struct call_plan *plan, uintptr_t caller);
 
 /* What to put in a table's slot in place of `function`; that itself if out of memory. */
 void *call_wrap(unsigned row, void *function);

@@ -1,4 +1,4 @@
-/* What a function of HIP or RCCL does with the GPU's work, as far as we follow it. */
+/* What a function of HIP or of a library does with the GPU's work, as far as we follow it. */
 #include "api/roles.h"
 
 #include "core/common.h"
@@ -11,6 +11,18 @@ static const struct {
     const char *pattern;
     struct call_part part;
 } parts[] = {
+    {"hipblasLtMatmul", {ROLE_MATMUL, false}},
+    {"hipblasLt*", {ROLE_OTHER, false}},
+    {"???blas*", {ROLE_GEMM, false}},
+    {"miopen*", {ROLE_CONVOLUTION, false}},
+
+    {"hipGraphAddKernelNode", {ROLE_EDITS_GRAPH, false}},
+    {"hipGraphAddChildGraphNode", {ROLE_EDITS_GRAPH, false}},
+    {"hipGraphClone", {ROLE_EDITS_GRAPH, false}},
+    {"hipGraphInstantiate*", {ROLE_EDITS_GRAPH, false}},
+    {"hipGraphExecUpdate", {ROLE_EDITS_GRAPH, false}},
+    {"hipGraphDestroy", {ROLE_EDITS_GRAPH, false}},
+    {"hipGraphExecDestroy", {ROLE_EDITS_GRAPH, false}},
     {"hip*Node*", {ROLE_NONE, false}},
     {"hipGraphLaunch*", {ROLE_LAUNCHES_GRAPH, true}},
     {"hipLaunchHostFunc*", {ROLE_OTHER, true}},
@@ -30,6 +42,11 @@ static const struct {
     {"hipStreamEndCapture*", {ROLE_ENDS_CAPTURE, false}},
     {"hipSetDevice", {ROLE_SETS_DEVICE, false}},
     {"hip*StreamCreate*", {ROLE_OTHER, false}},
+    {"hip*Malloc*", {ROLE_ALLOCATES, false}},
+    {"hip*Free*", {ROLE_ALLOCATES, false}},
+    {"hipHostAlloc", {ROLE_ALLOCATES, false}},
+    {"hipMemCreate", {ROLE_ALLOCATES, false}},
+    {"hipMemRelease", {ROLE_ALLOCATES, false}},
 
     {"ncclAll*", {ROLE_OTHER, true}},
     {"ncclB*cast", {ROLE_OTHER, true}},

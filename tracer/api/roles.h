@@ -1,4 +1,4 @@
-/* What a function of HIP or RCCL does with the GPU's work, as far as we follow it. */
+/* What a function of HIP or of a library does with the GPU's work, as far as we follow it. */
 #ifndef RTL_TRACER_API_ROLES_H
 #define RTL_TRACER_API_ROLES_H
 
@@ -14,6 +14,11 @@ enum call_role {
     ROLE_BEGINS_CAPTURE,
     ROLE_ENDS_CAPTURE,
     ROLE_SETS_DEVICE,
+    ROLE_EDITS_GRAPH,
+    ROLE_ALLOCATES, /* or frees; followed only for its stack */
+    ROLE_GEMM,      /* these three have a shape */
+    ROLE_MATMUL,
+    ROLE_CONVOLUTION,
     ROLE_OTHER, /* it must pass through us for its arguments or results alone */
 };
 

@@ -70,9 +70,25 @@ static void join(struct capture *to, const struct capture *capture)
     to->serial = capture->serial;
 }
 
+const struct stream *stream_capturer(const struct stream *stream)
+{
+    return is_in_progress(&stream->capture) ? stream->capture.origin : NULL;
+}
+
+static _Atomic uint32_t captures, ended_captures;
+
+bool streams_are_capturing(void)
+{
+    return captures != ended_captures;
+}
+
+void stream_end_capture(struct stream *stream)
+{
+    ended_captures += atomic_exchange(&stream->own_capture, 0) != 0;
+}
+
 void stream_begin_capture(struct stream *stream)
 {
-    static _Atomic uint32_t captures;
     stream->capture.origin = stream;
     stream->capture.serial = stream->own_capture = ++captures;
 }

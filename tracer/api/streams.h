@@ -34,8 +34,14 @@ static inline uint32_t stream_number(const struct stream *stream)
     return stream ? atomic_load_explicit(&stream->number, memory_order_relaxed) : SPOOL_NO_STREAM;
 }
 
+/* The stream that began the capture which this one is in, or NULL. */
+const struct stream *stream_capturer(const struct stream *stream);
+/* Whether any stream may be capturing. */
+bool streams_are_capturing(void);
+
 /* Each notes that call of HIP, so that waits between streams can be worked out. */
 void stream_begin_capture(struct stream *stream);
+void stream_end_capture(struct stream *stream);
 void stream_record_event(struct stream *stream, uint64_t event);
 void stream_await_event(struct stream *stream, uint64_t event, uint64_t call_id);
 void stream_forget_event(uint64_t event);

@@ -76,13 +76,13 @@ static bool defines_at(const struct elf_tables *tables, uint32_t index, const ch
     return symbol->st_shndx != SHN_UNDEF && strcmp(tables->names + symbol->st_name, name) == 0;
 }
 
-bool elf_defines(const struct elf_tables *tables, const char *name)
+const Elf64_Sym *elf_definition(const struct elf_tables *tables, const char *name)
 {
     if (!tables->gnu_hash) {
         for (uint32_t i = 1; i < tables->old_hash[1]; i++)
             if (defines_at(tables, i, name))
-                return true;
-        return false;
+                return &tables->symbols[i];
+        return NULL;
     }
     uint32_t hash = 5381;
     for (const char *at = name; *at; at++)
@@ -92,11 +92,32 @@ bool elf_defines(const struct elf_tables *tables, const char *name)
     const uint32_t *chain = buckets + bucket_count;
     for (uint32_t i = bucket_count ? buckets[hash % bucket_count] : 0; i && i >= first; i++) {
         if (defines_at(tables, i, name))
-            return true;
+            return &tables->symbols[i];
         if (chain[i - first] & 1)
             break;
     }
-    return false;
+    return NULL;
+}
+
+size_t elf_build_id(const struct dl_phdr_info *object, uint8_t *id, size_t room)
+{
+    for (const Elf64_Phdr *notes = object->dlpi_phdr;
+         notes < object->dlpi_phdr + object->dlpi_phnum; notes++) {
+        const uintptr_t start = object->dlpi_addr + notes->p_vaddr, end = start + notes->p_memsz;
+        if (notes->p_type != PT_NOTE || notes->p_align != 4 || !elf_loaded_segment(object, start))
+            continue;
+        for (uintptr_t at = start; at + sizeof(Elf64_Nhdr) <= end;) {
+            const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
+            const uintptr_t value = at + sizeof *note + ((note->n_namesz + 3UL) & ~3UL);
+            at = value + ((note->n_descsz + 3UL) & ~3UL);
+            if (at > end || note->n_type != NT_GNU_BUILD_ID || memcmp(note + 1, "GNU", 4) != 0)
+                continue;
+            const size_t size = note->n_descsz < room ? note->n_descsz : room;
+            memcpy(id, (const void *)value, size);
+            return size;
+        }
+    }
+    return 0;
 }
 
 /* The loader makes whole pages read-only once it has relocated them. */

@@ -25,7 +25,11 @@ bool elf_is_ours(const struct dl_phdr_info *object);
 
 /* False if it has no symbols. */
 bool elf_read_tables(const struct dl_phdr_info *object, struct elf_tables *tables);
-bool elf_defines(const struct elf_tables *tables, const char *name);
+/* NULL if it does not define the name. */
+const Elf64_Sym *elf_definition(const struct elf_tables *tables, const char *name);
+
+/* Copies as much of it as fits, and returns how much that is; 0 if it has none. */
+size_t elf_build_id(const struct dl_phdr_info *object, uint8_t *id, size_t room);
 
 /* Changes an address that the loader has filled in, and perhaps made read-only since. */
 void elf_write_slot(const struct dl_phdr_info *object, void **slot, void *value);

@@ -43,7 +43,7 @@ COLD void thread_introduce(void)
 void thread_forget(void)
 {
     self.writer = (struct writer){0};
-    self.range_id = self.call_id = self.graph_launch = 0;
+    self.range_id = self.call_id = self.graph_launch = self.site = self.shape = 0;
     if (self.ranges)
         memset(self.ranges, 0, self.capacity * sizeof *self.ranges);
 }
@@ -66,9 +66,10 @@ void thread_record(enum spool_event event, enum spool_record_type type, const vo
                    size_t bytes)
 {
     const size_t head = sizeof(struct spool_record);
-    char *stored = (char *)span_begin(event, type, bytes - sizeof(struct spool_span));
+    struct spool_span *stored = span_begin(event, type, bytes - sizeof(struct spool_span));
     if (!stored)
         return;
-    memcpy(stored + head, (const char *)record + head, bytes - head);
+    stored->head.site = ((const struct spool_record *)record)->site;
+    memcpy((char *)stored + head, (const char *)record + head, bytes - head);
     writer_commit(&self.writer);
 }

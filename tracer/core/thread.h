@@ -4,7 +4,9 @@
 
 #include "core/clock.h"
 #include "core/pause.h"
+#include "core/settings.h"
 #include "core/writer.h"
+#include "sites/stacks.h"
 #include "spool/system.h"
 
 /* An id of 0 means that the span is not on record. */
@@ -18,6 +20,9 @@ struct thread {
     uint64_t range_id, call_id;
     uint64_t graph_launch; /* a number for the one in progress, or 0 */
     uint32_t stream;
+    uint32_t site;       /* of the call of HIP in progress */
+    uint32_t shape;      /* the site of the math library's */
+    bool shape_is_used;  /* by a launch of that call */
     uint8_t in_calls;    /* a bit for each library */
     bool has_submitted;  /* a packet or a copy, in the call in progress */
     uint8_t device;      /* HIP's current one */
@@ -25,6 +30,7 @@ struct thread {
     struct clock clock;
     int64_t scratch_start_ns;
     uint32_t depth, capacity;
+    struct stack_cache *stacks;
     struct span *ranges; /* the first `capacity` of the `depth` pushed ranges */
 };
 
@@ -47,17 +53,27 @@ static inline int32_t thread_id(void)
     return self.writer.tid;
 }
 
+/* For work and allocations. Those of a program that calls HSA itself are in no call of HIP. */
+static inline uint32_t thread_site(bool is_paused)
+{
+    return UNLIKELY(settings.domains & SPOOL_STACKS) && !self.site && !is_paused ? stack_site()
+                                                                                 : self.site;
+}
+
 static inline struct spool_origin thread_origin(void)
 {
-    int32_t tid = thread_id();
+    const int32_t tid = thread_id();
+    const bool paused = pause_holds(tid);
+    const uint32_t site = thread_site(paused);
     return (struct spool_origin){
         .time_ns = thread_now(),
         .range_id = self.range_id,
         .call_id = self.call_id,
-        .tid = tid,
+        .tid = (uint32_t)tid,
+        .site = site,
         .stream = self.call_id ? self.stream : SPOOL_NO_STREAM,
         .in_graph = self.graph_launch != 0,
-        .paused = pause_holds(tid),
+        .paused = paused,
     };
 }
 
@@ -88,7 +104,7 @@ static inline bool span_is_at_hand(struct span span)
     return block && span.id - block->first_id < SPOOL_IDS_PER_BLOCK;
 }
 
-/* Copies a whole record but its head, or counts it as lost. */
+/* Copies a whole record, and of its head the site, or counts it as lost. */
 void thread_record(enum spool_event event, enum spool_record_type type, const void *record,
                    size_t bytes);
 

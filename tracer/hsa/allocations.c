@@ -24,6 +24,7 @@ static void record(struct spool_memory event)
         event.in_use = atomic_fetch_add(&in_use[event.gpu], change) + change;
     }
     event.end_ns = thread_now();
+    event.head.site = thread_site(pause_holds(thread_id()));
     thread_record(SPOOL_CALL, SPOOL_RECORD_MEMORY, &event, sizeof event);
 }
 

@@ -9,6 +9,7 @@
 #include "hsa/program_signals.h"
 #include "hsa/queues.h"
 #include "hsa/symbols.h"
+#include "sites/graphs.h"
 
 struct launch {
     struct queue *queue;
@@ -65,6 +66,15 @@ static inline bool launch_leave_untimed(const struct launch *launch, enum spool_
     return false;
 }
 
+/* A batch is no one node, so only full mode has a node's site. */
+static inline void launch_place_in_graph(struct spool_kernel *record, const union packet *packet)
+{
+    const struct kernel_address *address =
+        handle_map_find(&kernel_addresses, packet->dispatch.kernel_object);
+    if (address && settings.mode == SPOOL_MODE_FULL)
+        record->origin.site = graph_kernel_site(record, address->name_key);
+}
+
 /* Whether the user wants it recorded. If not, it is counted. */
 static inline bool launch_is_wanted(const struct launch *launch)
 {
@@ -97,6 +107,8 @@ static inline __attribute__((always_inline)) bool launch_record(const struct lau
         record->flags |= SPOOL_JOINS_BATCH;
         record->joined = launch->joined;
     } else {
+        if (UNLIKELY(record->origin.in_graph && record->origin.site))
+            launch_place_in_graph(record, packet);
         strand_add_work(&launch->queue->strand, in_flight_next_id(flights));
     }
     if (launch->own)

@@ -87,7 +87,7 @@ static bool is_filled(const struct queue *queue, uint64_t index)
 static bool is_ours(const struct queue *queue, uint64_t index)
 {
     const struct reservation *reservation = reservation_of(queue, index);
-    return reservation && reservation->origin.tid == thread_id();
+    return reservation && reservation->origin.tid == (uint32_t)thread_id();
 }
 
 /*

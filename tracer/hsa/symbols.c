@@ -4,6 +4,7 @@
 #include "core/definitions.h"
 #include "hsa/gpus.h"
 #include "hsa/tool.h"
+#include "sites/graphs.h"
 
 #include <hsa/hsa_ven_amd_loader.h>
 #include <stdlib.h>
@@ -149,6 +150,7 @@ COLD bool symbol_publish(struct kernel_address *address, uint64_t *id)
         return true;
     const char *name = symbol->name;
     struct spool_symbol record = *symbol;
+    address->name_key = graph_name_key(name);
     record.earlier_part = define_earlier_parts(&name);
     *id = define(SPOOL_RECORD_SYMBOL, &record, offsetof(struct spool_symbol, name), name);
     address->symbol_id = *id;

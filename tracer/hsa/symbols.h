@@ -12,6 +12,7 @@ struct kernel_address {
     struct handle_node node;
     /* Programs load thousands of kernels and run a few, so each is spooled at its first launch. */
     _Atomic uint64_t symbol_id;
+    _Atomic uint64_t name_key; /* for sites/graphs.h, from then on */
     _Atomic uint64_t launches; /* this and the verdict are the filter's */
     _Atomic enum { KERNEL_UNJUDGED, KERNEL_PASSES, KERNEL_FAILS } verdict;
     struct spool_symbol *_Atomic symbol; /* NULL while nothing is loaded here */

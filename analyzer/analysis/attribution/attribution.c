@@ -14,12 +14,6 @@ struct rtl_attribution rtl_attribution_of(struct rtl_attributor *attributor, rtl
                                     .busy_ns = rtl_tree_busy(tree, id)};
 }
 
-bool rtl_is_graph_launch(const struct rtl_tree *tree, rtl_node_id id)
-{
-    return rtl_tree_node(tree, id)->kind == RTL_NODE_CALL &&
-           strstr(rtl_tree_name(tree, id), "GraphLaunch");
-}
-
 /* Returns the name and the category, as a pair. */
 static uint64_t describe_kernel(struct rtl_attributor *attributor, rtl_node_id parent,
                                 rtl_node_id id)

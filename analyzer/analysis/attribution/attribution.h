@@ -66,7 +66,6 @@ struct rtl_attribution rtl_attribution_of_backward(struct rtl_attributor *attrib
 void rtl_attribution_sort_work(struct rtl_attributor *attributor,
                                struct rtl_attribution *attribution);
 
-bool rtl_is_graph_launch(const struct rtl_tree *tree, rtl_node_id id);
 /* An operator's category, which may go by the earliest kernel that it launched itself. */
 rtl_str rtl_launcher_category(struct rtl_attributor *attributor, rtl_node_id id);
 

@@ -92,7 +92,10 @@ const struct rtl_operator *rtl_attributor_operator(struct rtl_attributor *attrib
 const struct rtl_operator *rtl_attributor_model(struct rtl_attributor *attributor, rtl_node_id id)
 {
     const struct rtl_operator *found = rtl_attributor_operator(attributor, id);
-    return found && found->has_model ? found : NULL;
+    return found && found->has_model &&
+                   !(rtl_tree_node(attributor->tree, id)->flags & RTL_NODE_FROM_STACK)
+               ? found
+               : NULL;
 }
 
 static rtl_str category_by_names(struct rtl_attributor *attributor, rtl_node_id id,

@@ -30,6 +30,7 @@ static bool fill(struct rtl_tree *tree, const struct rtl_tree_options *options,
     rtl_tree_add_gpu_nodes(&builder);
     rtl_tree_tie_backward(&builder);
     rtl_tree_fold_ranges(tree);
+    rtl_tree_add_sites(&builder);
     assign_uids(tree);
     free(builder.numbered.items);
     free(builder.inputs_by_address.items);

@@ -32,6 +32,9 @@ void rtl_tree_nest_hosts(struct rtl_tree_builder *builder);
 void rtl_tree_describe_operator(struct rtl_tree_builder *builder, rtl_node_id id);
 /* Adds the GPU's nodes, each with its parent. */
 void rtl_tree_add_gpu_nodes(struct rtl_tree_builder *builder);
+/* Adds the operators, and the frames if they are wanted, that only the ops' sites tell of. */
+void rtl_tree_add_sites(struct rtl_tree_builder *builder);
+bool rtl_sites_have_operators(const struct rtl_trace *trace);
 void rtl_tree_tie_backward(struct rtl_tree_builder *builder);
 /* Gives ranges shared names, if they have too many different ones. */
 void rtl_tree_fold_ranges(struct rtl_tree *tree);

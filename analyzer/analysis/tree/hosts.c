@@ -49,7 +49,7 @@ bool rtl_trace_has_operators(const struct rtl_trace *trace)
     for (size_t i = 0; i < trace->slices.count; i++)
         if (rtl_is_range(&trace->slices.items[i]))
             return true;
-    return false;
+    return rtl_sites_have_operators(trace);
 }
 
 static enum rtl_node_kind kind_of(struct hosts *hosts, const struct rtl_slice *slice)

@@ -33,6 +33,12 @@ const struct rtl_op *rtl_tree_op(const struct rtl_tree *tree, rtl_node_id id)
     return &tree->trace->ops.items[node->event];
 }
 
+bool rtl_is_graph_launch(const struct rtl_tree *tree, rtl_node_id id)
+{
+    return rtl_tree_node(tree, id)->kind == RTL_NODE_CALL &&
+           strstr(rtl_tree_name(tree, id), "GraphLaunch");
+}
+
 int64_t rtl_tree_stream(const struct rtl_tree *tree, rtl_node_id id)
 {
     const struct rtl_op *op = rtl_tree_op(tree, id);

@@ -32,6 +32,7 @@ enum rtl_node_flag {
     RTL_NODE_COLLECTIVE = 1 << 3, /* a kernel that communicates */
     RTL_NODE_PSEUDO = 1 << 4,     /* an operator added to stand for part of another's work */
     RTL_NODE_RESTORED = 1 << 5,   /* copied from a graph's capture, so it took no time here */
+    RTL_NODE_FROM_STACK = 1 << 6, /* known by a call stack alone, which has no arguments */
 };
 
 struct rtl_node {
@@ -53,6 +54,7 @@ struct rtl_node {
 /* What an operator was called with. 0 is "not on record". */
 struct rtl_inputs {
     rtl_str dims, types, strides, values; /* JSON lists, with one item for each argument */
+    rtl_str command;                      /* of a library's call: that runs it alone */
     uint32_t experts_per_token, query_heads, head_size; /* found out for a pseudo operator */
 };
 
@@ -126,6 +128,8 @@ static inline rtl_node_id rtl_tree_next(const struct rtl_tree *tree, rtl_node_id
 /* Its event. NULL for a node of the other kind, and for one that is made up. */
 const struct rtl_slice *rtl_tree_slice(const struct rtl_tree *tree, rtl_node_id id);
 const struct rtl_op *rtl_tree_op(const struct rtl_tree *tree, rtl_node_id id);
+
+bool rtl_is_graph_launch(const struct rtl_tree *tree, rtl_node_id id);
 
 /* Of GPU work: its stream, or its queue where streams are not on record; or RTL_UNKNOWN. */
 int64_t rtl_tree_stream(const struct rtl_tree *tree, rtl_node_id id);

@@ -104,6 +104,21 @@ static void put_shape(struct chrome *chrome, uint32_t index)
         chrome_put(chrome, *piece);
 }
 
+static void put_site(struct chrome *chrome, uint32_t index)
+{
+    struct rtl_trace *trace = chrome->trace;
+    uint64_t *texts = rtl_map_at(&chrome->sites, index);
+    chrome->out_of_memory |= !texts;
+    if (texts && !*texts)
+        *texts = rtl_map_pair(rtl_library_call_text(trace, trace->sites.items[index].library_call),
+                              rtl_stack_text(trace, trace->sites.items[index].frame));
+    for (int shift = 32; texts && shift >= 0; shift -= 32)
+        if ((rtl_str)(*texts >> shift)) {
+            rtl_output_text(&chrome->out, shift ? ",\"library_call\":" : ",\"stack\":");
+            chrome_put_string(chrome, (rtl_str)(*texts >> shift));
+        }
+}
+
 static void put_value(struct rtl_output *out, const struct rtl_arg *arg)
 {
     if (arg->type == RTL_ARG_INT)
@@ -164,6 +179,8 @@ void chrome_put_op_args(struct chrome *chrome, const struct rtl_op *op)
         rtl_output_text(out, ",\"range\":");
         chrome_put_string(chrome, op->range);
     }
+    if (op->site)
+        put_site(chrome, op->site);
     rtl_counter_names_add(&chrome->counter_names, chrome->trace, op);
     put_own_args(chrome, op->args, op->arg_count, replaced, false);
 }

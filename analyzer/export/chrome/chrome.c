@@ -282,6 +282,7 @@ static bool write_chrome(struct rtl_trace *trace, const struct rtl_export_option
     free(chrome.odd_calls.items);
     rtl_wait_index_free(&chrome.waits);
     free(chrome.wait_lanes);
+    rtl_map_free(&chrome.sites);
     rtl_arena_free(&chrome.arena);
     return ok;
 }

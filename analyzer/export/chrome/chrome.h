@@ -32,6 +32,7 @@ struct chrome {
     struct rtl_map gpu_pids, process_pids, taken_pids, taken_tids;
 
     struct chrome_pieces strings, queues, shapes;
+    struct rtl_map sites; /* to the texts of its library call and its stack */
 
     /* Sets of correlations, 64 to an entry. */
     struct rtl_map calls_written, arrows_begun;

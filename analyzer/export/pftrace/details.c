@@ -9,10 +9,10 @@ enum { MOST_PIECES = 1 << 16 };
 
 static void add(struct pftrace *pf, const char *key, uint32_t field, uint64_t value)
 {
-    size_t annotation = pf_begin(&pf->event, PF_ANNOTATION);
-    pf_number(&pf->event, KEY, pf_intern_literal(pf, PF_KEYS, key));
-    pf_number(&pf->event, field, value);
-    pf_end(&pf->event, annotation);
+    size_t annotation = rtl_pb_begin(&pf->event, PF_ANNOTATION);
+    rtl_pb_number(&pf->event, KEY, pf_intern_literal(pf, PF_KEYS, key));
+    rtl_pb_number(&pf->event, field, value);
+    rtl_pb_end(&pf->event, annotation);
 }
 
 static void add_known(struct pftrace *pf, const char *key, int64_t value)
@@ -62,11 +62,18 @@ static void add_shape(struct pftrace *pf, uint32_t index)
     add_nonzero(pf, "sgpr", shape->sgpr);
 }
 
+static void add_site(struct pftrace *pf, uint32_t index)
+{
+    const struct rtl_site site = pf->trace->sites.items[index];
+    add_string(pf, "library_call", rtl_library_call_text(pf->trace, site.library_call));
+    add_string(pf, "stack", rtl_stack_text(pf->trace, site.frame));
+}
+
 static void add_piece(struct pftrace *pf, struct pf_pieces *pieces, uint32_t index,
                       void (*encode)(struct pftrace *pf, uint32_t index))
 {
     if (index < pieces->count && pieces->items[index].data) {
-        pf_append(&pf->event, pieces->items[index].data, pieces->items[index].size);
+        rtl_pb_append(&pf->event, pieces->items[index].data, pieces->items[index].size);
         return;
     }
     size_t before = pf->event.count;
@@ -79,21 +86,21 @@ static void add_piece(struct pftrace *pf, struct pf_pieces *pieces, uint32_t ind
 
 static void add_own_args(struct pftrace *pf, const struct rtl_arg *args, size_t count)
 {
-    struct pf_bytes *to = &pf->event;
+    struct rtl_pb *to = &pf->event;
     struct rtl_arena repairs = {0};
     for (const struct rtl_arg *arg = args; count; arg++, count--) {
-        size_t annotation = pf_begin(to, PF_ANNOTATION);
-        pf_number(to, KEY, pf_intern(pf, PF_KEYS, arg->key));
+        size_t annotation = rtl_pb_begin(to, PF_ANNOTATION);
+        rtl_pb_number(to, KEY, pf_intern(pf, PF_KEYS, arg->key));
         if (arg->type == RTL_ARG_INT)
-            pf_number(to, SIGNED, (uint64_t)arg->integer);
+            rtl_pb_number(to, SIGNED, (uint64_t)arg->integer);
         else if (arg->type == RTL_ARG_REAL)
-            pf_real(to, REAL, arg->real);
+            rtl_pb_real(to, REAL, arg->real);
         else if (arg->type == RTL_ARG_JSON && (*arg->text == 't' || *arg->text == 'f'))
-            pf_number(to, BOOLEAN, *arg->text == 't');
+            rtl_pb_number(to, BOOLEAN, *arg->text == 't');
         else
-            pf_text(to, arg->type == RTL_ARG_JSON ? JSON : TEXT,
-                    rtl_export_text(pf->trace, &repairs, arg->text));
-        pf_end(to, annotation);
+            rtl_pb_text(to, arg->type == RTL_ARG_JSON ? JSON : TEXT,
+                        rtl_export_text(pf->trace, &repairs, arg->text));
+        rtl_pb_end(to, annotation);
     }
     rtl_arena_free(&repairs);
 }
@@ -102,6 +109,8 @@ static void add_own_args(struct pftrace *pf, const struct rtl_arg *args, size_t 
 void pf_add_op_details(struct pftrace *pf, const struct rtl_op *op)
 {
     add_piece(pf, &pf->shapes, op->shape, add_shape);
+    if (op->site)
+        add_piece(pf, &pf->sites, op->site, add_site);
     rtl_counter_names_add(&pf->counter_names, pf->trace, op);
     add_own_args(pf, op->args, op->arg_count);
     if (op->flags & RTL_OP_HAS_BYTES)

@@ -10,45 +10,6 @@
 /* Perfetto refuses a compressed packet of 512 KB. */
 enum { BATCH_SIZE = 384 << 10, MOST_PACKED = 500 << 10 };
 
-void pf_end(struct pf_bytes *to, size_t begun)
-{
-    if (to->out_of_memory)
-        return;
-    size_t size = to->count - begun;
-    if (size < 0x80) {
-        to->items[begun - 1] = (uint8_t)size;
-        return;
-    }
-    uint8_t length[PF_FIELD_ROOM];
-    size_t extra = (size_t)(rtl_put_varint(length, size) - length) - 1;
-    if (!pf_room(to, extra))
-        return;
-    memmove(to->items + begun + extra, to->items + begun, size);
-    memcpy(to->items + begun - 1, length, extra + 1);
-    to->count += extra;
-}
-
-void pf_append(struct pf_bytes *to, const void *bytes, size_t size)
-{
-    if (!size || !pf_room(to, size))
-        return;
-    memcpy(to->items + to->count, bytes, size);
-    to->count += size;
-}
-
-void pf_text(struct pf_bytes *to, uint32_t field, const char *text)
-{
-    pf_head(to, field, RTL_WIRE_BYTES, strlen(text));
-    pf_append(to, text, strlen(text));
-}
-
-void pf_real(struct pf_bytes *to, uint32_t field, double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    pf_head(to, field, RTL_WIRE_FIXED64, bits);
-}
-
 #ifdef RTL_HAVE_ISAL
 /* Returns the size of the zlib stream, or 0 if there is no room for it. */
 static size_t deflate_batch(struct pf_file *file, uint8_t *to)
@@ -86,12 +47,14 @@ static size_t deflate_batch(struct pf_file *file, uint8_t *to)
 static void pack(void *context)
 {
     struct pf_file *file = context;
-    struct pf_bytes *packed = &file->packed;
-    size_t packet = pf_begin(packed, TRACE_PACKET), content = pf_begin(packed, PACKET_DEFLATED);
-    size_t size = pf_room(packed, MOST_PACKED) ? deflate_batch(file, packed->items + content) : 0;
+    struct rtl_pb *packed = &file->packed;
+    size_t packet = rtl_pb_begin(packed, TRACE_PACKET),
+           content = rtl_pb_begin(packed, PACKET_DEFLATED);
+    size_t size =
+        rtl_pb_room(packed, MOST_PACKED) ? deflate_batch(file, packed->items + content) : 0;
     packed->count += size;
-    pf_end(packed, content);
-    pf_end(packed, packet);
+    rtl_pb_end(packed, content);
+    rtl_pb_end(packed, packet);
     if (!size || packed->out_of_memory)
         packed->count = 0;
 }
@@ -99,7 +62,7 @@ static void pack(void *context)
 static void write_packed(struct pf_file *file)
 {
     rtl_worker_wait(&file->packer);
-    const struct pf_bytes *chosen = file->packed.count ? &file->packed : &file->packing;
+    const struct rtl_pb *chosen = file->packed.count ? &file->packed : &file->packing;
     if (chosen->count)
         rtl_output_bytes(&file->out, chosen->items, chosen->count);
     file->packed.count = file->packing.count = 0;
@@ -110,7 +73,7 @@ static void hand_over_batch(struct pf_file *file, bool last)
     write_packed(file);
     if (!file->batch.count || file->batch.out_of_memory)
         return;
-    const struct pf_bytes full = file->batch;
+    const struct rtl_pb full = file->batch;
     file->batch = file->packing;
     file->packing = full;
     if (last)
@@ -121,12 +84,12 @@ static void hand_over_batch(struct pf_file *file, bool last)
 
 size_t pf_packet_begin(struct pf_file *file)
 {
-    return pf_begin(&file->batch, TRACE_PACKET);
+    return rtl_pb_begin(&file->batch, TRACE_PACKET);
 }
 
 void pf_packet_end(struct pf_file *file, size_t begun)
 {
-    pf_end(&file->batch, begun);
+    rtl_pb_end(&file->batch, begun);
     if (file->batch.count >= BATCH_SIZE)
         hand_over_batch(file, false);
 }

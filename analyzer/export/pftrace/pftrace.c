@@ -24,7 +24,7 @@ static uint64_t arrow_id(uint64_t correlation, uint64_t number)
 /* Both ends are written alike: that compresses better, and either may have been cut off. */
 static void add_arrow(struct pftrace *pf, uint64_t id)
 {
-    pf_head(&pf->event, PF_FLOW, RTL_WIRE_FIXED64, id);
+    rtl_pb_head(&pf->event, PF_FLOW, RTL_WIRE_FIXED64, id);
 }
 
 /* Returns the id of a new arrow to this op. */
@@ -49,8 +49,8 @@ static uint64_t write_launch(struct pftrace *pf, const struct rtl_op *op)
     if (!(op->flags & RTL_OP_NO_CALL))
         return op->launch_ns < op->start_ns ? count_arrow(pf, op) : 0;
     uint64_t arrow = op->launch_ns <= op->start_ns ? arrow_id(op->correlation, 0) : 0;
-    pf_number(&pf->event, PF_CATEGORY, pf_intern_literal(pf, PF_CATEGORIES, "cuda_runtime"));
-    pf_number(&pf->event, PF_NAME, pf_intern_literal(pf, PF_NAMES, "launch"));
+    rtl_pb_number(&pf->event, PF_CATEGORY, pf_intern_literal(pf, PF_CATEGORIES, "cuda_runtime"));
+    rtl_pb_number(&pf->event, PF_NAME, pf_intern_literal(pf, PF_NAMES, "launch"));
     pf_add_slice_details(pf, &(struct rtl_slice){.correlation = op->correlation});
     if (arrow)
         add_arrow(pf, arrow);
@@ -84,9 +84,9 @@ static bool write_op(void *context, const struct rtl_op *op, uint32_t index, str
     struct pftrace *pf = context;
     const struct pf_lane *lane = &pf->lanes.items[index];
     uint64_t arrow = pf->draws_launches ? write_launch(pf, op) : 0;
-    pf_number(&pf->event, PF_CATEGORY,
-              pf_intern_literal(pf, PF_CATEGORIES, rtl_op_category(op->kind)));
-    pf_number(&pf->event, PF_NAME, pf_intern(pf, PF_NAMES, op->name));
+    rtl_pb_number(&pf->event, PF_CATEGORY,
+                  pf_intern_literal(pf, PF_CATEGORIES, rtl_op_category(op->kind)));
+    rtl_pb_number(&pf->event, PF_NAME, pf_intern(pf, PF_NAMES, op->name));
     pf_add_op_details(pf, op);
     if (arrow)
         add_arrow(pf, arrow);
@@ -130,10 +130,10 @@ static bool write_slice(void *context, const struct rtl_slice *slice, uint32_t i
     close_slices(pf, lane, slice->start_ns);
     const char *category = rtl_slice_category(pf->trace, slice);
     if (category || slice->category)
-        pf_number(&pf->event, PF_CATEGORY,
-                  category ? pf_intern_literal(pf, PF_CATEGORIES, category)
-                           : pf_intern(pf, PF_CATEGORIES, slice->category));
-    pf_number(&pf->event, PF_NAME, pf_intern(pf, PF_NAMES, slice->name));
+        rtl_pb_number(&pf->event, PF_CATEGORY,
+                      category ? pf_intern_literal(pf, PF_CATEGORIES, category)
+                               : pf_intern(pf, PF_CATEGORIES, slice->category));
+    rtl_pb_number(&pf->event, PF_NAME, pf_intern(pf, PF_NAMES, slice->name));
     pf_add_slice_details(pf, slice);
     if (slice->kind == RTL_SLICE_CALL)
         add_launch_arrows(pf, slice->correlation);
@@ -152,7 +152,7 @@ static bool write_sample(void *context, const struct rtl_sample *sample, struct 
     if (!rtl_sample_fits_unsigned(pf->trace, sample) ||
         !rtl_cut_keeps(pf->options->cut, sample->time_ns, sample->time_ns))
         return true;
-    pf_real(&pf->event, PF_VALUE, sample->value);
+    rtl_pb_real(&pf->event, PF_VALUE, sample->value);
     pf_write_event(pf, PF_COUNTER, pf_counter_track(pf, sample->counter), FULL_TIME,
                    sample->time_ns);
     return still_well(pf, sample->time_ns, err);
@@ -183,7 +183,7 @@ static bool bind_flows(struct pftrace *pf, struct rtl_error *err)
             ok = rtl_map_put(&pf->first_flows, (uintptr_t)slice, i + 1) || rtl_fail_memory(err);
             continue;
         }
-        pf_number(&pf->event, PF_NAME, pf_intern(pf, PF_NAMES, flow->name));
+        rtl_pb_number(&pf->event, PF_NAME, pf_intern(pf, PF_NAMES, flow->name));
         add_flow(pf, flow);
         pf_write_event(pf, PF_INSTANT, pf_thread_track(pf, flow->thread), FULL_TIME, flow->time_ns);
         ok = still_well(pf, flow->time_ns, err);
@@ -223,8 +223,8 @@ static void release(struct pftrace *pf)
         rtl_map_free(&pf->interned[i]);
     for (size_t i = 0; i < pf->lanes.count; i++)
         free(pf->lanes.items[i].open.items);
-    void *lists[] = {pf->lanes.items, pf->queues.items, pf->shapes.items, pf->event.items,
-                     pf->next_flows};
+    void *lists[] = {pf->lanes.items, pf->queues.items, pf->shapes.items,
+                     pf->sites.items, pf->event.items,  pf->next_flows};
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         free(lists[i]);
     rtl_strtab_free(&pf->arrow_keys);

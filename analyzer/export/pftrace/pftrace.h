@@ -44,7 +44,7 @@ struct pftrace {
     struct rtl_trace *trace;
     const struct rtl_export_options *options;
     struct pf_file file;
-    struct pf_bytes event; /* the fields of the next TrackEvent */
+    struct rtl_pb event; /* the fields of the next TrackEvent */
     struct rtl_counter_names counter_names;
     struct rtl_arena arena;
 
@@ -56,7 +56,7 @@ struct pftrace {
     struct rtl_map gpu_tracks, process_tracks, thread_tracks, counter_tracks;
     RTL_ARRAY(struct pf_lane) lanes;
 
-    struct pf_pieces queues, shapes;
+    struct pf_pieces queues, shapes, sites;
 
     bool draws_launches;
     /* Correlations whose call is to send arrows; and how many beyond the first. */

@@ -9,8 +9,8 @@ enum { INTERNED_ID = 1, INTERNED_TEXT };
 static size_t begin_packet(struct pftrace *pf, uint64_t flags)
 {
     size_t packet = pf_packet_begin(&pf->file);
-    pf_number(&pf->file.batch, PACKET_SEQUENCE, SEQUENCE);
-    pf_number(&pf->file.batch, PACKET_FLAGS, flags);
+    rtl_pb_number(&pf->file.batch, PACKET_SEQUENCE, SEQUENCE);
+    rtl_pb_number(&pf->file.batch, PACKET_FLAGS, flags);
     return packet;
 }
 
@@ -19,36 +19,36 @@ size_t pf_sequence_packet(struct pftrace *pf)
     return begin_packet(pf, FLAG_NEEDS_STATE);
 }
 
-static void add_clock(struct pf_bytes *to, uint64_t id)
+static void add_clock(struct rtl_pb *to, uint64_t id)
 {
-    size_t clock = pf_begin(to, SNAPSHOT_CLOCK);
-    pf_number(to, CLOCK_ID, id);
-    pf_number(to, CLOCK_READING, 0);
-    pf_number(to, CLOCK_INCREMENTAL, id != BOOTTIME);
-    pf_end(to, clock);
+    size_t clock = rtl_pb_begin(to, SNAPSHOT_CLOCK);
+    rtl_pb_number(to, CLOCK_ID, id);
+    rtl_pb_number(to, CLOCK_READING, 0);
+    rtl_pb_number(to, CLOCK_INCREMENTAL, id != BOOTTIME);
+    rtl_pb_end(to, clock);
 }
 
 void pf_write_mark(struct pftrace *pf, const char *name, const char *text)
 {
-    struct pf_bytes *to = &pf->file.batch;
-    size_t packet = begin_packet(pf, 0), bundle = pf_begin(to, PACKET_CHROME_EVENTS);
-    size_t metadata = pf_begin(to, CHROME_METADATA);
-    pf_text(to, METADATA_NAME, name);
-    pf_text(to, METADATA_TEXT, text);
-    pf_end(to, metadata);
-    pf_end(to, bundle);
-    pf_end(to, packet);
+    struct rtl_pb *to = &pf->file.batch;
+    size_t packet = begin_packet(pf, 0), bundle = rtl_pb_begin(to, PACKET_CHROME_EVENTS);
+    size_t metadata = rtl_pb_begin(to, CHROME_METADATA);
+    rtl_pb_text(to, METADATA_NAME, name);
+    rtl_pb_text(to, METADATA_TEXT, text);
+    rtl_pb_end(to, metadata);
+    rtl_pb_end(to, bundle);
+    rtl_pb_end(to, packet);
 }
 
 void pf_start_sequence(struct pftrace *pf)
 {
-    struct pf_bytes *to = &pf->file.batch;
-    size_t packet = begin_packet(pf, FLAG_CLEARED), snapshot = pf_begin(to, PACKET_SNAPSHOT);
+    struct rtl_pb *to = &pf->file.batch;
+    size_t packet = begin_packet(pf, FLAG_CLEARED), snapshot = rtl_pb_begin(to, PACKET_SNAPSHOT);
     add_clock(to, BOOTTIME);
     for (int clock = 0; clock < PF_STEP_CLOCKS; clock++)
         add_clock(to, FIRST_STEP_CLOCK + clock);
-    pf_end(to, snapshot);
-    pf_end(to, packet);
+    rtl_pb_end(to, snapshot);
+    rtl_pb_end(to, packet);
     pf_write_mark(pf, PACKET_BEGIN_MARK, "");
     /* Left uncompressed, since readers tell the format by its first packet. */
     rtl_output_bytes(&pf->file.out, to->items, to->count);
@@ -63,14 +63,14 @@ uint64_t pf_intern(struct pftrace *pf, enum pf_table table, rtl_str text)
     if (!id || *id)
         return id ? *id : 0;
     *id = pf->interned[table].count;
-    struct pf_bytes *to = &pf->file.batch;
-    size_t packet = pf_sequence_packet(pf), data = pf_begin(to, PACKET_INTERNED);
-    size_t entry = pf_begin(to, fields[table]);
-    pf_number(to, INTERNED_ID, *id);
-    pf_text(to, INTERNED_TEXT,
-            rtl_export_text(pf->trace, &pf->arena, rtl_trace_text(pf->trace, text)));
-    pf_end(to, entry);
-    pf_end(to, data);
+    struct rtl_pb *to = &pf->file.batch;
+    size_t packet = pf_sequence_packet(pf), data = rtl_pb_begin(to, PACKET_INTERNED);
+    size_t entry = rtl_pb_begin(to, fields[table]);
+    rtl_pb_number(to, INTERNED_ID, *id);
+    rtl_pb_text(to, INTERNED_TEXT,
+                rtl_export_text(pf->trace, &pf->arena, rtl_trace_text(pf->trace, text)));
+    rtl_pb_end(to, entry);
+    rtl_pb_end(to, data);
     pf_packet_end(&pf->file, packet);
     return *id;
 }
@@ -88,18 +88,18 @@ uint64_t pf_intern_literal(struct pftrace *pf, enum pf_table table, const char *
 void pf_write_event(struct pftrace *pf, enum pf_type type, uint64_t track, uint32_t clock,
                     int64_t time_ns)
 {
-    struct pf_bytes *to = &pf->file.batch;
-    size_t packet = pf_sequence_packet(pf), event = pf_begin(to, PACKET_EVENT);
-    pf_number(to, PF_TYPE, type);
-    pf_number(to, PF_TRACK, track);
-    pf_append(to, pf->event.items, pf->event.count);
-    pf_end(to, event);
+    struct rtl_pb *to = &pf->file.batch;
+    size_t packet = pf_sequence_packet(pf), event = rtl_pb_begin(to, PACKET_EVENT);
+    rtl_pb_number(to, PF_TYPE, type);
+    rtl_pb_number(to, PF_TRACK, track);
+    rtl_pb_append(to, pf->event.items, pf->event.count);
+    rtl_pb_end(to, event);
     if (clock < PF_STEP_CLOCKS && time_ns >= pf->readings[clock]) {
-        pf_number(to, PACKET_CLOCK, FIRST_STEP_CLOCK + clock);
-        pf_number(to, PACKET_TIME, (uint64_t)(time_ns - pf->readings[clock]));
+        rtl_pb_number(to, PACKET_CLOCK, FIRST_STEP_CLOCK + clock);
+        rtl_pb_number(to, PACKET_TIME, (uint64_t)(time_ns - pf->readings[clock]));
         pf->readings[clock] = time_ns;
     } else {
-        pf_number(to, PACKET_TIME, (uint64_t)time_ns);
+        rtl_pb_number(to, PACKET_TIME, (uint64_t)time_ns);
     }
     pf_packet_end(&pf->file, packet);
     pf->trace->out_of_memory |= pf->event.out_of_memory;

@@ -22,33 +22,33 @@ static void put_text(struct pftrace *pf, uint32_t field, const char *text)
 {
     text = rtl_export_text(pf->trace, &pf->arena, text);
     if (*text)
-        pf_text(&pf->file.batch, field, text);
+        rtl_pb_text(&pf->file.batch, field, text);
 }
 
 static uint64_t describe(struct pftrace *pf, const struct description *track)
 {
-    struct pf_bytes *to = &pf->file.batch;
-    size_t packet = pf_sequence_packet(pf), descriptor = pf_begin(to, PACKET_TRACK);
-    pf_number(to, TRACK_ID, ++pf->track_count);
+    struct rtl_pb *to = &pf->file.batch;
+    size_t packet = pf_sequence_packet(pf), descriptor = rtl_pb_begin(to, PACKET_TRACK);
+    rtl_pb_number(to, TRACK_ID, ++pf->track_count);
     if (track->parent)
-        pf_number(to, TRACK_PARENT, track->parent);
+        rtl_pb_number(to, TRACK_PARENT, track->parent);
     if (!track->kind || track->kind == TRACK_COUNTER)
         put_text(pf, TRACK_NAME, track->name);
-    size_t inner = track->kind ? pf_begin(to, track->kind) : 0;
+    size_t inner = track->kind ? rtl_pb_begin(to, track->kind) : 0;
     if (track->kind == TRACK_PROCESS) {
-        pf_number(to, PID, (uint64_t)track->pid);
+        rtl_pb_number(to, PID, (uint64_t)track->pid);
         put_text(pf, PROCESS_NAME, track->name);
         put_text(pf, PROCESS_LABEL, track->detail);
     } else if (track->kind == TRACK_THREAD) {
-        pf_number(to, PID, (uint64_t)track->pid);
-        pf_number(to, TID, (uint64_t)track->tid);
+        rtl_pb_number(to, PID, (uint64_t)track->pid);
+        rtl_pb_number(to, TID, (uint64_t)track->tid);
         put_text(pf, THREAD_NAME, track->name);
     } else if (track->kind == TRACK_COUNTER) {
         put_text(pf, UNIT_NAME, track->detail);
     }
     if (track->kind)
-        pf_end(to, inner);
-    pf_end(to, descriptor);
+        rtl_pb_end(to, inner);
+    rtl_pb_end(to, descriptor);
     pf_packet_end(&pf->file, packet);
     return pf->track_count;
 }

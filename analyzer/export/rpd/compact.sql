@@ -8,9 +8,11 @@ CREATE TABLE rocpd_op (id INTEGER PRIMARY KEY, gpuId INTEGER, queueId INTEGER, s
 CREATE TABLE rtl_launch (id INTEGER PRIMARY KEY, pid INTEGER, tid INTEGER, apiName_id INTEGER,
   category_id INTEGER, domain_id INTEGER, stream TEXT, gridX INTEGER, gridY INTEGER, gridZ INTEGER,
   workgroupX INTEGER, workgroupY INTEGER, workgroupZ INTEGER, groupSegmentSize INTEGER,
-  privateSegmentSize INTEGER, kernelName_id INTEGER, symbol_id INTEGER);  -- a copy has no kernelName_id
+  privateSegmentSize INTEGER, kernelName_id INTEGER,  -- a copy has none
+  symbol_id INTEGER, site_id INTEGER);
 CREATE TABLE rtl_api (id INTEGER PRIMARY KEY, pid INTEGER, tid INTEGER, start INTEGER, end INTEGER,
-  apiName_id INTEGER, category_id INTEGER, domain_id INTEGER, args_id INTEGER, correlation_id INTEGER);
+  apiName_id INTEGER, category_id INTEGER, domain_id INTEGER, args_id INTEGER, correlation_id INTEGER,
+  rtl_site_id INTEGER);
 -- Sums of rocpd_op. A finished file has triggers that empty both when an op changes.
 CREATE TABLE rtl_total (description_id INTEGER, opType_id INTEGER, gpuId INTEGER, count INTEGER,
   total INTEGER, min INTEGER, max INTEGER, start INTEGER, end INTEGER,
@@ -23,10 +25,13 @@ CREATE TABLE rtl_kernelapi (api_ptr_id INTEGER PRIMARY KEY, stream TEXT,
   groupSegmentSize INTEGER, privateSegmentSize INTEGER, kernelName_id INTEGER, symbol_id INTEGER);
 
 -- Keys are plain columns, so that SQLite can index them for a join.
-CREATE VIEW rocpd_api AS
+CREATE VIEW rtl_all_api AS
   SELECT * FROM rtl_api UNION ALL
-  SELECT o.id, pid, tid, rtl_submitted, rtl_submitted, apiName_id, category_id, domain_id, 1, correlation_id
+  SELECT o.id, pid, tid, rtl_submitted, rtl_submitted, apiName_id, category_id, domain_id, 1, correlation_id, site_id
   FROM rocpd_op o CROSS JOIN rtl_launch l ON l.id = rtl_launch_id WHERE rtl_submitted NOT NULL;
+CREATE VIEW rocpd_api AS
+  SELECT id, pid, tid, start, end, apiName_id, category_id, domain_id, args_id, correlation_id FROM rtl_all_api;
+CREATE VIEW rtl_api_site AS SELECT id AS api_id, rtl_site_id AS site_id FROM rtl_all_api WHERE rtl_site_id;
 CREATE VIEW rocpd_api_ops AS
   SELECT * FROM rtl_api_ops UNION ALL
   SELECT id, rtl_api_id, id FROM rocpd_op WHERE rtl_api_id NOT NULL AND EXISTS (SELECT 1 FROM rtl_launch);
@@ -57,7 +62,7 @@ CREATE VIEW rtl_kernel AS
 -- RPD's tools change these views. The first change gives every op its own rows, and empties rtl_launch.
 CREATE VIEW rtl_expand AS SELECT 1;
 CREATE TRIGGER rtl_expand INSTEAD OF INSERT ON rtl_expand WHEN EXISTS (SELECT 1 FROM rtl_launch) BEGIN
-  INSERT OR IGNORE INTO rtl_api SELECT * FROM rocpd_api;
+  INSERT OR IGNORE INTO rtl_api SELECT * FROM rtl_all_api;
   INSERT OR IGNORE INTO rtl_api_ops SELECT * FROM rocpd_api_ops;
   INSERT OR IGNORE INTO rtl_kernelapi SELECT * FROM rocpd_kernelapi;
   DELETE FROM rtl_launch;
@@ -66,7 +71,7 @@ CREATE TRIGGER rocpd_api_insert INSTEAD OF INSERT ON rocpd_api BEGIN
   INSERT INTO rtl_expand VALUES (1);
   INSERT INTO rtl_api VALUES (new.id, new.pid, new.tid, new.start, new.end, new.apiName_id,
     ifnull(new.category_id, 1), ifnull(new.domain_id, 1), ifnull(new.args_id, 1),
-    ifnull(new.correlation_id, 0));
+    ifnull(new.correlation_id, 0), 0);
 END;
 CREATE TRIGGER rocpd_api_delete INSTEAD OF DELETE ON rocpd_api BEGIN
   INSERT INTO rtl_expand VALUES (1);
@@ -74,9 +79,9 @@ CREATE TRIGGER rocpd_api_delete INSTEAD OF DELETE ON rocpd_api BEGIN
 END;
 CREATE TRIGGER rocpd_api_update INSTEAD OF UPDATE ON rocpd_api BEGIN
   INSERT INTO rtl_expand VALUES (1);
-  DELETE FROM rtl_api WHERE id = old.id;
-  INSERT INTO rtl_api VALUES (new.id, new.pid, new.tid, new.start, new.end, new.apiName_id,
-    new.category_id, new.domain_id, new.args_id, new.correlation_id);
+  UPDATE rtl_api SET (id, pid, tid, start, end, apiName_id, category_id, domain_id, args_id, correlation_id) =
+    (new.id, new.pid, new.tid, new.start, new.end, new.apiName_id, new.category_id, new.domain_id,
+     new.args_id, new.correlation_id) WHERE id = old.id;
 END;
 CREATE TRIGGER rocpd_api_ops_insert INSTEAD OF INSERT ON rocpd_api_ops BEGIN
   INSERT INTO rtl_expand VALUES (1);

@@ -118,18 +118,6 @@ static void describe_system_event(struct rpd_export *rpd, const struct rtl_slice
     row->args = arguments_id(rpd, slice);
 }
 
-static void write_stack(struct rpd_export *rpd, const struct rtl_slice *slice, int64_t api)
-{
-    int64_t at = rtl_integer_field(rtl_slice_fields(rpd->trace, slice), RTL_MEANS_STACK, 0);
-    for (int64_t depth = 0; at; depth++) {
-        const struct rtl_frame frame = rpd->trace->frames.items[at];
-        rtl_rpd_run(rpd->writer,
-                    "INSERT INTO rocpd_stackframe (api_ptr_id, depth, name_id) VALUES (?, ?, ?)",
-                    "lll", api, depth, string_id(rpd, frame.name));
-        at = frame.caller;
-    }
-}
-
 static bool write_slice(void *context, const struct rtl_slice *slice, struct rtl_error *err)
 {
     struct rpd_export *rpd = context;
@@ -138,6 +126,7 @@ static bool write_slice(void *context, const struct rtl_slice *slice, struct rtl
         .tid = rtl_known_or_zero(rpd->trace->threads.items[slice->thread].tid),
         .start = slice->start_ns,
         .end = slice->end_ns,
+        .site = rtl_integer_field(rtl_slice_fields(rpd->trace, slice), RTL_MEANS_SITE, 0),
     };
     const bool is_call = slice->kind == RTL_SLICE_CALL;
     if (!is_call && rtl_is_system_category(rtl_trace_text(rpd->trace, slice->category)))
@@ -145,7 +134,6 @@ static bool write_slice(void *context, const struct rtl_slice *slice, struct rtl
     else if (!(is_call ? describe_call : describe_marker)(rpd, slice, &row))
         return rtl_fail_memory(err);
     rtl_rpd_add_api(rpd->writer, &row);
-    write_stack(rpd, slice, row.id);
     if (slice->flags & RTL_SLICE_UNCLOSED)
         rtl_rpd_run(rpd->writer, "INSERT INTO rtl_unclosed VALUES (?)", "l", row.id);
     return true;
@@ -240,6 +228,7 @@ static void write_submission(struct rpd_export *rpd, const struct rtl_op *op,
         .domain = literal_id(rpd, "hsa"),
         .args = RTL_RPD_EMPTY_TEXT,
         .correlation = row->correlation,
+        .site = op->site,
     };
     rtl_rpd_add_api(rpd->writer, &submission);
 }

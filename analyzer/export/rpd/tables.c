@@ -1,6 +1,7 @@
 /* The small tables: what events refer to, samples, and what is known of the run. */
 #include "export/rpd/export.h"
 
+#include "export/rpd/sites.h"
 #include "model/recording.h"
 
 #include <math.h>
@@ -108,6 +109,7 @@ void rpd_export_tables(struct rpd_export *rpd)
 {
     struct rtl_trace *trace = rpd->trace;
     write_places(rpd);
+    rtl_rpd_add_sites(rpd->writer, trace);
     rtl_rpd_set_metadata(rpd->writer, "rtl::converted_from", trace->format);
     /* The model has losses for the whole trace, so they belong to no process. */
     for (size_t i = 0; i < trace->losses.count; i++) {

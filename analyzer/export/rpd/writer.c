@@ -21,16 +21,16 @@ static const struct insert {
     const char *table, *selection;
     int columns;
 } inserts[][TABLE_COUNT] = {
-    [RTL_RPD_PLAIN] = {[API] = {"rocpd_api", NULL, 10},
+    [RTL_RPD_PLAIN] = {[API] = {"rocpd_api", NULL, 11},
                        [OP] = {"rocpd_op", "a,b,c,d,e,f,g,h,'',i,j", 10},
                        [LINK] = {"rocpd_api_ops", NULL, 3},
                        [KERNEL] = {"rocpd_kernelapi", "a,ifnull(b,''),c,d,e,f,g,h,i,j,k,l", 12},
                        [COPY] = {"rocpd_copyapi", COPY_ROW}},
-    [RTL_RPD_COMPACT] = {[API] = {"rtl_api", NULL, 10},
+    [RTL_RPD_COMPACT] = {[API] = {"rtl_api", NULL, 11},
                          [OP] = {"rocpd_op", "a,b,c,d,e,f,g,h,'',i,j,k,l,m", 13},
                          [COPY] = {"rocpd_copyapi", COPY_ROW},
-                         [LAUNCH] = {"rtl_launch", "a,b,c,d,e,f,ifnull(g,''),h,i,j,k,l,m,n,o,p,q",
-                                     17}},
+                         [LAUNCH] = {"rtl_launch", "a,b,c,d,e,f,ifnull(g,''),h,i,j,k,l,m,n,o,p,q,r",
+                                     18}},
 };
 
 struct rtl_rpd_writer {
@@ -89,6 +89,12 @@ static bool is_ready(struct rtl_rpd_writer *writer)
     if (!writer->in_transaction)
         writer->in_transaction = execute(writer, "BEGIN");
     return !writer->failed;
+}
+
+void rtl_rpd_run_script(struct rtl_rpd_writer *writer, const char *sql)
+{
+    if (is_ready(writer))
+        execute(writer, sql);
 }
 
 static sqlite3_stmt *statement_for(struct rtl_rpd_writer *writer, const char *sql)
@@ -307,9 +313,9 @@ int64_t rtl_rpd_launch(struct rtl_rpd_writer *writer, const struct rtl_rpd_launc
 {
     if (!writer->knows_ids)
         learn_ids(writer);
-    const uint64_t hash =
-        ((uint64_t)row->symbol + ((uint64_t)row->grid[0] << 16) + ((uint64_t)row->tid << 32)) *
-        UINT64_C(0x9e3779b97f4a7c15);
+    const uint64_t hash = ((uint64_t)row->symbol + ((uint64_t)row->grid[0] << 16) +
+                           ((uint64_t)row->tid << 32) + ((uint64_t)row->site << 24)) *
+                          UINT64_C(0x9e3779b97f4a7c15);
     rtl_str *likely = &writer->likely_launches[(hash >> 54) % RTL_COUNT(writer->likely_launches)];
     if (*likely && is_launch(rtl_strtab_text(&writer->launches, *likely), row))
         return writer->launch_before + *likely;

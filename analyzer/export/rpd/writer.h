@@ -16,7 +16,7 @@ enum { RTL_RPD_EMPTY_TEXT = 1 };
 
 /* Rows, in the order of their columns. A field that names text holds an id from rtl_rpd_text. */
 struct rtl_rpd_api {
-    int64_t id, pid, tid, start, end, name, category, domain, args, correlation;
+    int64_t id, pid, tid, start, end, name, category, domain, args, correlation, site;
 };
 struct rtl_rpd_op {
     int64_t id, gpu, queue, sequence, start, end, description, type, range, correlation;
@@ -31,7 +31,7 @@ struct rtl_rpd_copy {
 /* These two are of compact.sql. */
 struct rtl_rpd_launch {
     int64_t pid, tid, submission, category, domain, stream, grid[3], workgroup[3], lds, scratch,
-        name, symbol;
+        name, symbol, site;
 };
 struct rtl_rpd_launched_op {
     struct rtl_rpd_op op;
@@ -87,6 +87,8 @@ void rtl_rpd_each(struct rtl_rpd_writer *writer, const char *sql, int64_t parame
 /* The same, with the whole row. */
 void rtl_rpd_each_row(struct rtl_rpd_writer *writer, const char *sql, int64_t parameter,
                       void (*visit)(void *context, sqlite3_stmt *row), void *context);
+/* Several statements, with no parameters. */
+void rtl_rpd_run_script(struct rtl_rpd_writer *writer, const char *sql);
 void rtl_rpd_flush(struct rtl_rpd_writer *writer);
 
 void rtl_rpd_set_metadata(struct rtl_rpd_writer *writer, const char *tag, const char *value);

@@ -21,6 +21,7 @@ static const struct word keys[] = {
     {"Input type", RTL_MEANS_INPUT_TYPES},
     {"Input Strides", RTL_MEANS_INPUT_STRIDES},
     {"Concrete Inputs", RTL_MEANS_INPUT_VALUES},
+    {"Call stack", RTL_MEANS_CALLERS},
     {"Sequence number", RTL_MEANS_SEQUENCE},
     {"Fwd thread id", RTL_MEANS_FORWARD_THREAD},
     {"Total Allocated", RTL_MEANS_BYTES_IN_USE},

@@ -160,6 +160,7 @@ static void add_everything(struct op_scan *scan, const struct rtl_field *row, st
                            struct rtl_queue *queue)
 {
     op->dispatch_id = (uint64_t)row[ID].integer;
+    op->site = rpd_site_of(scan->rpd, row[CALL_ID].integer, row[SITE].integer);
     add_launch(scan, row, op);
     if (scan->rpd->counters.count)
         add_counters(scan, row[ID].integer, op);

@@ -145,6 +145,8 @@ static void select_everything(struct rpd *rpd, struct rtl_query *query)
     const int copies = join_unless_empty(rpd, query, "rocpd_copyapi", call_key, LINKED_CALL);
     rtl_query_select_text(query, copies, "stream");
     rtl_query_select(query, copies, "size srcDevice dstDevice");
+    rtl_query_select(query, rpd->is_compact ? kernels : calls,
+                     rpd->is_compact ? "site_id" : "rtl_site_id");
 }
 
 static enum depth depth_for(const struct rpd *rpd, unsigned details)
@@ -201,7 +203,7 @@ bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl
         scan.depth == EVERYTHING && rpd->dialect == RPD_ORIGINAL && !comes_from_sdk(rpd);
     bool lite_ranges = rpd->dialect == RPD_TRACE_LITE && visitor->details & RTL_DETAIL_RANGE;
     bool ok = (!lite_ranges || rpd_lite_read_ranges(rpd, &scan.lite_ranges, err)) &&
-              run_query(&scan, err);
+              (scan.depth != EVERYTHING || rpd_load_stacks(rpd, err)) && run_query(&scan, err);
     rpd->ops_checked = true;
     rpd_lite_ranges_free(&scan.lite_ranges);
     rtl_map_free(&scan.by_description);

@@ -37,6 +37,7 @@ enum op_column {
     BYTES,
     FROM_DEVICE,
     TO_DEVICE,
+    SITE,
 };
 
 enum depth { TIMES, PLACES, EVERYTHING };

@@ -282,6 +282,7 @@ static void destroy(struct rtl_event_source *source)
     rtl_map_free(&rpd->queue_owners);
     rtl_map_free(&rpd->unclosed);
     rtl_map_free(&rpd->stacks);
+    rpd_site_reader_free(&rpd->sites);
     rtl_map_free(&rpd->found_strings);
     rtl_map_free(&rpd->last_counters);
     free(rpd->counters.items);
@@ -378,6 +379,9 @@ static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
             return false;
     publish(rpd, "rank", rpd->rank);
     publish(rpd, "world_size", rpd->world_size);
+    trace->has_recorded_stacks =
+        rtl_database_find_number(database, sqlite3_mprintf("SELECT 1 FROM rtl_frame"), NULL) ==
+        SQLITE_ROW;
     trace->format = formats[rpd->dialect];
     rpd->source.gives_ranges = rpd->dialect != RPD_ORIGINAL;
     rpd->only_pid = trace->processes.count == 2 ? trace->processes.items[1].pid : RTL_UNKNOWN;

@@ -3,6 +3,7 @@
 #define RTL_READ_RPD_RPD_H
 
 #include "model/scan.h"
+#include "read/rpd/site_tables.h"
 #include "sqlite/query.h"
 
 enum rpd_dialect { RPD_OURS, RPD_ORIGINAL, RPD_TRACE_LITE };
@@ -52,7 +53,8 @@ struct rpd {
     struct rtl_map queue_owners;    /* GPU and queue to pid */
     struct rtl_map unclosed;        /* API ids */
     struct rtl_map stacks;          /* an API id to its innermost frame */
-    struct rtl_map last_counters;   /* an op to index + 1 */
+    struct rpd_site_reader sites;
+    struct rtl_map last_counters; /* an op to index + 1 */
     RTL_ARRAY(struct rpd_counter) counters;
     struct rtl_strtab queue_handles, stream_handles;
 
@@ -78,6 +80,7 @@ bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl
 bool rpd_scan_slices(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_scan_samples(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_load_stacks(struct rpd *rpd, struct rtl_error *err); /* at its first call */
+uint32_t rpd_site_of(struct rpd *rpd, int64_t api_id, int64_t site_id);
 bool rpd_load_waits(struct rtl_event_source *source, struct rtl_error *err);
 bool rpd_read_sums(struct rtl_event_source *source, struct rtl_op_sums *sums,
                    struct rtl_error *err);

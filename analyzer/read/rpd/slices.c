@@ -7,7 +7,20 @@
 #include "read/common/words.h"
 #include "text/number.h"
 
-enum column { ID, PID, TID, START, END, NAME, CATEGORY, DOMAIN, ARGS_ID, CORRELATION, ARGS_TEXT };
+enum column {
+    ID,
+    PID,
+    TID,
+    START,
+    END,
+    NAME,
+    CATEGORY,
+    DOMAIN,
+    ARGS_ID,
+    CORRELATION,
+    SITE,
+    ARGS_TEXT
+};
 
 struct slice_scan {
     struct rpd *rpd;
@@ -64,7 +77,7 @@ static bool take_slice(void *context, const struct rtl_field *row, struct rtl_er
 {
     struct slice_scan *scan = context;
     struct rpd *rpd = scan->rpd;
-    struct rtl_arg args[2 + RTL_MOST_DERIVED]; /* with its text and its stack */
+    struct rtl_arg args[2 + RTL_MOST_DERIVED]; /* with its text and its site */
     struct rtl_slice slice = {
         .args = args,
         .start_ns = row[START].integer,
@@ -81,11 +94,11 @@ static bool take_slice(void *context, const struct rtl_field *row, struct rtl_er
         describe_call(scan, row, &slice, args);
     if (scan->visitor->details == RTL_DETAIL_ALL) {
         struct rtl_arg *derived = args + slice.arg_count;
-        const uint64_t stack = rtl_map_get(&rpd->stacks, (uint64_t)row[ID].integer);
+        const uint32_t site = rpd_site_of(rpd, row[ID].integer, row[SITE].integer);
         slice.derived_count = (uint8_t)rtl_derive_fields(rpd->trace, &slice, derived);
-        if (stack)
+        if (site)
             derived[slice.derived_count++] =
-                (struct rtl_arg){0, RTL_ARG_INT, RTL_MEANS_STACK, .integer = (int64_t)stack};
+                (struct rtl_arg){0, RTL_ARG_INT, RTL_MEANS_SITE, .integer = site};
     }
     return scan->visitor->slice(scan->visitor->context, &slice, err);
 }
@@ -103,7 +116,7 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
     struct rtl_query query = rtl_query_of(rpd->database, rpd->tables->calls);
     rtl_query_select(
         &query, RTL_MAIN_TABLE,
-        "id pid tid start end apiName_id category_id domain_id args_id correlation_id");
+        "id pid tid start end apiName_id category_id domain_id args_id correlation_id rtl_site_id");
     /* Arguments hold addresses, so there may be as many texts as calls: they are not interned. */
     rtl_query_select_text(&query,
                           visitor->details == RTL_DETAIL_ALL

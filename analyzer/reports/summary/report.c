@@ -8,11 +8,12 @@ struct summary_request {
     struct rtl_request common;
     int64_t limit, width;
     int by;
+    bool with_packages;
 };
 
 enum { DEFAULT_ROWS = 20 }; /* as the option has it */
 
-static const char *const breakdowns[] = {"gpu", "process", "range", NULL};
+static const char *const breakdowns[] = {"gpu", "process", "range", "line", "function", NULL};
 
 #define FIELD(name) offsetof(struct summary_request, name)
 
@@ -27,7 +28,12 @@ static const struct rtl_option options[] = {
      .type = RTL_OPTION_CHOICE,
      .offset = FIELD(by),
      .choices = breakdowns,
-     .help = "split the totals by GPU, process or innermost marker range"},
+     .help = "split the totals by GPU, process, innermost marker range, or the line or function of "
+             "your own code that launched the work"},
+    {.name = "with-packages",
+     .type = RTL_OPTION_FLAG,
+     .offset = FIELD(with_packages),
+     .help = "count the lines and functions of installed packages too"},
     {.name = "width",
      .type = RTL_OPTION_COUNT,
      .offset = FIELD(width),
@@ -37,7 +43,7 @@ static const struct rtl_option options[] = {
 
 bool rtl_summary_page_fill(struct rtl_summary_page *page, struct rtl_error *err)
 {
-    return rtl_summarise(page->trace, page->by, &page->summary, err) &&
+    return rtl_summarise(page->trace, page->by, page->with_packages, &page->summary, err) &&
            rtl_coverage_of(page->trace, page->summary.kernels.count, &page->coverage, err);
 }
 
@@ -61,6 +67,13 @@ static void destroy_page(void *page)
     free(page);
 }
 
+static bool check(struct rtl_request *common, struct rtl_error *err)
+{
+    const struct summary_request *request = (struct summary_request *)common;
+    return !request->with_packages || request->by >= RTL_BY_LINE ||
+           rtl_fail(err, "--with-packages needs --by line or --by function");
+}
+
 static bool fill(struct rtl_request *common, struct rtl_result *result, struct rtl_error *err)
 {
     const struct summary_request *request = (struct summary_request *)common;
@@ -69,6 +82,7 @@ static bool fill(struct rtl_request *common, struct rtl_result *result, struct r
     if (!page)
         return rtl_fail_memory(err);
     *page = (struct rtl_summary_page){result->sources.subjects[0].trace, request->by,
+                                      request->with_packages,
                                       .rows = request->limit ? (size_t)request->limit : SIZE_MAX};
     if (!rtl_summary_page_fill(page, err))
         return false;
@@ -116,6 +130,8 @@ static bool print_json(const struct rtl_request *request, const struct rtl_resul
     rtl_document_add_cells(document, rtl_book_table(book, "totals"), 0, 0);
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         rtl_document_add_table(document, rtl_book_table(book, lists[i]));
+    if (rtl_book_table(book, "top_lines"))
+        rtl_document_add_table(document, rtl_book_table(book, "top_lines"));
     if (rtl_table_rows(steps))
         rtl_document_add_cells(rtl_document_add_object(document, "steps"), steps, 0, 0);
     if (page->by != RTL_BY_NOTHING) {
@@ -132,6 +148,7 @@ const struct rtl_report rtl_report_summary = {
     .help = "show the top kernels and how busy each GPU was",
     .options = RTL_GROUPS({options, 0}, RTL_SELECTION_OPTIONS),
     .request_size = sizeof(struct summary_request),
+    .check = check,
     .fill = fill,
     .shows_flaws = true,
     .print = print,

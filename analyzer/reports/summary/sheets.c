@@ -131,12 +131,12 @@ static void add_groups(const struct rtl_summary_page *page, struct rtl_book *boo
 {
     const struct rtl_column columns[] = {
         {page->by == RTL_BY_GPU ? "gpu" : "pid", RTL_COL_INTEGER, "its number"},
-        {"name", RTL_COL_TEXT, "of the GPU, process or range"},
+        {"name", RTL_COL_TEXT, "of the GPU, process, range, line or function"},
         WORK_COLUMNS,
     };
     static const struct rtl_column kernel_columns[] = {
         {"group", RTL_COL_INTEGER, "its row in groups, from 0"}, TALLY_COLUMNS};
-    const bool has_numbers = page->by != RTL_BY_RANGE;
+    const bool has_numbers = page->by < RTL_BY_RANGE;
     struct rtl_table *groups =
         rtl_book_add(book, "groups", columns + !has_numbers, RTL_COUNT(columns) - !has_numbers);
     struct rtl_table *kernels = ADD_TABLE(book, "group_kernels", kernel_columns);
@@ -151,6 +151,20 @@ static void add_groups(const struct rtl_summary_page *page, struct rtl_book *boo
             rtl_table_integer(kernels, (int64_t)i);
             add_tally(kernels, &share->kernels, at);
         }
+    }
+}
+
+static void add_lines(const struct rtl_summary_page *page, struct rtl_book *book)
+{
+    static const struct rtl_column columns[] = {
+        {"name", RTL_COL_TEXT, "the line of your own code that launched the work; empty for none"},
+        WORK_COLUMNS};
+    struct rtl_table *table = ADD_TABLE(book, "top_lines", columns);
+    for (size_t i = 0; table && i < RTL_MIN(page->rows, page->summary.shares.count); i++) {
+        const struct rtl_share *share = &page->summary.shares.items[i];
+        rtl_table_text(table, share->name);
+        add_work(table, page->trace, share->kernels.count, share->kernels.total_ns, share->copies,
+                 share->copy_ns);
     }
 }
 
@@ -181,5 +195,7 @@ void rtl_summary_add_sheets(const struct rtl_summary_page *page, struct rtl_book
     add_steps(&page->summary.steps, book);
     if (page->by != RTL_BY_NOTHING)
         add_groups(page, book);
+    else if (page->summary.shares.count)
+        add_lines(page, book);
     add_incidents(page->trace, book);
 }

@@ -12,6 +12,7 @@
 struct rtl_summary_page {
     struct rtl_trace *trace;
     enum rtl_breakdown by;
+    bool with_packages;
     size_t rows; /* in each list */
     struct rtl_summary summary;
     struct rtl_coverage coverage;

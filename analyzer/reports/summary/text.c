@@ -19,7 +19,7 @@ struct printer {
     size_t rows, width;
     FILE *file;
     struct rtl_arena arena;
-    bool out_of_memory;
+    bool is_split, out_of_memory;
 };
 
 static size_t rows_shown(const struct printer *printer, size_t count)
@@ -30,8 +30,8 @@ static size_t rows_shown(const struct printer *printer, size_t count)
 /* GPUs and processes are few, and are all shown. */
 static size_t shares_shown(const struct printer *printer)
 {
-    size_t count = printer->summary->shares.count;
-    return printer->by == RTL_BY_RANGE ? rows_shown(printer, count) : count;
+    const size_t count = printer->summary->shares.count;
+    return printer->by >= RTL_BY_RANGE ? rows_shown(printer, count) : count;
 }
 
 struct name_list {
@@ -62,9 +62,14 @@ static void shorten_names(struct printer *printer)
     bool ok = list_names(printer, &list, &summary->kernels) &&
               list_names(printer, &list, &summary->copies) &&
               list_names(printer, &list, &summary->host);
-    for (size_t i = 0; ok && i < shares_shown(printer); i++)
-        ok = list_name(printer, &list, &summary->shares.items[i].name) &&
-             list_names(printer, &list, &summary->shares.items[i].kernels);
+    for (size_t i = 0; ok && i < shares_shown(printer); i++) {
+        struct rtl_share *share = &summary->shares.items[i];
+        /* A path stays whole, to be clicked on. */
+        ok = (printer->by >= RTL_BY_LINE
+                  ? (share->name = rtl_printable(&printer->arena, share->name)) != NULL
+                  : list_name(printer, &list, &share->name)) &&
+             list_names(printer, &list, &share->kernels);
+    }
     ok = ok && (!width || rtl_shorten_names(&printer->arena, list.names.items, list.names.count,
                                             width - RTL_MIN(width, (size_t)FIGURES_WIDTH)));
     for (size_t i = 0; ok && i < list.names.count; i++)
@@ -182,8 +187,10 @@ static void print_gpus(struct printer *printer, bool gaps_are_idle)
 static const char *share_label(struct printer *printer, const struct rtl_share *share)
 {
     enum rtl_breakdown by = printer->by;
-    if (by == RTL_BY_RANGE)
-        return *share->name ? share->name : "(outside any range)";
+    if (by >= RTL_BY_RANGE)
+        return *share->name         ? share->name
+               : by == RTL_BY_RANGE ? "(outside any range)"
+                                    : "(no code of your own)";
     if (share->number == RTL_UNKNOWN)
         return "(unknown)";
     const char *label = rtl_arena_format(&printer->arena, "%" PRId64 "%s%s", share->number,
@@ -192,9 +199,9 @@ static const char *share_label(struct printer *printer, const struct rtl_share *
     return label ? label : "";
 }
 
-static void print_shares(struct printer *printer)
+static void print_shares(struct printer *printer, bool with_kernels)
 {
-    static const char *const titles[] = {"GPU", "Process", "Range"};
+    static const char *const titles[] = {"GPU", "Process", "Range", "Line", "Function"};
     const char *title = titles[printer->by];
     const struct rtl_column columns[] = {
         {"Kernels", RTL_COL_INTEGER, NULL},     {"Kernel time", RTL_COL_DURATION, NULL},
@@ -216,7 +223,7 @@ static void print_shares(struct printer *printer)
     }
     fputc('\n', printer->file);
     end_table(printer, table, summary->shares.count - shares_shown(printer));
-    for (size_t i = 0; i < shares_shown(printer); i++) {
+    for (size_t i = 0; with_kernels && i < shares_shown(printer); i++) {
         const struct rtl_share *share = &summary->shares.items[i];
         if (!share->kernels.count)
             continue;
@@ -289,10 +296,10 @@ static void print_all(struct printer *printer, const struct rtl_coverage *covera
     if (coverage->headline)
         fprintf(printer->file, "%s\n\n", coverage->headline);
     print_title(printer);
-    if (summary->shares.count)
-        print_shares(printer);
-    else
+    if (!printer->is_split)
         print_section(printer, &summary->kernels, "Kernel");
+    if (summary->shares.count)
+        print_shares(printer, printer->is_split);
     print_section(printer, &summary->copies, "Copy or fill");
     print_section(printer, &summary->host, "Host slice");
     if (summary->gpus.count)
@@ -308,8 +315,13 @@ static void print_all(struct printer *printer, const struct rtl_coverage *covera
 bool rtl_summary_print(struct rtl_summary_page *summed, size_t width, FILE *file,
                        struct rtl_error *err)
 {
-    struct printer printer = {summed->trace, &summed->summary, summed->by, summed->rows,
-                              width,         .file = file};
+    struct printer printer = {summed->trace,
+                              &summed->summary,
+                              summed->by == RTL_BY_NOTHING ? RTL_BY_LINE : summed->by,
+                              summed->rows,
+                              width,
+                              .file = file,
+                              .is_split = summed->by != RTL_BY_NOTHING};
     shorten_names(&printer);
     if (!printer.out_of_memory)
         print_all(&printer, &summed->coverage);

@@ -17,6 +17,7 @@ static const struct rtl_column columns[] = {
     {"name", RTL_COL_TEXT, "the operator"},
     {"Input Dims", RTL_COL_TEXT, "the sizes of its arguments"},
     {"replay_ir", RTL_COL_TEXT, "its name and arguments, as JSON"},
+    {"command", RTL_COL_TEXT, "of a math library's call: that runs it in the library's benchmark"},
 };
 
 static void put_string(FILE *file, const char *text)
@@ -118,7 +119,7 @@ static void add_description(const struct rtl_tree *tree, const struct rtl_inputs
         fprintf(file, "], \"list_kwargs\": []}, \"count\": %lld}", (long long)count);
     }
     table->out_of_memory |= !file || fclose(file) != 0;
-    rtl_table_text_or_empty(table, inputs->dims ? text : NULL);
+    rtl_table_text_or_empty(table, inputs->dims && !inputs->command ? text : NULL);
     free(text);
     rtl_arena_free(&arena);
 }
@@ -135,6 +136,12 @@ static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct 
         if (node->kind == RTL_NODE_OPERATOR)
             rtl_groups_add(&groups, key, sizeof key, attributions.list.items[i].busy_ns);
     }
+    for (rtl_node_id id = 1; ok && id < view->tree->nodes.count; id++) {
+        const struct rtl_node *node = rtl_tree_node(view->tree, id);
+        const uint32_t key[] = {node->name, node->inputs};
+        if (node->flags & RTL_NODE_PSEUDO && view->tree->inputs.items[node->inputs].command)
+            rtl_groups_add(&groups, key, sizeof key, rtl_tree_busy(view->tree, id));
+    }
     rtl_groups_rank(&groups);
     for (size_t i = 0; ok && !groups.out_of_memory && i < groups.all.count; i++) {
         const uint32_t *key = groups.all.items[i].key;
@@ -147,7 +154,11 @@ static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct 
         rtl_table_text(table, rtl_trace_text(input->trace, key[0]));
         rtl_argument_cell(view, table, inputs->dims, false);
         add_description(view->tree, inputs, key[0], stats->count, table);
+        rtl_table_text_or_empty(
+            table, inputs->command ? rtl_trace_text(input->trace, inputs->command) : NULL);
     }
+    if (ok && input->trace->library_calls.count == 1)
+        rtl_table_remove_column(table, "command");
     free(attributions.list.items);
     return rtl_sheet_end_groups(table, &groups) && ok;
 }

@@ -74,7 +74,7 @@ static uint8_t type_of(int64_t value)
  */
 bool leaf_add(struct page *leaf, struct page_row row)
 {
-    uint8_t types[PAGE_MOST_COLUMNS];
+    uint8_t types[PAGE_MOST_COLUMNS] = {0};
     const uint64_t id = (uint64_t)row.values[0];
     const size_t header = 1 + (size_t)row.count + !!row.empty_text;
     size_t record = header;

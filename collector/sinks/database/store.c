@@ -81,6 +81,8 @@ void store_close(struct store *store)
     if (store->live_names)
         fclose(store->live_names);
     rtl_map_free(&store->driver_gpus);
+    rtl_map_free(&store->named_frames);
+    sites_free(&store->sites);
     forget_ids(store);
     losses_clear(&store->losses);
     totals_free(&store->totals);

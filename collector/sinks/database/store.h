@@ -9,6 +9,7 @@
 #include "collector/sinks/database/leaves.h"
 #include "collector/sinks/database/losses.h"
 #include "collector/sinks/database/totals.h"
+#include "collector/sites/sites.h"
 
 #include <stdio.h>
 
@@ -35,9 +36,11 @@ struct store {
     struct losses losses;
     struct totals totals;
     struct leaves leaves;
-    struct rtl_map names;       /* a symbol's id to its name's */
-    struct rtl_map constants;   /* the address of a constant text to its id */
-    struct rtl_map driver_gpus; /* the driver's id of a GPU to its index + 1 */
+    struct sites sites;          /* with no trace until the first */
+    struct rtl_map named_frames; /* for `live_names` */
+    struct rtl_map names;        /* a symbol's id to its name's */
+    struct rtl_map constants;    /* the address of a constant text to its id */
+    struct rtl_map driver_gpus;  /* the driver's id of a GPU to its index + 1 */
     struct {
         int64_t submission, hsa, dispatch, kernel;
     } ids; /* of the constants that every kernel needs; 0 until the first */
@@ -105,6 +108,15 @@ bool store_admits_events(struct store *store, const struct spool_block *block,
                          enum spool_event event, size_t bytes, uint64_t count);
 bool store_is_too_old(struct store *store, const struct spool_block *block, enum spool_event event,
                       int64_t time_ns, uint64_t count);
+void store_site(struct store *store, const struct spool_block *block,
+                const struct spool_numbered *record);
+int64_t store_find_site(struct store *store, const struct spool_block *block, uint32_t number);
+/* The id of what the block's process calls by that number, or 0. */
+static inline int64_t store_site_id(struct store *store, const struct spool_block *block,
+                                    uint32_t number)
+{
+    return number ? store_find_site(store, block, number) : 0;
+}
 void store_kernels(struct store *store, const struct spool_block *block);
 void store_copy(struct store *store, const struct spool_block *block,
                 const struct spool_copy *copy);

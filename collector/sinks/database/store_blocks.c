@@ -41,9 +41,16 @@ void store_finish(struct store *store)
         "WHERE id IN (SELECT api_id FROM rtl_unclosed)",
     };
     static const char *const removals[] = {
-        "DROP TABLE rtl_work_memory", "DROP TABLE rtl_work_driver", "DROP TABLE rtl_work_end",
-        "DROP TABLE rtl_work_wait",   "DROP TABLE rtl_work_text",   "DROP TABLE rtl_work_block",
-        "DROP TABLE rtl_work_leaves", "DROP TABLE rtl_work_stray",  "PRAGMA user_version = 0",
+        "DROP TABLE rtl_work_memory",
+        "DROP TABLE rtl_work_driver",
+        "DROP TABLE rtl_work_end",
+        "DROP TABLE rtl_work_wait",
+        "DROP TABLE rtl_work_text",
+        "DROP TABLE rtl_work_block",
+        "DROP TABLE rtl_work_leaves",
+        "DROP TABLE rtl_work_stray",
+        "DROP TABLE IF EXISTS rtl_work_site",
+        "PRAGMA user_version = 0",
     };
     store_memory_in_use(store);
     totals_finish(&store->totals, store->writer);

@@ -144,6 +144,12 @@ static void store_definition(struct store *store, const struct spool_block *bloc
                         "iiit", queue->gpu, queue->queue, block->pid,
                         queue->for_copies ? "copy" : "compute");
         break;
+    case SPOOL_RECORD_LOCATION:
+    case SPOOL_RECORD_STACK:
+    case SPOOL_RECORD_SHAPE:
+    case SPOOL_RECORD_JOIN:
+        store_site(store, block, (const struct spool_numbered *)record);
+        break;
     default:
         store_text(store, block, (const struct spool_text *)record);
     }

@@ -113,7 +113,8 @@ static void store_call(struct store *store, const struct spool_block *block, int
                                   .domain = call->domain,
                                   .category = RTL_RPD_EMPTY_TEXT,
                                   .args = call->args,
-                                  .correlation = id});
+                                  .correlation = id,
+                                  .site = store_site_id(store, block, span->head.site)});
 }
 
 void store_events(struct store *store, const struct spool_block *block)

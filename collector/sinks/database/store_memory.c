@@ -32,6 +32,7 @@ void store_memory(struct store *store, const struct spool_block *block, int64_t 
             store_constant(store, is_scratch ? RTL_SCRATCH_CATEGORY : RTL_ALLOCATION_CATEGORY),
         .args = rtl_rpd_text(store->writer, text, (size_t)size),
         .correlation = id,
+        .site = store_site_id(store, block, memory->head.site),
     };
     store_api_row(store, &row);
     store->latest_ns = RTL_MAX(store->latest_ns, row.end);

@@ -43,6 +43,7 @@ static void add_op(struct store *store, const struct spool_block *block,
     launch->category = store->ids.submission;
     launch->domain = store->ids.hsa;
     launch->stream = stream_of(origin);
+    launch->site = store_site_id(store, block, origin->site);
     row->launch = rtl_rpd_launch(store->writer, launch);
     row->op.range = (int64_t)origin->range_id;
     row->op.correlation = origin->call_id ? (int64_t)origin->call_id : row->op.id;

@@ -2,6 +2,7 @@
 #include "collector/sinks/live/incident.h"
 
 #include "collector/job/find.h"
+#include "collector/sites/sites.h"
 #include "model/cell.h"
 #include "spool/settings.h"
 #include "spool/system.h"
@@ -62,6 +63,9 @@ static void print_origin(const struct page *page, const struct view_queue *queue
     }
     fputc('\n', page->file);
     free(range);
+    names_print_stack(&queue->view->names,
+                      sites_key(queue->process->header->process_id, kernel->site),
+                      "    from:     ", page->file);
 }
 
 static void print_queue(const struct page *page, const struct view_queue *queue)

@@ -28,6 +28,38 @@ void names_add(FILE *file, uint64_t key, const char *name)
         fflush(file);
 }
 
+void names_add_stack(FILE *file, struct rtl_map *named, uint64_t site_key,
+                     const struct rtl_trace *trace, uint32_t innermost)
+{
+    const uint32_t telling = rtl_telling_frame(trace, innermost);
+    char text[LONGEST_NAME];
+    if (!file || !innermost)
+        return;
+    for (uint32_t frame = innermost, caller; frame && !rtl_map_get(named, frame); frame = caller) {
+        caller = trace->frames.items[frame].caller;
+        const uint32_t shown = rtl_telling_frame(trace, caller);
+        snprintf(text, sizeof text, "%x %s",
+                 shown || rtl_telling_frame(trace, frame) ? shown : caller,
+                 rtl_trace_text(trace, rtl_frame_location(trace, frame)->name));
+        names_add(file, NAME_OF_FRAME(frame), text);
+        rtl_map_put(named, frame, 1);
+    }
+    snprintf(text, sizeof text, "%x", telling ? telling : innermost);
+    names_add(file, NAME_OF_SITE(site_key), text);
+}
+
+void names_print_stack(const struct names *names, uint64_t site_key, const char *first, FILE *file)
+{
+    enum { MOST_FRAMES = 32 };
+    const char *text = names_find(names, NAME_OF_SITE(site_key));
+    for (int depth = 0; text && (text = names_find(names, NAME_OF_FRAME(strtoul(text, NULL, 16))));
+         depth++) {
+        fprintf(file, "%*s%s\n", (int)strlen(first), depth ? "" : first,
+                depth == MOST_FRAMES ? "..." : strchrnul(text, ' ') + (strchr(text, ' ') != NULL));
+        text = depth == MOST_FRAMES ? NULL : text;
+    }
+}
+
 void names_read_more(struct names *names, const char *folder)
 {
     FILE *file = open_names(folder, "re");

@@ -65,6 +65,7 @@ struct view_kernel {
     int64_t launch_ns, start_ns, end_ns;
     int32_t tid;
     enum spool_kernel_state state;
+    uint32_t site;
     uint32_t joined; /* if it is part of a batch, for how many kernels it stands; else 0 */
 };
 

@@ -38,7 +38,8 @@ function(compile_hip name)
   foreach(source ${hip_programs})
     get_filename_component(program ${source} NAME_WE)
     add_custom_command(OUTPUT ${name}-${program}.o DEPENDS ${source} ${headers}
-      COMMAND ${ARGN} -fPIC -c ${source} -o ${name}-${program}.o)
+      COMMAND ${ARGN} $<$<STREQUAL:${program},hip_stacks>:-g> -fPIC -c ${source}
+              -o ${name}-${program}.o COMMAND_EXPAND_LISTS)
     add_custom_target(${name}-${program}_object DEPENDS ${name}-${program}.o)
   endforeach()
 endfunction()

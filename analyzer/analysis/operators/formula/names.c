@@ -1,7 +1,9 @@
 /* The functions that read what frameworks and libraries spell out in names. */
 #include "analysis/operators/catalog.h"
+
 #include "analysis/operators/formula/internal.h"
 #include "base/array.h"
+#include "model/sites.h"
 #include "text/number.h"
 
 #include <fnmatch.h>
@@ -80,17 +82,6 @@ struct rtl_value rtl_function_step_sums(struct rtl_run *run, WITHOUT_ARGUMENTS)
     return rtl_run_sequence(run, RTL_VALUE_TUPLE, sums, (size_t)PHASES * SUMS);
 }
 
-/* Also true for the in-place twin of one, which ends in "_". */
-static bool is_aten_name(struct rtl_span name)
-{
-    char listed[80];
-    name.size -= rtl_span_ends(name, "_");
-    if (!name.size || name.size + 3 > sizeof listed || memchr(name.data, ' ', name.size))
-        return false;
-    snprintf(listed, sizeof listed, " %.*s ", (int)name.size, name.data);
-    return strstr(rtl_aten_names, listed) != NULL;
-}
-
 /*
  * Inductor joins the names of the operators that it fused with "_", which they contain too.
  * For each place in `names` that ends a run of whole operators, finds where the last one starts,
@@ -104,7 +95,7 @@ static void find_starts(struct rtl_span names, size_t *starts)
             continue;
         for (size_t start = 0; start < end && starts[end] == SIZE_MAX; start++)
             if ((start == 0 || starts[start - 1] != SIZE_MAX) &&
-                is_aten_name((struct rtl_span){names.data + start, end - start}))
+                rtl_is_aten_name(names.data + start, end - start))
                 starts[end] = start;
     }
 }
