@@ -52,9 +52,9 @@ else
         "SIMGPU_KERNELS=gemm=180000,softmax=45000,layer_norm=20000")
 fi
 
-say "rtl trace python3 model.py"
+say "rtl trace --stacks python3 model.py"
 # The summary is what the demo is run for, so it goes to stdout.
-env "${gpu[@]}" "$rtl" trace -- \
+env "${gpu[@]}" "$rtl" trace --stacks -- \
     "$python" "$examples/model.py" "$code" --hip "$hip" --graph --workers 2 --steps 20 2>&1
 say "rtl report trace.db"
 "$rtl" report trace.db -o report.xlsx

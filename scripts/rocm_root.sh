@@ -5,7 +5,7 @@
 # Usage: scripts/rocm_root.sh FOLDER runtime|libraries
 #   runtime     ROCr and HIP from unstable (6.4), about 1 GB
 #   libraries   from experimental (7.2), also AMD's compiler, RCCL, the BLAS libraries, MIOpen,
-#               roctx, rocprofiler-register and llama.cpp; 5 GB, and twice that while it is made
+#               roctx, rocprofiler-register and llama.cpp; 6 GB, and twice that while it is made
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
