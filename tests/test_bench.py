@@ -17,4 +17,5 @@ def test_the_tracer_benchmark_prints_every_contender(build, runtime):
     rows = [line.split()[0] for line in result.out.splitlines() if line.startswith("  ")]
     dispatches = ["submit", "untraced", "floor", "rtl", "rtl", "rtl"]
     assert rows == [*dispatches, "submit", "floor", "rtl", *dispatches * 3,
+                    "submit", "50", "80", *["the"] * (runtime.release == "7.2"),
                     *["call", "untraced", "rtl", "rtl"] * 2]

@@ -4,7 +4,7 @@
 #include "analysis/attribution/ranges.h"
 #include "model/links.h"
 #include "model/selection.h"
-#include "read/common/stacks.h"
+#include "model/stacks.h"
 
 struct summing {
     struct rtl_trace *trace;

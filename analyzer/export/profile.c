@@ -2,7 +2,7 @@
 #include "export/profile.h"
 
 #include "model/scan.h"
-#include "read/common/stacks.h"
+#include "model/stacks.h"
 
 struct summing {
     struct rtl_trace *trace;

@@ -22,7 +22,7 @@ enum rtl_meaning {
     RTL_MEANS_INPUT_VALUES,
     RTL_MEANS_SEQUENCE,       /* autograd's number, which each forward thread counts by itself */
     RTL_MEANS_FORWARD_THREAD, /* of a backward operator: autograd's number for that thread */
-    RTL_MEANS_CALLERS,        /* for read/common/stacks.h: old releases' text of the Python stack */
+    RTL_MEANS_CALLERS,        /* for model/stacks.h: old releases' text of the Python stack */
     RTL_MEANS_OPERATOR_NAME,  /* of a range whose message says more than that */
 
     /* Of a collective's kernel. */

@@ -8,7 +8,7 @@ enum rtl_language { RTL_NO_LANGUAGE, RTL_NATIVE, RTL_PYTHON, RTL_LANGUAGES };
 
 extern const char *const rtl_language_names[RTL_LANGUAGES];
 
-/* A place in the code. Readers make one with read/common/locations.h. */
+/* A place in the code. Readers make one with model/locations.h. */
 struct rtl_location {
     rtl_str name; /* as it is shown: "forward (model.py:12)" */
     rtl_str function, file;

@@ -2,7 +2,7 @@
 #include "collector/sites/sites.h"
 
 #include "collector/sites/library_calls.h"
-#include "read/common/locations.h"
+#include "model/locations.h"
 #include "text/demangle.h"
 
 #include <inttypes.h>

@@ -33,9 +33,9 @@ CREATE TEMP VIEW launch AS SELECT i, 2 + i + i / 100 AS id, 1 + i / 100 * 101 AS
   86400000000000 + i * 5000 + i * 7919 % 997 AS time, 100 + i % 50 AS name FROM number;
 INSERT INTO rocpd_op SELECT id, i % 2, i / 2 % 2, i / 4, time + 9000,
   time + 11000 + i * 104729 % 16001, name, 2, '', range, id, id, name, time FROM launch;
-INSERT INTO rtl_launch SELECT id, 1000, 1000, 3, 4, 5, '', 256 * id, 1, 1, 256, 1, 1, 0, 0, id, id
-  FROM rtl_symbol;
-INSERT INTO rtl_api SELECT range, 1000, 1000, time - 1000, time + 497000, 6, 7, 6, 8, 0
+INSERT INTO rtl_launch SELECT id, 1000, 1000, 3, 4, 5, '', 256 * id, 1, 1, 256, 1, 1, 0, 0, id, id,
+  0 FROM rtl_symbol;
+INSERT INTO rtl_api SELECT range, 1000, 1000, time - 1000, time + 497000, 6, 7, 6, 8, 0, 0
   FROM launch WHERE i % 100 = 0;
 """
 

@@ -18,12 +18,12 @@ CREATE TEMP VIEW request AS
 INSERT OR IGNORE INTO rocpd_string
   SELECT 100 + i * {distinct}, printf('request %08x', i * 2654435761 % 4294967296) FROM request;
 INSERT INTO rtl_symbol VALUES (8, 'gemm', '', 64, 0, 32, 0, 0);
-INSERT INTO rtl_launch VALUES (8, 1, 1, 3, 4, 5, '', 256, 1, 1, 256, 1, 1, 0, 0, 8, 8);
+INSERT INTO rtl_launch VALUES (8, 1, 1, 3, 4, 5, '', 256, 1, 1, 256, 1, 1, 0, 0, 8, 8, 0);
 INSERT INTO rtl_queue VALUES (0, 0, 1, 'compute');
 INSERT INTO rocpd_op SELECT 2 * i + 1, 0, 0, i, 1000 * i + 100, 1000 * i + 600, 8, 2, '', 2 * i,
   2 * i + 1, 2 * i + 1, 8, 1000 * i + 50 FROM request;
 INSERT INTO rtl_api
-  SELECT 2 * i, 1, 1, 1000 * i, 1000 * i + 400, 6, 7, 6, 100 + i * {distinct}, 0 FROM request;
+  SELECT 2 * i, 1, 1, 1000 * i, 1000 * i + 400, 6, 7, 6, 100 + i * {distinct}, 0, 0 FROM request;
 """
 
 

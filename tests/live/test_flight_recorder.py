@@ -57,7 +57,7 @@ def test_a_dump_and_the_end(start, rtl):
     rtl("ctl", job.pid, "dump")
     assert_latest(rtl, job.folder / "trace.dump.db", 50000, 3 * MIB)
     causes = json.loads(rtl("explain", job.folder / "trace.dump.db", "--json").out)["sheets"]
-    assert sum(row["time_ms"] for row in causes["idle_causes"]) > 0
+    assert sum(row["idle_ms"] for row in causes["idle_causes"]) > 0
     go_on(job, "ready")
     run = job.wait()
     assert list(kernels_in(run.database)) == ["softmax"] and "Idle" in run.err

@@ -10,8 +10,9 @@ from support.build import REPOSITORY
 from support.installed import check_binaries, check_commands, succeed
 
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-cache-dir"]
-SOURCES = ["analyzer", "cli", "collector", "include", "tracer", "CMakeLists.txt", "MANIFEST.in",
-           "CHANGELOG.md", "docs", "packaging", "README.md", "pyproject.toml", "setup.py"]
+SOURCES = ["analyzer", "cli", "collector", "include", "tracer", "viewer", "CMakeLists.txt",
+           "MANIFEST.in", "CHANGELOG.md", "docs", "packaging", "README.md", "pyproject.toml",
+           "setup.py"]
 
 
 def commit_sources(folder):

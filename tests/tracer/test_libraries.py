@@ -11,6 +11,7 @@ from support.truth import assert_is_the_log, lost, recorded_kernels, true_kernel
 # The simulated GPUs cannot map each other's memory, so RCCL goes through the host's.
 # On gfx942 with firmware that it does not know, it refuses to run if scratch memory is reclaimed.
 RCCL = {"NCCL_P2P_DISABLE": 1, "NCCL_DEBUG": "VERSION", "NCCL_SOCKET_IFNAME": "lo",
+        "NCCL_TOPO_FILE": REPOSITORY / "tests/simgpu/examples/libraries/rccl_topology.xml",
         "HSA_NO_SCRATCH_RECLAIM": 1}
 STEPS, DELAY_US = 6, 100_000  # as in rccl.hip
 

@@ -1,7 +1,7 @@
 -- The ops and their API rows as RPD has them, in four tables. An export has this layout.
 CREATE TABLE rocpd_api (id INTEGER PRIMARY KEY, pid INTEGER, tid INTEGER, start INTEGER, end INTEGER,
   apiName_id INTEGER, category_id INTEGER DEFAULT 1, domain_id INTEGER DEFAULT 1, args_id INTEGER DEFAULT 1,
-  correlation_id INTEGER DEFAULT 0, rtl_site_id INTEGER DEFAULT 0);
+  correlation_id INTEGER DEFAULT 0);
 CREATE TABLE rocpd_op (id INTEGER PRIMARY KEY, gpuId INTEGER, queueId INTEGER, sequenceId INTEGER,
   start INTEGER, end INTEGER, description_id INTEGER, opType_id INTEGER,
   completionSignal TEXT DEFAULT '', roctxId INTEGER DEFAULT 0, correlation_id INTEGER DEFAULT 0);
@@ -10,8 +10,8 @@ CREATE TABLE rocpd_kernelapi (api_ptr_id INTEGER PRIMARY KEY, stream TEXT,
   gridX INTEGER, gridY INTEGER, gridZ INTEGER, workgroupX INTEGER, workgroupY INTEGER, workgroupZ INTEGER,
   groupSegmentSize INTEGER, privateSegmentSize INTEGER, kernelName_id INTEGER,
   symbol_id INTEGER DEFAULT 0);
+CREATE TABLE rtl_api_site (api_id INTEGER PRIMARY KEY, site_id INTEGER);
 
-CREATE VIEW rtl_api_site AS SELECT id AS api_id, rtl_site_id AS site_id FROM rocpd_api WHERE rtl_site_id;
 CREATE VIEW rtl_kernel AS
   SELECT o.id, nam.string AS name, o.gpuId, o.queueId, k.stream,
          ifnull(a.pid, (SELECT pid FROM rtl_queue q WHERE q.gpuId = o.gpuId AND q.queueId = o.queueId)) AS pid,

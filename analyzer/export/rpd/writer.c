@@ -12,7 +12,7 @@
 extern const char rtl_rpd_schema[], rtl_rpd_plain_schema[], rtl_rpd_compact_schema[];
 
 enum { TEXT_CACHE_BYTES = 16 << 20, TEXT_ENTRY_BYTES = 48, MOST_CACHED_LAUNCHES = 1 << 16 };
-enum table { API, OP, LINK, KERNEL, COPY, LAUNCH, TABLE_COUNT };
+enum table { API, SITE, OP, LINK, KERNEL, COPY, LAUNCH, TABLE_COUNT };
 
 #define COPY_ROW \
     "a,ifnull(b,''),c,ifnull(d,0),ifnull(e,0),f,printf('0x%x',g),printf('0x%x',h),i,j,0,0", 10
@@ -21,7 +21,8 @@ static const struct insert {
     const char *table, *selection;
     int columns;
 } inserts[][TABLE_COUNT] = {
-    [RTL_RPD_PLAIN] = {[API] = {"rocpd_api", NULL, 11},
+    [RTL_RPD_PLAIN] = {[API] = {"rocpd_api", NULL, 10},
+                       [SITE] = {"rtl_api_site", NULL, 2},
                        [OP] = {"rocpd_op", "a,b,c,d,e,f,g,h,'',i,j", 10},
                        [LINK] = {"rocpd_api_ops", NULL, 3},
                        [KERNEL] = {"rocpd_kernelapi", "a,ifnull(b,''),c,d,e,f,g,h,i,j,k,l", 12},
@@ -281,6 +282,8 @@ static void flush(struct rtl_rpd_writer *writer, enum table table)
 void rtl_rpd_add_api(struct rtl_rpd_writer *writer, const struct rtl_rpd_api *row)
 {
     add(writer, API, row);
+    if (row->site && writer->inserts[SITE].table)
+        add(writer, SITE, (const int64_t[]){row->id, row->site});
 }
 
 void rtl_rpd_add_op(struct rtl_rpd_writer *writer, const struct rtl_rpd_op *row, int64_t api)

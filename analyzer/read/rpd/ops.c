@@ -145,8 +145,10 @@ static void select_everything(struct rpd *rpd, struct rtl_query *query)
     const int copies = join_unless_empty(rpd, query, "rocpd_copyapi", call_key, LINKED_CALL);
     rtl_query_select_text(query, copies, "stream");
     rtl_query_select(query, copies, "size srcDevice dstDevice");
-    rtl_query_select(query, rpd->is_compact ? kernels : calls,
-                     rpd->is_compact ? "site_id" : "rtl_site_id");
+    if (rpd->is_compact)
+        rtl_query_select(query, kernels, "site_id");
+    else
+        rpd_select_site(rpd, query, calls, LINKED_CALL);
 }
 
 static enum depth depth_for(const struct rpd *rpd, unsigned details)

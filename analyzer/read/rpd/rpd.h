@@ -80,6 +80,8 @@ bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl
 bool rpd_scan_slices(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_scan_samples(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err);
 bool rpd_load_stacks(struct rpd *rpd, struct rtl_error *err); /* at its first call */
+/* `calls` is the query's table of API rows, and `api_id` its column of their ids. */
+void rpd_select_site(struct rpd *rpd, struct rtl_query *query, int calls, size_t api_id);
 uint32_t rpd_site_of(struct rpd *rpd, int64_t api_id, int64_t site_id);
 bool rpd_load_waits(struct rtl_event_source *source, struct rtl_error *err);
 bool rpd_read_sums(struct rtl_event_source *source, struct rtl_op_sums *sums,

@@ -1,7 +1,7 @@
 /* Reads the tables of export/rpd/sites.sql into a trace. */
 #include "read/rpd/site_tables.h"
 
-#include "read/common/locations.h"
+#include "model/locations.h"
 #include "sqlite/database.h"
 
 const char *const rpd_site_queries[RPD_SITE_TABLES] = {

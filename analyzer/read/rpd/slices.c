@@ -116,7 +116,9 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
     struct rtl_query query = rtl_query_of(rpd->database, rpd->tables->calls);
     rtl_query_select(
         &query, RTL_MAIN_TABLE,
-        "id pid tid start end apiName_id category_id domain_id args_id correlation_id rtl_site_id");
+        "id pid tid start end apiName_id category_id domain_id args_id correlation_id");
+    rpd_select_site(rpd, &query, visitor->details == RTL_DETAIL_ALL ? RTL_MAIN_TABLE : RTL_NO_TABLE,
+                    ID);
     /* Arguments hold addresses, so there may be as many texts as calls: they are not interned. */
     rtl_query_select_text(&query,
                           visitor->details == RTL_DETAIL_ALL

@@ -1,5 +1,5 @@
 /* The call sites of API rows: from our tables, or from RPD's rows for each frame of each call. */
-#include "read/common/locations.h"
+#include "model/locations.h"
 #include "read/rpd/rpd.h"
 
 static bool run(struct rpd *rpd, const char *sql, void (*take)(void *context, sqlite3_stmt *row),
@@ -45,6 +45,16 @@ bool rpd_load_stacks(struct rpd *rpd, struct rtl_error *err)
          rpd->sites.table++)
         ok = run(rpd, rpd_site_queries[rpd->sites.table], rpd_take_site_row, &rpd->sites, err);
     return ok;
+}
+
+void rpd_select_site(struct rpd *rpd, struct rtl_query *query, int calls, size_t api_id)
+{
+    if (calls == RTL_NO_TABLE || !rtl_database_has_table(rpd->database, "rtl_site"))
+        rtl_query_select(query, RTL_NO_TABLE, "site_id");
+    else if (rtl_database_has_column(rpd->database, rpd->tables->calls, "rtl_site_id"))
+        rtl_query_select(query, calls, "rtl_site_id");
+    else
+        rtl_query_select(query, rtl_query_join(query, "rtl_api_site", "api_id", api_id), "site_id");
 }
 
 uint32_t rpd_site_of(struct rpd *rpd, int64_t api_id, int64_t site_id)

@@ -1,11 +1,11 @@
 /* Gives ops their stacks in a trace that has its frames as slices, as PyTorch's has. */
-#include "read/common/stacks.h"
+#include "model/stacks.h"
 
 #include "base/span.h"
 #include "model/fields.h"
 #include "model/links.h"
+#include "model/locations.h"
 #include "model/nesting.h"
-#include "read/common/locations.h"
 
 struct finding {
     struct rtl_trace *trace;

@@ -1,5 +1,5 @@
 /* Tells what a place in the code is: the user's own, a package's, or one of PyTorch's operators. */
-#include "read/common/locations.h"
+#include "model/locations.h"
 
 #include "base/span.h"
 #include "text/number.h"

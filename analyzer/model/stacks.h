@@ -1,6 +1,6 @@
 /* Gives ops their stacks in a trace that has its frames as slices, as PyTorch's has. */
-#ifndef RTL_READ_COMMON_STACKS_H
-#define RTL_READ_COMMON_STACKS_H
+#ifndef RTL_MODEL_STACKS_H
+#define RTL_MODEL_STACKS_H
 
 #include "model/trace.h"
 

@@ -1,6 +1,6 @@
 /* Tells what a place in the code is: the user's own, a package's, or one of PyTorch's operators. */
-#ifndef RTL_READ_COMMON_LOCATIONS_H
-#define RTL_READ_COMMON_LOCATIONS_H
+#ifndef RTL_MODEL_LOCATIONS_H
+#define RTL_MODEL_LOCATIONS_H
 
 #include "model/trace.h"
 
