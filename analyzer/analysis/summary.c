@@ -54,16 +54,14 @@ static struct rtl_tally once(int64_t duration_ns)
 static rtl_str name_code(struct summing *summing, uint32_t stack)
 {
     struct rtl_trace *trace = summing->trace;
-    const struct rtl_location *location =
-        rtl_frame_location(trace, rtl_charged_frame(trace, stack, summing->with_packages));
-    const char *function = rtl_trace_text(trace, location->function),
-               *file = rtl_trace_text(trace, location->file);
+    const uint32_t index =
+        trace->frames.items[rtl_charged_frame(trace, stack, summing->with_packages)].location;
+    const struct rtl_location *location = &trace->locations.items[index];
     summing->has_stacks |= stack != 0;
-    if (!location->line)
-        return location->name;
-    return summing->split == RTL_BY_LINE
-               ? rtl_trace_format(trace, "%s:%u in %s", file, location->line, function)
-               : rtl_trace_format(trace, "%s in %s", function, file);
+    return summing->split == RTL_BY_LINE || !location->line
+               ? rtl_line_name(trace, index)
+               : rtl_trace_format(trace, "%s in %s", rtl_trace_text(trace, location->function),
+                                  rtl_trace_text(trace, location->file));
 }
 
 static rtl_str label_of(struct summing *summing, const struct rtl_op *op)

@@ -188,7 +188,7 @@ static const struct entry *entry_for(const struct restoring *restoring, int64_t 
 
 static bool list_replays(struct restoring *restoring, struct rtl_error *err)
 {
-    const struct rtl_tree *tree = restoring->tree;
+    struct rtl_tree *tree = restoring->tree;
     struct rtl_steps steps = {0};
     bool ok = rtl_find_steps(tree->trace, &steps, err);
     ptrdiff_t previous = -1;
@@ -208,6 +208,9 @@ static bool list_replays(struct restoring *restoring, struct rtl_error *err)
         struct replay *replay = &restoring->replays.items[restoring->replays.count - 1];
         replay->entry = entry_for(restoring, step < 0 ? 0 : steps.list.items[step].load.batch,
                                   ++replay->count > 1);
+        ok = step < 0 || !replay->entry ||
+             rtl_map_put(&tree->captured_batches, (uint64_t)step, (uint64_t)replay->entry->batch) ||
+             rtl_fail_memory(err);
     }
     free(steps.list.items);
     return ok;

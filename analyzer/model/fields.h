@@ -46,7 +46,12 @@ enum rtl_meaning {
     /* Of a call of the runtime. */
     RTL_MEANS_KERNEL_NAME,
     RTL_MEANS_STREAM,
+    RTL_MEANS_EVENT,
     RTL_MEANS_OPERATION, /* rocprofv3's number for the function */
+
+    /* Of the GPU's own note of a wait for an event, which has the correlation of its call. */
+    RTL_MEANS_AWAITED_STREAM,
+    RTL_MEANS_AWAITED_CALL, /* the correlation of the call that recorded the event */
 
     /* Of a call of RCCL. */
     RTL_MEANS_COMMUNICATOR,
@@ -66,7 +71,10 @@ enum rtl_meaning {
 
     /* Of an event of PyTorch's allocator. */
     RTL_MEANS_BYTES_IN_USE,
-    RTL_MEANS_DEVICE, /* -1 for the host */
+    RTL_MEANS_BYTES_RESERVED,
+    RTL_MEANS_BYTES_ADDED, /* negative for a free */
+    RTL_MEANS_BLOCK,       /* its address */
+    RTL_MEANS_DEVICE,      /* -1 for the host */
 };
 
 /* An event's args, with those that its reader has derived. It borrows them. */

@@ -67,6 +67,15 @@ rtl_str rtl_stack_text(struct rtl_trace *trace, uint32_t frame)
     return id;
 }
 
+rtl_str rtl_line_name(struct rtl_trace *trace, uint32_t index)
+{
+    const struct rtl_location *location = &trace->locations.items[index];
+    return location->line
+               ? rtl_trace_format(trace, "%s:%u in %s", rtl_trace_text(trace, location->file),
+                                  location->line, rtl_trace_text(trace, location->function))
+               : location->name;
+}
+
 rtl_str rtl_library_call_text(struct rtl_trace *trace, uint32_t index)
 {
     const struct rtl_library_call *call = &trace->library_calls.items[index];

@@ -57,6 +57,9 @@ uint32_t rtl_telling_frame(const struct rtl_trace *trace, uint32_t frame);
 /* Those frames, or all if there is none, from the innermost and one to a line. */
 rtl_str rtl_stack_text(struct rtl_trace *trace, uint32_t frame);
 
+/* "model.py:12 in forward", or else its name. */
+rtl_str rtl_line_name(struct rtl_trace *trace, uint32_t location);
+
 /* "rocblas_sgemm [[1, 64, 32], ...] ["float", ...]"; 0 for none. */
 rtl_str rtl_library_call_text(struct rtl_trace *trace, uint32_t call);
 

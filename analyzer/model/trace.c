@@ -66,6 +66,7 @@ void rtl_trace_destroy(struct rtl_trace *trace)
     rtl_strtab_free(&trace->site_keys);
     rtl_map_free(&trace->kernel_names);
     rtl_map_free(&trace->copy_directions);
+    rtl_map_free(&trace->call_roles);
     rtl_map_free(&trace->batches);
     rtl_arena_free(&trace->arena);
     free(trace->path);

@@ -177,6 +177,7 @@ struct rtl_trace {
     struct rtl_strtab location_keys, frame_keys, library_call_keys, site_keys;
     struct rtl_map kernel_names;    /* spelling to name */
     struct rtl_map copy_directions; /* name to 1 + the direction that it tells */
+    struct rtl_map call_roles;      /* likewise, for model/calls.h */
 };
 
 struct rtl_trace *rtl_trace_create(const char *path); /* NULL when out of memory */

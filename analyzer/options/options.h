@@ -106,6 +106,9 @@ static inline bool rtl_is_option(const char *word)
     return word[0] == '-' && word[1];
 }
 
+/* For two of its fields. Texts and lists are equal only if neither was given. */
+bool rtl_option_values_equal(const struct rtl_option *option, const void *one, const void *other);
+
 /* Sets one `field` from text, as from the environment. The error does not name the option. */
 bool rtl_option_set(const struct rtl_option *option, void *field, const char *text,
                     struct rtl_error *err);

@@ -191,3 +191,11 @@ bool rtl_option_set(const struct rtl_option *option, void *field, const char *te
     }
     return false;
 }
+
+bool rtl_option_values_equal(const struct rtl_option *option, const void *one, const void *other)
+{
+    const size_t size = option->type <= RTL_OPTION_BOOLEAN  ? sizeof(bool)
+                        : option->type == RTL_OPTION_CHOICE ? sizeof(int)
+                                                            : sizeof(int64_t);
+    return memcmp(one, other, size) == 0;
+}

@@ -2,7 +2,8 @@
 #include "reports/report.h"
 #include "reports/sheet_groups.h"
 
-RTL_LIST(struct rtl_sheet, rtl_inference_sheets, RTL_PYTORCH_SHEETS, rtl_sheet_steps);
+RTL_LIST(struct rtl_sheet, rtl_inference_sheets, RTL_PYTORCH_SHEETS, rtl_sheet_steps,
+         rtl_sheet_serving);
 
 static bool check(struct rtl_request *request, struct rtl_error *err)
 {

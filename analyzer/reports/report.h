@@ -92,6 +92,10 @@ extern const struct rtl_option rtl_trace_path_option_rows[], rtl_against_option_
 /* TraceLens's ways to name the input, and the selection. */
 #define RTL_TRACE_OPTIONS {rtl_trace_path_option_rows, 0}, RTL_SELECTION_OPTIONS
 
+/* A `print` for people: the headlines, and each sheet's first rows with names that fit the line. */
+rtl_result_printer rtl_print_briefly;
+bool rtl_print_sheet_briefly(const struct rtl_table *sheet, size_t line_width, FILE *file);
+
 /* Every report, and NULL. The list is in reports.c. */
 extern const struct rtl_report *const rtl_reports[];
 

@@ -1,6 +1,7 @@
 /* Fills a list of sheets from a trace, and says why those that it cannot give are missing. */
 #include "sheets/fill.h"
 
+#include "analysis/dag/dag.h"
 #include "io/progress.h"
 #include "model/cell.h"
 #include "model/links.h"
@@ -187,6 +188,9 @@ bool rtl_fill_sheets(const struct rtl_sheet_list *list, struct rtl_sheet_sources
     ok = ok && rtl_book_check(book, err);
     rtl_progress_leave();
     rtl_pytorch_view_destroy(input.pytorch);
+    if (input.dag)
+        rtl_dag_free(input.dag);
+    free(input.dag);
     rtl_coverage_free(&input.coverage);
     rtl_map_free(&input.full_names);
     rtl_map_free(&input.gpu_numbers);

@@ -2,21 +2,23 @@
 #include "analysis/findings/findings.h"
 #include "model/cell.h"
 #include "model/selection.h"
+#include "sheets/critical.h"
 #include "sheets/pytorch/view.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#define POOR_PERCENT 25.0
-#define REACHABLE_SHARE 0.6 /* of a roofline */
-#define LEAST_OPERATOR_US 20.0
+enum { MOST_CULPRITS = 5, MOST_BOUNDING = 8 };
 
 static const struct rtl_column finding_columns[] = {
     {"finding", RTL_COL_TEXT, "what is wrong"},
-    {"could_win_ms", RTL_COL_MS, "at most, on the mean GPU; no time counts under two findings"},
+    {"could_win_ms", RTL_COL_MS,
+     "what a replay with a perfect remedy wins, on the mean GPU; no time counts under two "
+     "findings"},
     {"percent", RTL_COL_PERCENT, "of the time that was judged"},
     {"evidence", RTL_COL_TEXT, "how often it occurs"},
-    {"culprit", RTL_COL_TEXT, "the kernel, call, range, rank or step with the largest part"},
+    {"culprit", RTL_COL_TEXT,
+     "the kernel, operator, call, line, range, rank or step with the largest part"},
     {"start_ms", RTL_COL_MS, "of the worst case with the work around it, as --start counts"},
     {"end_ms", RTL_COL_MS, "likewise"},
     {"gpu", RTL_COL_INTEGER, "of that case"},
@@ -32,110 +34,70 @@ static const struct rtl_column idle_columns[] = {
     {"cause", RTL_COL_TEXT, "what the launching thread was doing, or why that is not known"},
 };
 
-static double number_at(const struct rtl_table *table, size_t row, const char *column)
+static const struct rtl_column culprit_columns[] = {
+    {"rule", RTL_COL_TEXT, "of its finding"},
+    {"time_ns", RTL_COL_DURATION, "at stake in it, on the critical paths of all GPUs"},
+    {"percent", RTL_COL_PERCENT, "of all that is at stake in that finding"},
+    {"name", RTL_COL_TEXT, "the kernel, operator, call, line, range, rank or step"},
+};
+
+static const struct rtl_column bounding_columns[] = {
+    {"time_ns", RTL_COL_DURATION, "on the critical path of the busiest GPU"},
+    {"percent", RTL_COL_PERCENT, "of that path"},
+    {"percent_of_roofline", RTL_COL_PERCENT,
+     "how fast its calls are, beside the most that the GPU can do"},
+    {"operator", RTL_COL_TEXT, "that launched one of them"},
+    {"kernel", RTL_COL_TEXT, "or copy"},
+};
+
+static int64_t judged_ns(const struct rtl_findings *findings)
 {
-    return rtl_table_number(table, row, rtl_table_column(table, column));
+    return findings->end_ns - findings->start_ns;
 }
 
-/* By operator: what the rules on single kernels would win below it. False when out of memory. */
-static bool claims_by_operator(const struct rtl_tree *tree, const struct rtl_findings *findings,
-                               struct rtl_map *claimed)
+/* When the transfers themselves take most of the time, hiding them is the smaller half of the
+ * story. */
+static rtl_str advice_of(const struct rtl_sheet_input *input, const struct rtl_findings *findings,
+                         const struct rtl_finding *finding)
 {
-    for (rtl_node_id id = tree->first_gpu_node; id < tree->nodes.count; id++) {
-        const struct rtl_node *work = rtl_tree_node(tree, id);
-        const int64_t ns = rtl_node_is_work(work) ? findings->claimed_of_op[work->event] : 0;
-        for (rtl_node_id above = work->owner; ns && above;
-             above = rtl_tree_node(tree, above)->owner) {
-            uint64_t *sum = rtl_map_at(claimed, rtl_tree_node(tree, above)->name);
-            if (!sum)
-                return false;
-            *sum += (uint64_t)ns;
-        }
-    }
-    return true;
-}
-
-/* The operator's call with the most GPU time, from its start to the end of that work. */
-static void place_worst_operator(struct rtl_tree *tree, struct rtl_case *worst)
-{
-    int64_t most_ns = 0;
-    for (rtl_node_id id = 1; worst->culprit && id < tree->nodes.count; id++) {
-        const struct rtl_node *node = rtl_tree_node(tree, id);
-        if (node->name != worst->culprit || rtl_node_is_work(node) ||
-            rtl_tree_busy(tree, id) <= most_ns)
-            continue;
-        most_ns = rtl_tree_busy(tree, id);
-        worst->start_ns = node->start_ns;
-        worst->end_ns = node->end_ns;
-        for (uint32_t i = 0; i < node->work_count; i++)
-            worst->end_ns = RTL_MAX(
-                worst->end_ns, rtl_tree_node(tree, tree->work.items[node->first_work + i])->end_ns);
-    }
-}
-
-static void note_rooflines(struct rtl_sheet_input *input, const struct rtl_table *calls,
-                           struct rtl_findings *findings)
-{
-    const int name = rtl_table_column(calls, "name");
-    struct rtl_map claimed = {0};
-    if (name < 0 || !input->pytorch)
-        return;
-    findings->out_of_memory |= !claims_by_operator(input->pytorch->tree, findings, &claimed);
-    for (size_t row = 0; row < rtl_table_rows(calls); row++) {
-        const double percent = number_at(calls, row, "Pct Roofline_mean"),
-                     sum_us = number_at(calls, row, "Kernel Time (µs)_sum");
-        if (!(percent < POOR_PERCENT &&
-              number_at(calls, row, "Kernel Time (µs)_mean") >= LEAST_OPERATOR_US && sum_us < 1e15))
-            continue;
-        const rtl_str culprit =
-            rtl_trace_string(input->trace, rtl_cell_text(calls, &rtl_table_row(calls, row)[name]));
-        const int64_t ns =
-            (int64_t)(1e3 * sum_us * findings->work_share * (1 - percent / 100 / REACHABLE_SHARE));
-        const int64_t taken_ns = RTL_MIN((int64_t)rtl_map_get(&claimed, culprit), ns);
-        if (taken_ns)
-            rtl_map_put(&claimed, culprit, rtl_map_get(&claimed, culprit) - (uint64_t)taken_ns);
-        rtl_findings_note(findings, RTL_BELOW_ROOFLINE,
-                          (struct rtl_case){ns - taken_ns, .culprit = culprit});
-    }
-    rtl_map_free(&claimed);
-    place_worst_operator(input->pytorch->tree, &findings->all[RTL_BELOW_ROOFLINE].worst);
-}
-
-static bool judge_operators(struct rtl_sheet_input *input, struct rtl_findings *findings,
-                            struct rtl_error *err)
-{
-    struct rtl_book *book = input->book, own = {0};
-    bool ok = true;
-    if (input->has_operators && !rtl_book_table(book, rtl_sheet_unified.name)) {
-        input->book = &own;
-        ok = rtl_sheet_add(input, &rtl_sheet_unified, err);
-    }
-    if (ok)
-        note_rooflines(input, rtl_book_table(input->book, rtl_sheet_unified.name), findings);
-    input->book = book;
-    rtl_book_free(&own);
-    return ok;
+    const rtl_str advice = rtl_advice_for(input->trace, findings, finding);
+    if (finding->rule != RTL_EXPOSED_COMMUNICATION ||
+        findings->transfer_ns < judged_ns(findings) / 2)
+        return advice;
+    return rtl_trace_format(
+        input->trace,
+        "%s The collectives alone take %.0f%% of the time, so only sending less or faster can win "
+        "more than this; try `rtl whatif` with --faster communication=2.",
+        rtl_trace_text(input->trace, advice),
+        fmin(100 * rtl_ratio(findings->transfer_ns, judged_ns(findings)), 100));
 }
 
 static void add_finding(const struct rtl_sheet_input *input, const struct rtl_findings *findings,
-                        const struct rtl_finding *finding, struct rtl_table *table)
+                        const struct rtl_finding *finding, struct rtl_table *table,
+                        struct rtl_table *culprits)
 {
     const struct rtl_rule_terms *rule = &rtl_rules[finding->rule];
-    const int64_t win_ns = rtl_finding_win(findings, finding),
-                  origin_ns = rtl_selection_origin(input->trace);
+    const int64_t origin_ns = rtl_selection_origin(input->trace);
     const bool has_place = finding->worst.end_ns > finding->worst.start_ns;
-    int64_t part_ns;
-    const rtl_str culprit = rtl_finding_culprit(finding, &part_ns);
+    struct rtl_map_slot parts[MOST_CULPRITS] = {0};
+    const size_t count = rtl_largest_parts(&finding->culprits, parts, MOST_CULPRITS);
+    for (size_t i = 0; i < count && parts[i].value; i++) {
+        rtl_table_text(culprits, rule->key);
+        rtl_table_integer(culprits, (int64_t)parts[i].value);
+        rtl_table_real(culprits, 100 * rtl_ratio((int64_t)parts[i].value, finding->ns));
+        rtl_table_text(culprits, rtl_trace_text(input->trace, (rtl_str)parts[i].key));
+    }
     rtl_table_text(table, rule->title);
-    rtl_table_integer(table, win_ns);
-    rtl_table_real(table, 100 * rtl_ratio(win_ns, findings->end_ns - findings->start_ns));
-    if (culprit)
+    rtl_table_integer(table, finding->gain_ns);
+    rtl_table_real(table, 100 * rtl_ratio(finding->gain_ns, judged_ns(findings)));
+    if (parts->value)
         rtl_table_format(table, "%s: %" PRId64 "; %.0f%% of the time is %s", rule->cases,
-                         finding->cases, RTL_MIN(100 * rtl_ratio(part_ns, finding->ns), 100.0),
+                         finding->cases, 100 * rtl_ratio((int64_t)parts->value, finding->ns),
                          rule->culprit);
     else
         rtl_table_format(table, "%s: %" PRId64, rule->cases, finding->cases);
-    rtl_table_text_or_empty(table, rtl_trace_text(input->trace, culprit));
+    rtl_table_text_or_empty(table, parts->value ? rtl_trace_text(input->trace, (rtl_str)parts->key)
+                                                : NULL);
     /* In whole microseconds and a little wider, since a gap alone has no work to look at. */
     rtl_table_integer(
         table, has_place ? RTL_MAX((finding->worst.start_ns - origin_ns) / 1000 - 1, 0) * 1000
@@ -147,7 +109,7 @@ static void add_finding(const struct rtl_sheet_input *input, const struct rtl_fi
     rtl_table_integer(table, finding->rule == RTL_EXPOSED_COMMUNICATION
                                  ? RTL_UNKNOWN
                                  : input->trace->gpus.items[finding->worst.gpu].id);
-    rtl_table_text(table, rule->advice);
+    rtl_table_text(table, rtl_trace_text(input->trace, advice_of(input, findings, finding)));
     rtl_table_text(table, rule->key);
 }
 
@@ -165,9 +127,118 @@ static void add_idle(const struct rtl_trace *trace, const struct rtl_gpu_idle *i
     }
 }
 
-static void add_words(const struct rtl_sheet_input *input, const struct rtl_findings *findings,
-                      size_t count)
+/* The host's work and its launches count together. */
+static enum rtl_time_class bound_of(const struct rtl_findings *findings, int64_t *ns)
 {
+    const int64_t *path_ns = findings->path_ns;
+    enum rtl_time_class bound =
+        path_ns[RTL_TIME_LAUNCH] > path_ns[RTL_TIME_HOST] ? RTL_TIME_LAUNCH : RTL_TIME_HOST;
+    *ns = path_ns[RTL_TIME_HOST] + path_ns[RTL_TIME_LAUNCH];
+    for (enum rtl_time_class each = RTL_TIME_COMPUTE; each < RTL_TIME_CLASSES; each++)
+        if (path_ns[each] > *ns)
+            *ns = path_ns[bound = each];
+    return bound;
+}
+
+/* 0 if the steps are not what was judged. */
+static size_t judged_steps(const struct rtl_dag *dag, const struct rtl_findings *findings)
+{
+    int64_t all_ns = 0;
+    for (size_t i = 0; dag->has_steps && i < dag->steps.list.count; i++)
+        all_ns += dag->steps.list.items[i].length_ns;
+    return findings->steps                                          ? findings->steps
+           : fabs(rtl_ratio(all_ns, judged_ns(findings)) - 1) < 0.1 ? dag->steps.list.count
+                                                                    : 0;
+}
+
+static void add_verdict(const struct rtl_sheet_input *input, const struct rtl_findings *findings)
+{
+    static const char *const bounds[RTL_TIME_CLASSES] = {"the host",
+                                                         "launches",
+                                                         "the GPU's kernels",
+                                                         "communication",
+                                                         "copies",
+                                                         "waiting for ",
+                                                         "something that is not in the trace"};
+    static const struct rtl_column columns[] = {
+        {"bound_by", RTL_COL_TEXT,
+         "the class with the most time on the critical path; the host's and the launches' count "
+         "together"},
+        {"percent_of_path", RTL_COL_PERCENT, "that time"},
+        {"percent_busy", RTL_COL_PERCENT, "of the busiest GPU"},
+        {"steps", RTL_COL_INTEGER, "that were judged; empty if the time was not made of steps"},
+        {"judged_ms", RTL_COL_MS, "that time"},
+        {"together_ms", RTL_COL_MS, "what all findings together would win of it"}};
+    int64_t ns, path_ns = 0;
+    const enum rtl_time_class bound = bound_of(findings, &ns);
+    const size_t steps = judged_steps(input->dag, findings);
+    for (size_t each = 0; each < RTL_TIME_CLASSES; each++)
+        path_ns += findings->path_ns[each];
+    const double percent = 100 * rtl_ratio(ns, path_ns),
+                 busy = 100 * rtl_ratio(findings->busy_ns, judged_ns(findings));
+    const bool is_known = input->coverage.gaps_are_idle || bound > RTL_TIME_LAUNCH;
+    struct rtl_table *table = rtl_book_add(input->book, "verdict", columns, RTL_COUNT(columns));
+    rtl_cell_buffer length;
+    if (!table)
+        return;
+    rtl_table_text_or_empty(table, is_known ? rtl_time_class_names[bound] : NULL);
+    rtl_table_real(table, is_known ? percent : NAN);
+    rtl_table_real(table, busy);
+    rtl_table_integer(table, steps ? (int64_t)steps : RTL_UNKNOWN);
+    rtl_table_integer(table, judged_ns(findings));
+    rtl_table_integer(table, findings->together_ns);
+    if (input->list->is_exhaustive && !input->options->charts)
+        return;
+    rtl_format_duration((double)judged_ns(findings) / (double)RTL_MAX(steps, (size_t)1), length);
+    if (is_known)
+        rtl_book_headline(
+            input->book,
+            "%s takes %s and is bound by %s%s: that is %.0f%% of its critical path, and the GPU is "
+            "busy %.0f%% of the time.",
+            steps > 1 ? "A step"
+            : steps   ? "The step"
+                      : "The work",
+            length, bounds[bound],
+            bound == RTL_TIME_WAITING ? rtl_trace_text(input->trace, findings->awaited_rank) : "",
+            percent, busy);
+    else
+        rtl_book_headline(
+            input->book,
+            "%s takes %s, and what bounds it cannot be told, since the trace lacks kernels.",
+            steps ? "A step" : "The work", length);
+}
+
+static void add_bounding(const struct rtl_sheet_input *input, const struct rtl_findings *findings)
+{
+    int64_t ns;
+    bool has_rooflines = false;
+    struct rtl_table *table = bound_of(findings, &ns) == RTL_TIME_COMPUTE
+                                  ? rtl_book_add(input->book, "bounding_kernels", bounding_columns,
+                                                 RTL_COUNT(bounding_columns))
+                                  : NULL;
+    for (size_t i = 0; table && i < RTL_MIN(findings->bounding.count, (size_t)MOST_BOUNDING); i++) {
+        const struct rtl_bounding_work *work = &findings->bounding.items[i];
+        const bool is_modelled = work->modelled_ns > work->ns / 2;
+        rtl_table_integer(table, work->ns);
+        rtl_table_real(table, 100 * rtl_ratio(work->ns, judged_ns(findings)));
+        rtl_table_real(table, is_modelled ? 100 * work->least_ns / (double)work->modelled_ns : NAN);
+        rtl_table_text_or_empty(table, rtl_trace_text(input->trace, work->operator_name));
+        rtl_table_text(table, rtl_trace_text(input->trace, work->name));
+        has_rooflines |= is_modelled;
+    }
+    if (table && !has_rooflines && !input->list->is_exhaustive)
+        rtl_book_remark(
+            input->book,
+            "these kernels have no rooflines, which need their shapes and the GPU's peak rates; %s",
+            findings->traits & RTL_USES_GRAPHS && findings->traits & RTL_PROFILES_OPERATORS &&
+                    !input->options->pytorch.capture_folder
+                ? "--capture-folder gives those inside graphs their shapes"
+                : "see --gpu-arch-platform, and record with rtl trace or with record_shapes=True");
+}
+
+static void add_words(const struct rtl_sheet_input *input, const struct rtl_findings *findings)
+{
+    const size_t count = findings->count;
     char steps[48] = "";
     rtl_cell_buffer length;
     if (input->list->is_exhaustive && !input->options->charts)
@@ -176,12 +247,17 @@ static void add_words(const struct rtl_sheet_input *input, const struct rtl_find
         snprintf(steps, sizeof steps, "%zu steps, ", findings->steps);
     rtl_book_headline(input->book, "%zu finding%s in %s%s on %zu GPU%s%s.", count,
                       count == 1 ? "" : "s", steps,
-                      rtl_format_duration((double)(findings->end_ns - findings->start_ns), length),
+                      rtl_format_duration((double)judged_ns(findings), length),
                       findings->gpus.count, findings->gpus.count == 1 ? "" : "s",
                       input->coverage.incomplete ? ", of an incomplete trace" : "");
+    if (findings->start_up_ns)
+        rtl_book_remark(input->book,
+                        "the first %s are not judged: next to no work is on record there, as when "
+                        "a profiler starts",
+                        rtl_format_duration((double)findings->start_up_ns, length));
     if (!input->coverage.gaps_are_idle)
         rtl_book_remark(input->book, "idle time is not judged, as the trace lacks some kernels");
-    else if (count && !findings->has_calls)
+    else if (count && !input->dag->has_calls)
         rtl_book_remark(input->book,
                         "the trace has no HIP calls, so waits, blocking copies and allocations "
                         "pass for host work; rtl trace --hip-trace tells them apart");
@@ -190,34 +266,44 @@ static void add_words(const struct rtl_sheet_input *input, const struct rtl_find
                                      "--hip-trace tells them apart");
 }
 
+static bool add_tables(struct rtl_sheet_input *input, const struct rtl_findings *findings)
+{
+    struct rtl_book *book = input->book;
+    add_verdict(input, findings);
+    struct rtl_table *table = rtl_book_add(book, "findings", finding_columns,
+                                           RTL_COUNT(finding_columns)),
+                     *culprits = rtl_book_add(book, "culprits", culprit_columns,
+                                              RTL_COUNT(culprit_columns));
+    for (size_t i = 0; table && culprits && i < findings->count; i++)
+        add_finding(input, findings, findings->ranked[i], table, culprits);
+    add_bounding(input, findings);
+    struct rtl_table *idle =
+        rtl_book_add(book, "idle_causes", idle_columns, RTL_COUNT(idle_columns));
+    for (size_t i = 0; idle && i < findings->gpus.count; i++)
+        add_idle(input->trace, &findings->gpus.items[i], idle);
+    add_words(input, findings);
+    rtl_book_chart(book, (struct rtl_chart){"cards",
+                                            "Findings",
+                                            table,
+                                            {"finding", "could_win_ms", "percent", "evidence",
+                                             "culprit", "advice", "start_ms", "end_ms"}});
+    return table && culprits && idle && !input->trace->out_of_memory;
+}
+
 static bool add(struct rtl_sheet_input *input, struct rtl_error *err)
 {
-    struct rtl_findings findings;
-    const struct rtl_finding *ranked[RTL_RULES];
-    bool ok = rtl_find_losses(&findings, input->trace, input->coverage.gaps_are_idle, err) &&
-              judge_operators(input, &findings, err);
-    struct rtl_table *table =
-        ok ? rtl_book_add(input->book, "findings", finding_columns, RTL_COUNT(finding_columns))
-           : NULL;
-    struct rtl_table *idle =
-        table ? rtl_book_add(input->book, "idle_causes", idle_columns, RTL_COUNT(idle_columns))
-              : NULL;
-    const size_t count = idle ? rtl_findings_rank(&findings, ranked) : 0;
-    for (size_t i = 0; i < count; i++)
-        add_finding(input, &findings, ranked[i], table);
-    for (size_t i = 0; idle && i < findings.gpus.count; i++)
-        add_idle(input->trace, &findings.gpus.items[i], idle);
-    if (idle) {
-        add_words(input, &findings, count);
-        rtl_book_chart(input->book,
-                       (struct rtl_chart){"cards",
-                                          "Findings",
-                                          table,
-                                          {"finding", "could_win_ms", "percent", "evidence",
-                                           "culprit", "advice", "start_ms", "end_ms"}});
-    }
+    struct rtl_findings findings = {0};
+    struct rtl_op_roofline *rooflines = NULL;
+    const bool ok =
+        (!input->has_operators ||
+         (rtl_pytorch_view(input, err) &&
+          rtl_find_rooflines(&input->pytorch->attributor, &rooflines, err))) &&
+        rtl_sheet_dag(input, err) &&
+        rtl_find_losses(&findings, input->dag, rooflines, input->coverage.gaps_are_idle, err) &&
+        (add_tables(input, &findings) || rtl_fail_memory(err));
     rtl_findings_free(&findings);
-    return ok && ((idle && !findings.out_of_memory) || rtl_fail_memory(err));
+    free(rooflines);
+    return ok;
 }
 
 const struct rtl_sheet rtl_sheet_findings = {

@@ -23,6 +23,13 @@ struct rtl_activity_options {
     int64_t most_xla, kernels_to_show, calls_to_show;
 };
 
+struct rtl_whatif_options {
+    struct rtl_texts faster, waits;
+    bool graph, overlap, no_straggler;
+    double bandwidth; /* or NAN */
+    const char *gpu;
+};
+
 struct rtl_launch_options {
     const char *exclude; /* a pattern of kernel names; may be NULL or empty */
     bool every_op, every_call;
@@ -35,8 +42,10 @@ struct rtl_sheet_options {
     struct rtl_pytorch_options pytorch;
     struct rtl_texts
         keywords; /* of which an XLA kernel's metadata must have one, if there are any */
-    bool charts;  /* add what a page draws */
-    bool compat;  /* give TraceLens's sheets and no others, empty if need be */
+    struct rtl_whatif_options whatif;
+    bool lists_path; /* each part of the critical path */
+    bool charts;     /* add what a page draws */
+    bool compat;     /* give TraceLens's sheets and no others, empty if need be */
 };
 
 extern const struct rtl_option rtl_kernel_option_rows[], rtl_short_kernel_option_rows[],

@@ -65,6 +65,7 @@ struct rtl_sheet_input {
     struct rtl_map merged_names;
     bool has_operators;
     struct rtl_pytorch_view *pytorch; /* once a sheet has asked for it */
+    struct rtl_dag *dag;              /* likewise */
 };
 
 struct rtl_sheet {

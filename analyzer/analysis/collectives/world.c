@@ -22,6 +22,7 @@ struct gathering {
     struct rtl_trace *trace;
     bool as_one;
     size_t first_rank;
+    uint32_t ops; /* so far */
     struct rtl_map
         verdicts; /* by name: 1 + whether it is a collective's, and from bit 2 its kind */
     struct rtl_strtab places;
@@ -148,6 +149,7 @@ static bool take_op(void *context, const struct rtl_op *op, struct rtl_error *er
     const struct rtl_trace *trace = gathering->trace;
     const char *name = rtl_trace_text(trace, op->name);
     uint64_t *verdict = rtl_map_at(&gathering->verdicts, op->name);
+    gathering->ops++;
     if (!verdict)
         return rtl_fail_memory(err);
     if (!*verdict)
@@ -162,7 +164,8 @@ static bool take_op(void *context, const struct rtl_op *op, struct rtl_error *er
     struct rtl_rank *rank = rank_at(gathering, place);
     struct rtl_comm_call call = {
         op->start_ns, op->end_ns,
-        rtl_integer_field(rtl_op_fields(trace, op), RTL_MEANS_GROUP_SEQUENCE, RTL_UNKNOWN), 0, 0};
+        rtl_integer_field(rtl_op_fields(trace, op), RTL_MEANS_GROUP_SEQUENCE, RTL_UNKNOWN),
+        .op = gathering->ops - 1};
     return (rank &&
             rtl_strtab_intern(&gathering->world->messages, &message, sizeof message,
                               &call.message) &&

@@ -21,6 +21,7 @@ struct rtl_comm_call {
     int64_t sequence;         /* its number in its group, if the trace tells; or RTL_UNKNOWN */
     rtl_str message;
     uint32_t collective; /* once matched */
+    uint32_t op;         /* its place in the scan of its trace */
 };
 
 struct rtl_rank {

@@ -19,20 +19,19 @@ static void choose_window(struct checker *checker)
         all_ns = rtl_add_capped(all_ns, op->end_ns - op->start_ns);
         seen++;
     }
-    for (size_t i = 0; i < checker->steps.list.count; i++) {
-        const struct rtl_step *step = &checker->steps.list.items[i];
+    for (size_t i = 0; i < checker->dag->steps.list.count; i++) {
+        const struct rtl_step *step = &checker->dag->steps.list.items[i];
         start_ns = step->work_count ? RTL_MIN(start_ns, step->gpu_start_ns) : start_ns;
         end_ns = step->work_count ? RTL_MAX(end_ns, step->gpu_end_ns) : end_ns;
         in_steps_ns = rtl_add_capped(in_steps_ns, step->work_ns);
     }
-    findings->work_share = 1;
-    if (checker->steps.list.count < LEAST_STEPS || in_steps_ns <= all_ns / 2)
+    if (checker->dag->steps.list.count < LEAST_STEPS || in_steps_ns <= all_ns / 2)
         return;
-    findings->work_share = RTL_MIN((double)in_steps_ns / (double)all_ns, 1.0);
     const size_t warm_up = check_warm_up(checker);
-    findings->start_ns = warm_up ? checker->steps.list.items[warm_up - 1].gpu_end_ns : start_ns;
+    findings->start_ns =
+        warm_up ? checker->dag->steps.list.items[warm_up - 1].gpu_end_ns : start_ns;
     findings->end_ns = end_ns;
-    findings->steps = checker->steps.list.count - warm_up;
+    findings->steps = checker->dag->steps.list.count - warm_up;
 }
 
 static int by_start(const void *left, const void *right)
@@ -87,15 +86,24 @@ static void check_gpus(struct checker *checker, const struct rtl_op **ops, size_
         begun_ns = RTL_MIN(begun_ns, end_of_start_up(&lane));
         first += lane.count;
     }
-    if (begun_ns < checker->findings->end_ns)
-        checker->findings->start_ns = RTL_MAX(checker->findings->start_ns, begun_ns);
+    if (begun_ns < checker->findings->end_ns && begun_ns > checker->findings->start_ns) {
+        checker->findings->start_up_ns = begun_ns - checker->findings->start_ns;
+        checker->findings->start_ns = begun_ns;
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *last = &checker->last_ops[rtl_op_gpu(checker->trace, ops[i])];
+        if (checker_covers(checker, ops[i]->end_ns, ops[i]->end_ns) &&
+            (!*last || ops[i]->end_ns >= checker->trace->ops.items[*last - 1].end_ns))
+            *last = (uint32_t)(ops[i] - checker->trace->ops.items) + 1;
+    }
+    check_paths(checker);
     for (size_t first = 0; first < count;) {
         const struct lane lane = lane_at(checker->trace, ops + first, count - first);
         struct rtl_gpu_idle idle = {.gpu = lane.gpu};
         first += lane.count;
         check_idle(checker, &lane, &idle);
         check_work(checker, &lane);
-        checker->findings->out_of_memory |= !RTL_PUSH(&checker->findings->gpus, idle);
+        checker->trace->out_of_memory |= !RTL_PUSH(&checker->findings->gpus, idle);
     }
 }
 
@@ -121,35 +129,78 @@ static const struct rtl_op **list_work(const struct rtl_trace *trace, size_t *co
     return places ? ops : NULL;
 }
 
-static bool is_host_work(const struct rtl_slice *slice)
+static void find_traits(struct checker *checker)
 {
-    return !(slice->flags & (RTL_SLICE_INSTANT | RTL_SLICE_ASYNC));
+    const struct rtl_dag *dag = checker->dag;
+    const struct rtl_trace *trace = checker->trace;
+    struct rtl_findings *findings = checker->findings;
+    int64_t votes = 0; /* for collectives that follow others of their kind in their streams */
+    for (size_t i = 0; i < trace->ops.count; i++) {
+        const struct rtl_dependency *edge =
+            dag->ops[i].is_collective && dag->ops[i].step >= 0 ? rtl_edge_of_op(dag, i) : NULL;
+        const uint32_t call = dag->ops[i].call;
+        findings->traits |= call && dag->calls.items[call - 1].role == RTL_CALL_LAUNCHES_GRAPH
+                                ? RTL_USES_GRAPHS
+                                : 0;
+        findings->traits |=
+            rtl_kernels_named(trace, trace->ops.items[i].name) > 1 ? RTL_USES_GRAPHS : 0;
+        for (uint32_t at = dag->first_edges[rtl_op_start(i)];
+             edge && at < dag->first_edges[rtl_op_start(i) + 1]; at++)
+            if (dag->edges.items[at].kind == RTL_IN_STREAM)
+                votes += dag->ops[dag->edges.items[at].from / 2].is_collective ? 1 : -2;
+        if (edge && rtl_op_gpu(trace, &trace->ops.items[i]) == dag->steps.gpu &&
+            checker_covers(checker, trace->ops.items[i].start_ns, trace->ops.items[i].end_ns))
+            findings->transfer_ns =
+                rtl_add_capped(findings->transfer_ns, rtl_own_length(dag, edge));
+    }
+    findings->traits |= (votes > 0 ? RTL_OVERLAPS_COMMUNICATION : 0) |
+                        (dag->meetings.count ? RTL_HAS_ALL_RANKS : 0);
+    for (size_t i = 0; i < trace->slices.count && !(findings->traits & RTL_PROFILES_OPERATORS); i++)
+        findings->traits |= trace->slices.items[i].flags & RTL_SLICE_OPERATOR
+                                ? RTL_USES_PYTORCH | RTL_PROFILES_OPERATORS
+                                : 0;
+    for (size_t i = 1; i < trace->locations.count; i++)
+        findings->traits |= trace->locations.items[i].operator_name ? RTL_USES_PYTORCH : 0;
+    for (size_t i = 0; i < findings->bounding.count; i++)
+        findings->traits |=
+            strstr(rtl_trace_text(trace, findings->bounding.items[i].name), "at::native::")
+                ? RTL_USES_PYTORCH
+                : 0;
 }
 
-bool rtl_find_losses(struct rtl_findings *findings, struct rtl_trace *trace, bool gaps_are_idle,
+bool rtl_find_losses(struct rtl_findings *findings, const struct rtl_dag *dag,
+                     const struct rtl_op_roofline *rooflines, bool gaps_are_idle,
                      struct rtl_error *err)
 {
-    struct checker checker = {findings, trace, .gaps_are_idle = gaps_are_idle};
+    struct rtl_trace *trace = dag->trace;
+    struct checker checker = {findings,
+                              dag,
+                              trace,
+                              rooflines,
+                              gaps_are_idle,
+                              {.dag = dag},
+                              calloc(dag->edges.count + 1, sizeof *checker.is_on_path),
+                              .last_ops = calloc(trace->gpus.count, sizeof *checker.last_ops)};
     size_t count = 0;
+    const struct rtl_op **ops = list_work(trace, &count);
     *findings = (struct rtl_findings){0};
-    bool ok = rtl_find_steps(trace, &checker.steps, err) &&
-              rtl_find_launchers(trace, RTL_NUMBERED_CALL, &checker.calls, err) &&
-              rtl_nesting_build(&checker.host_work, trace, is_host_work, err);
-    const struct rtl_op **ops = ok ? list_work(trace, &count) : NULL;
-    findings->claimed_of_op = calloc(trace->ops.count + 1, sizeof *findings->claimed_of_op);
-    ok = ok &&
-         ((ops && findings->claimed_of_op && checker_list_holds(&checker)) || rtl_fail_memory(err));
+    const bool ok = ((ops && checker.is_on_path && checker.last_ops) || rtl_fail_memory(err)) &&
+                    rtl_path_prepare(&checker.path, err);
     if (ok) {
         choose_window(&checker);
         check_gpus(&checker, ops, count);
-        check_steps(&checker);
-        ok = check_ranks(&checker, err);
+        if (gaps_are_idle)
+            check_host(&checker);
+        check_steps(&checker, NULL);
+        check_ranks(&checker);
+        find_traits(&checker);
+        check_gains(&checker);
     }
     free((void *)ops);
-    free(checker.steps.list.items);
-    free((void *)checker.holds.items);
-    free(checker.calls);
-    rtl_map_free(&checker.collectives);
-    rtl_nesting_free(&checker.host_work);
-    return ok && (!findings->out_of_memory || rtl_fail_memory(err));
+    free(checker.is_on_path);
+    free(checker.last_ops);
+    for (int rule = 0; rule < RTL_RULES; rule++)
+        free(checker.savings[rule].items);
+    rtl_path_free(&checker.path);
+    return ok && (!trace->out_of_memory || rtl_fail_memory(err));
 }

@@ -1,13 +1,10 @@
-/* What the rules share. */
+/* What the rules share. A lack of memory is noted in the trace. */
 #ifndef RTL_ANALYSIS_FINDINGS_CHECKER_H
 #define RTL_ANALYSIS_FINDINGS_CHECKER_H
 
+#include "analysis/dag/changes.h"
+#include "analysis/dag/path.h"
 #include "analysis/findings/findings.h"
-#include "analysis/steps/steps.h"
-#include "model/links.h"
-#include "model/nesting.h"
-
-#define MICROSECOND INT64_C(1000)
 
 /* One GPU's work, by start. */
 struct lane {
@@ -16,15 +13,25 @@ struct lane {
     size_t count;
 };
 
+/* What a rule's remedy does to an edge: it takes off so much time, or is one of these. */
+#define REMOVES_EDGE INT64_C(-1)
+#define HIDES_OP INT64_C(-2)
+
+struct saving {
+    const struct rtl_dependency *edge;
+    int64_t ns;
+};
+
 struct checker {
     struct rtl_findings *findings;
+    const struct rtl_dag *dag;
     struct rtl_trace *trace;
+    const struct rtl_op_roofline *rooflines;
     bool gaps_are_idle;
-    struct rtl_steps steps;
-    uint32_t *calls;                           /* as rtl_find_launchers gives them */
-    RTL_ARRAY(const struct rtl_slice *) holds; /* calls that block, by thread and start */
-    struct rtl_nesting host_work;
-    struct rtl_map collectives; /* a name to 1 + whether it is one's */
+    struct rtl_path path;
+    bool *is_on_path; /* by edge, of any GPU */
+    RTL_ARRAY(struct saving) savings[RTL_RULES];
+    uint32_t *last_ops; /* by GPU: 1 + the one that ends last in the judged time, or 0 */
 };
 
 static inline bool checker_covers(const struct checker *checker, int64_t start_ns, int64_t end_ns)
@@ -37,21 +44,43 @@ static inline bool is_tiny_copy(const struct rtl_op *op)
     return op->kind == RTL_OP_COPY && op->flags & RTL_OP_HAS_BYTES && op->bytes <= 64 << 10;
 }
 
+static inline bool checker_is_on_path(const struct checker *checker,
+                                      const struct rtl_dependency *edge)
+{
+    return checker->is_on_path[edge - checker->dag->edges.items];
+}
+
+/* findings.c. The first accepts NULL. So does the second, which notes a case too if the edge is on
+ * the path. */
+void checker_save(struct checker *checker, enum rtl_rule rule, const struct rtl_dependency *edge,
+                  int64_t ns);
+void checker_blame(struct checker *checker, enum rtl_rule rule, const struct rtl_dependency *edge,
+                   int64_t ns, rtl_str culprit);
+void checker_add_case(struct checker *checker, enum rtl_rule rule, struct rtl_case found);
+void checker_add_part(struct checker *checker, struct rtl_map *parts, rtl_str name, int64_t ns);
+/* An edge with the work that it leads to. */
+struct rtl_case checker_case_of(const struct checker *checker, const struct rtl_dependency *edge,
+                                int64_t ns);
+
+/* bounds.c */
+void check_paths(struct checker *checker);
+
+/* host.c */
+void check_host(struct checker *checker);
+
 /* idle.c */
-bool checker_list_holds(struct checker *checker);
 void check_idle(struct checker *checker, const struct lane *lane, struct rtl_gpu_idle *idle);
 
-/* How much of a gap before `next` passed with its launch already done. */
-int64_t checker_queued_part(const struct checker *checker, const struct rtl_op *next,
-                            int64_t idle_from_ns);
-
 /* work.c */
-bool checker_is_collective(struct checker *checker, const struct rtl_op *op);
 void check_work(struct checker *checker, const struct lane *lane);
 
 /* outliers.c */
 size_t check_warm_up(struct checker *checker); /* how many of the first steps are that */
-void check_steps(struct checker *checker);
-bool check_ranks(struct checker *checker, struct rtl_error *err);
+/* How much the slow steps take over the median. With no times they are as recorded, and noted. */
+int64_t check_steps(struct checker *checker, const int64_t *times);
+void check_ranks(struct checker *checker);
+
+/* gains.c */
+void check_gains(struct checker *checker);
 
 #endif

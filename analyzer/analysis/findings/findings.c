@@ -1,65 +1,75 @@
-/* Where a trace loses time, by the fixed rules of docs/explain.md. */
+/* The cases and savings that rules note. */
 #include "analysis/findings/checker.h"
 
-#include <stdlib.h>
-
-enum { LEAST_PERCENT = 2 };
-
-void rtl_findings_note(struct rtl_findings *findings, enum rtl_rule rule, struct rtl_case found)
+void checker_add_part(struct checker *checker, struct rtl_map *parts, rtl_str name, int64_t ns)
 {
-    struct rtl_finding *finding = &findings->all[rule];
-    if (found.ns <= 0)
-        return;
-    uint64_t *part = rtl_map_at(&finding->culprits, found.culprit);
-    findings->out_of_memory |=
-        !part || !RTL_PUSH(&findings->claims, (struct rtl_claim_on_time){found.end_ns, found.ns});
+    uint64_t *part = rtl_map_at(parts, name);
+    checker->trace->out_of_memory |= !part;
     if (part)
-        *part = (uint64_t)rtl_add_capped((int64_t)*part, found.ns);
-    finding->rule = rule;
+        *part = (uint64_t)rtl_add_capped((int64_t)*part, RTL_MAX(ns, 0));
+}
+
+void checker_add_case(struct checker *checker, enum rtl_rule rule, struct rtl_case found)
+{
+    struct rtl_finding *finding = &checker->findings->all[rule];
     finding->cases++;
-    finding->ns = rtl_add_capped(finding->ns, found.ns);
+    finding->ns = rtl_add_capped(finding->ns, RTL_MAX(found.ns, 0));
     if (found.ns > finding->worst.ns)
         finding->worst = found;
 }
 
-rtl_str rtl_finding_culprit(const struct rtl_finding *finding, int64_t *ns)
+struct rtl_case checker_case_of(const struct checker *checker, const struct rtl_dependency *edge,
+                                int64_t ns)
 {
-    struct rtl_map_slot most = {0};
-    for (size_t i = 0; i < finding->culprits.capacity; i++) {
-        const struct rtl_map_slot slot = finding->culprits.slots[i];
-        if (slot.key &&
-            (slot.value > most.value || (slot.value == most.value && slot.key < most.key)))
-            most = slot;
-    }
-    *ns = (int64_t)most.value;
-    return (rtl_str)most.key;
+    enum { MOST_CALLS = 64 };
+    const struct rtl_dag *dag = checker->dag;
+    const struct rtl_op *op =
+        rtl_op_at(dag, edge->to) ? rtl_op_at(dag, edge->to) : rtl_op_at(dag, edge->from);
+    const struct rtl_dag_call *call = rtl_call_at(dag, edge->to),
+                              *end = dag->calls.items + dag->calls.count;
+    for (int i = 0;
+         !op && call && i < MOST_CALLS && call + i < end && call[i].thread == call->thread; i++)
+        op = call[i].op ? &dag->trace->ops.items[call[i].op - 1] : NULL;
+    const int64_t start_ns =
+                      dag->times.items[edge->kind == RTL_TRANSFERRED ? edge->to - 1 : edge->from],
+                  end_ns = dag->times.items[edge->to];
+    return (struct rtl_case){ns, start_ns, op ? RTL_MAX(end_ns, op->start_ns) : end_ns,
+                             op ? rtl_op_gpu(dag->trace, op) : 0};
 }
 
-static int largest_first(const void *left, const void *right)
+void checker_save(struct checker *checker, enum rtl_rule rule, const struct rtl_dependency *edge,
+                  int64_t ns)
 {
-    const struct rtl_finding *a = *(const struct rtl_finding *const *)left,
-                             *b = *(const struct rtl_finding *const *)right;
-    return a->ns != b->ns ? RTL_ORDER(b->ns, a->ns) : RTL_ORDER(a->rule, b->rule);
+    checker->trace->out_of_memory |=
+        edge && ns && !RTL_PUSH(&checker->savings[rule], (struct saving){edge, ns});
 }
 
-size_t rtl_findings_rank(struct rtl_findings *findings, const struct rtl_finding *ranked[RTL_RULES])
+void checker_blame(struct checker *checker, enum rtl_rule rule, const struct rtl_dependency *edge,
+                   int64_t ns, rtl_str culprit)
 {
-    const int64_t least_ns =
-        RTL_MAX((findings->end_ns - findings->start_ns) / 100 * LEAST_PERCENT, 10 * MICROSECOND);
+    checker_save(checker, rule, edge, ns);
+    if (!edge || !ns || !checker_is_on_path(checker, edge))
+        return;
+    ns = ns > 0 ? ns : rtl_own_length(checker->dag, edge);
+    checker_add_case(checker, rule, checker_case_of(checker, edge, ns));
+    checker_add_part(checker, &checker->findings->all[rule].culprits, culprit, ns);
+}
+
+size_t rtl_largest_parts(const struct rtl_map *parts, struct rtl_map_slot *largest, size_t most)
+{
     size_t count = 0;
-    for (int rule = 0; rule < RTL_RULES; rule++)
-        if (findings->all[rule].cases >= rtl_rules[rule].least_cases &&
-            rtl_finding_win(findings, &findings->all[rule]) >= least_ns)
-            ranked[count++] = &findings->all[rule];
-    rtl_sort((void *)ranked, count, sizeof(void *), largest_first);
-    /* A late rank's own idle time is also the others' wait, and can be won only once. */
-    double left_ns = (double)(findings->end_ns - findings->start_ns) * (double)findings->gpus.count;
-    for (size_t i = 0; i < count; i++) {
-        struct rtl_finding *finding = &findings->all[ranked[i]->rule];
-        finding->ns = (double)finding->ns > left_ns ? (int64_t)left_ns : finding->ns;
-        left_ns -= (double)finding->ns;
-        if (rtl_finding_win(findings, finding) < least_ns)
-            return i;
+    for (size_t i = 0; i < parts->capacity; i++) {
+        const struct rtl_map_slot slot = parts->slots[i];
+        size_t at = count;
+        for (; slot.key && at &&
+               (slot.value > largest[at - 1].value ||
+                (slot.value == largest[at - 1].value && slot.key < largest[at - 1].key));
+             at--)
+            if (at < most)
+                largest[at] = largest[at - 1];
+        if (slot.key && at < most)
+            largest[at] = slot;
+        count += slot.key && count < most;
     }
     return count;
 }
@@ -69,6 +79,5 @@ void rtl_findings_free(struct rtl_findings *findings)
     for (int rule = 0; rule < RTL_RULES; rule++)
         rtl_map_free(&findings->all[rule].culprits);
     free(findings->gpus.items);
-    free(findings->claims.items);
-    free(findings->claimed_of_op);
+    free(findings->bounding.items);
 }

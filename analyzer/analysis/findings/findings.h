@@ -1,8 +1,9 @@
-/* Where a trace loses time, by the fixed rules of docs/explain.md. */
+/* Where a trace loses time, by the rules of docs/explain.md. Each gain is that of a replay. */
 #ifndef RTL_ANALYSIS_FINDINGS_FINDINGS_H
 #define RTL_ANALYSIS_FINDINGS_FINDINGS_H
 
-#include "model/trace.h"
+#include "analysis/attribution/rooflines.h"
+#include "analysis/dag/dag.h"
 
 enum rtl_rule {
     RTL_LAUNCH_BOUND,
@@ -26,7 +27,7 @@ extern const struct rtl_rule_terms {
     const char *key, *title; /* the key never changes */
     const char *cases;       /* follows a count */
     const char *culprit;     /* comes before a name */
-    const char *advice;
+    double preference; /* among rules that would win the same time, the higher tells its cause */
     int64_t least_cases;
 } rtl_rules[RTL_RULES];
 
@@ -44,20 +45,16 @@ enum rtl_idle_cause {
 
 extern const char *const rtl_idle_cause_names[RTL_IDLE_CAUSES];
 
-/* One place where a rule applies. */
+/* One place on the critical path where a rule applies. */
 struct rtl_case {
-    int64_t ns; /* that could be won */
+    int64_t ns; /* at stake */
     int64_t start_ns, end_ns;
     uint32_t gpu;
-    rtl_str culprit;
-};
-
-struct rtl_claim_on_time {
-    int64_t end_ns, ns;
 };
 
 struct rtl_finding {
     enum rtl_rule rule;
+    int64_t gain_ns;   /* on the mean GPU: its own, less what those before it have won of that */
     int64_t cases, ns; /* over all GPUs */
     struct rtl_case worst;
     struct rtl_map culprits; /* a name to its part of `ns` */
@@ -68,38 +65,51 @@ struct rtl_gpu_idle {
     int64_t span_ns, idle_ns, ns[RTL_IDLE_CAUSES];
 };
 
-struct rtl_findings {
-    struct rtl_finding all[RTL_RULES];
-    RTL_ARRAY(struct rtl_gpu_idle) gpus;
-    RTL_ARRAY(struct rtl_claim_on_time) claims; /* each case so far */
-    int64_t *claimed_of_op;   /* what the rules on single kernels would win, by op */
-    int64_t start_ns, end_ns; /* of the work that was judged */
-    size_t steps;             /* that make up that time; 0 if it is all of the trace's */
-    double work_share;        /* of all the work, in that time */
-    bool has_calls, out_of_memory;
+/* What advice depends on. */
+enum rtl_trait {
+    RTL_USES_PYTORCH = 1 << 0,
+    RTL_USES_GRAPHS = 1 << 1,
+    RTL_OVERLAPS_COMMUNICATION = 1 << 2, /* collectives have a stream of their own */
+    RTL_HAS_ALL_RANKS = 1 << 3,
+    RTL_NAMES_HOST_WORK = 1 << 4, /* by operators or lines */
+    RTL_PROFILES_OPERATORS = 1 << 5,
 };
 
-/* Loads the trace. Free the findings whatever the outcome. */
-bool rtl_find_losses(struct rtl_findings *findings, struct rtl_trace *trace, bool gaps_are_idle,
+/* The ops of one name that are on the critical path. */
+struct rtl_bounding_work {
+    rtl_str name, operator_name;
+    int64_t ns, modelled_ns; /* all, and that with a roofline */
+    double least_ns;         /* which that part would take at its roofline */
+};
+
+struct rtl_findings {
+    struct rtl_finding all[RTL_RULES];
+    const struct rtl_finding
+        *ranked[RTL_RULES]; /* those that are worth telling, the largest first */
+    size_t count;
+    int64_t together_ns; /* the gain of all those */
+    RTL_ARRAY(struct rtl_gpu_idle) gpus;
+    int64_t start_ns, end_ns; /* of the work that was judged */
+    int64_t start_up_ns;      /* before that, in which next to nothing is on record */
+    size_t steps;             /* that make up that time; 0 if it is all of the trace's */
+    unsigned traits;
+    /* On the busiest GPU. */
+    int64_t path_ns[RTL_TIME_CLASSES], busy_ns, transfer_ns;
+    RTL_ARRAY(struct rtl_bounding_work) bounding; /* the most first */
+    rtl_str awaited_rank;                         /* for which it waits longest */
+};
+
+/* `rooflines` may be NULL. Free the findings whatever the outcome. */
+bool rtl_find_losses(struct rtl_findings *findings, const struct rtl_dag *dag,
+                     const struct rtl_op_roofline *rooflines, bool gaps_are_idle,
                      struct rtl_error *err);
 void rtl_findings_free(struct rtl_findings *findings);
 
-/* Adds a case to its rule's finding. A lack of memory is noted in `findings`. */
-void rtl_findings_note(struct rtl_findings *findings, enum rtl_rule rule, struct rtl_case found);
+/* The names with the largest parts, which are their values. Returns how many. */
+size_t rtl_largest_parts(const struct rtl_map *parts, struct rtl_map_slot *largest, size_t most);
 
-/* Those that are worth telling, the largest first, cut down so that together they are no more than
- * the time that was judged. Returns how many. */
-size_t rtl_findings_rank(struct rtl_findings *findings,
-                         const struct rtl_finding *ranked[RTL_RULES]);
-
-/* On the mean GPU, and so about what the job's wall time could lose. */
-static inline int64_t rtl_finding_win(const struct rtl_findings *findings,
-                                      const struct rtl_finding *finding)
-{
-    return finding->ns / (int64_t)RTL_MAX(findings->gpus.count, (size_t)1);
-}
-
-/* The name with the largest part, which goes in `ns`; or 0. */
-rtl_str rtl_finding_culprit(const struct rtl_finding *finding, int64_t *ns);
+/* What to try in this trace. It is interned there. */
+rtl_str rtl_advice_for(struct rtl_trace *trace, const struct rtl_findings *findings,
+                       const struct rtl_finding *finding);
 
 #endif

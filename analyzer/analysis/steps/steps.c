@@ -177,6 +177,7 @@ static bool measure_busy(const struct rtl_trace *trace, const struct rtl_keyed *
         busiest = ++counts[gpu] > counts[busiest] ? gpu : busiest;
     }
     free(counts);
+    steps->gpu = busiest;
     int64_t covered_ns = -RTL_TIME_LIMIT;
     for (size_t i = 0; i < count; i++) {
         const struct rtl_op *op = &trace->ops.items[work[i].index];

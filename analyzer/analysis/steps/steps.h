@@ -25,6 +25,7 @@ struct rtl_steps {
     const char *source; /* in words: "annotations" */
     bool by_launch;     /* or else work goes by when it started */
     bool by_repetition;
+    uint32_t gpu;     /* the busiest, in a loaded trace */
     int64_t first_ns; /* where the first period begins */
 };
 
@@ -34,6 +35,15 @@ struct rtl_steps {
 bool rtl_find_steps(struct rtl_trace *trace, struct rtl_steps *steps, struct rtl_error *err);
 /* vLLM's runs for capturing graphs, which are Python frames. */
 bool rtl_find_dummy_runs(struct rtl_trace *trace, struct rtl_steps *steps, struct rtl_error *err);
+
+static inline void rtl_step_work_add(struct rtl_step_work *work, int64_t start_ns, int64_t end_ns)
+{
+    work->start_ns = work->count ? RTL_MIN(work->start_ns, start_ns) : start_ns;
+    work->end_ns = work->count++ ? RTL_MAX(work->end_ns, end_ns) : end_ns;
+}
+
+/* Once each step has its work on the busiest GPU. */
+void rtl_set_periods(struct rtl_steps *steps);
 
 /* The index of the step that holds all of this time, or that launched this work; or -1. */
 ptrdiff_t rtl_step_around(const struct rtl_steps *steps, int64_t start_ns, int64_t end_ns);

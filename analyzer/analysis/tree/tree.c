@@ -14,6 +14,7 @@ void rtl_tree_destroy(struct rtl_tree *tree)
     free(tree->sums.items);
     rtl_strtab_free(&tree->input_keys);
     rtl_map_free(&tree->pseudo_parts);
+    rtl_map_free(&tree->captured_batches);
     free(tree);
 }
 

@@ -68,8 +68,9 @@ struct rtl_tree {
     size_t operator_count, frame_count;
     size_t folded_names; /* how many the ranges had, if they now share fewer; else 0 */
     bool ranges_are_operators;
-    bool out_of_memory;          /* set by the functions that have no way to fail */
-    struct rtl_map pseudo_parts; /* by operator: the first pseudo operator that it owns */
+    bool out_of_memory;              /* set by the functions that have no way to fail */
+    struct rtl_map captured_batches; /* by step: the size of the graphs that it replays */
+    struct rtl_map pseudo_parts;     /* by operator: the first pseudo operator that it owns */
 
     struct rtl_strtab input_keys;
     RTL_ARRAY(struct rtl_work_sums) sums; /* for rtl_tree_busy */

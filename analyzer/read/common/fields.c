@@ -25,6 +25,11 @@ static const struct word keys[] = {
     {"Sequence number", RTL_MEANS_SEQUENCE},
     {"Fwd thread id", RTL_MEANS_FORWARD_THREAD},
     {"Total Allocated", RTL_MEANS_BYTES_IN_USE},
+    {"Total Reserved", RTL_MEANS_BYTES_RESERVED},
+    {"Bytes", RTL_MEANS_BYTES_ADDED},
+    {"Addr", RTL_MEANS_BLOCK},
+    {"wait_on_stream", RTL_MEANS_AWAITED_STREAM},
+    {"wait_on_cuda_event_record_corr_id", RTL_MEANS_AWAITED_CALL},
     {"Device Id", RTL_MEANS_DEVICE},
     {"Process Group Name", RTL_MEANS_GROUP_NAME},
     {"Process Group Ranks", RTL_MEANS_GROUP_MEMBERS},
@@ -109,14 +114,19 @@ static size_t derive_words(struct rtl_trace *trace, const struct rtl_slice *slic
 }
 
 /* A function's parameter may be stream, hStream or the like. */
-static size_t derive_stream(const struct rtl_trace *trace, const struct rtl_slice *call,
-                            struct rtl_arg *derived)
+static size_t derive_handles(const struct rtl_trace *trace, const struct rtl_slice *call,
+                             struct rtl_arg *derived)
 {
-    const char *joined = call->arg_count ? joined_arguments(trace, call) : NULL,
-               *found = joined ? strstr(joined, "tream=") : NULL;
-    const int64_t stream = found ? strtoll(found + strlen("tream="), NULL, 0) : 0;
-    *derived = integer_field(RTL_MEANS_STREAM, stream);
-    return stream != 0;
+    static const struct word endings[] = {{"tream=", RTL_MEANS_STREAM}, {"vent=", RTL_MEANS_EVENT}};
+    const char *joined = call->arg_count ? joined_arguments(trace, call) : NULL;
+    size_t count = 0;
+    for (size_t i = 0; joined && i < RTL_COUNT(endings); i++) {
+        const char *found = strstr(joined, endings[i].key);
+        if (found)
+            derived[count++] =
+                integer_field(endings[i].meaning, strtoll(found + strlen(endings[i].key), NULL, 0));
+    }
+    return count;
 }
 
 static size_t derive_operator(struct rtl_trace *trace, const struct rtl_slice *range,
@@ -157,7 +167,7 @@ size_t rtl_derive_fields(struct rtl_trace *trace, const struct rtl_slice *slice,
         return derive_allocation(trace, slice, derived);
     if (slice->domain == RTL_DOMAIN_RCCL)
         return derive_words(trace, slice, rccl_words, RTL_COUNT(rccl_words), derived);
-    return rtl_is_runtime_call(slice) ? derive_stream(trace, slice, derived) : 0;
+    return rtl_is_runtime_call(slice) ? derive_handles(trace, slice, derived) : 0;
 }
 
 static void append_derived(struct rtl_trace *trace, struct rtl_slice *slice)

@@ -137,7 +137,7 @@ const struct rtl_option rtl_other_capture_option_rows[] = {
     {0},
 };
 
-static bool check_platform(const char *name, struct rtl_error *err)
+bool rtl_check_gpu_name(const char *option, const char *name, struct rtl_error *err)
 {
     struct rtl_peaks peaks;
     if (rtl_peaks_named(name, &peaks))
@@ -146,7 +146,7 @@ static bool check_platform(const char *name, struct rtl_error *err)
     for (size_t i = 0, size = 0; rtl_peaks_name(i) && size < sizeof known; i++)
         size += (size_t)snprintf(known + size, sizeof known - size, "%s%s", i ? ", " : "",
                                  rtl_peaks_name(i));
-    return rtl_fail(err, "--gpu-arch-platform: '%.80s' is none of %s", name, known);
+    return rtl_fail(err, "%s: '%.80s' is none of %s", option, name, known);
 }
 
 bool rtl_pytorch_options_check(const struct rtl_pytorch_options *options, struct rtl_error *err)
@@ -156,7 +156,7 @@ bool rtl_pytorch_options_check(const struct rtl_pytorch_options *options, struct
     if (options->peaks_name && options->peaks_path)
         return rtl_fail(
             err, "--gpu-arch-platform and --gpu-arch-json-path both give peak rates; drop one");
-    if (options->peaks_name && !check_platform(options->peaks_name, err))
+    if (options->peaks_name && !rtl_check_gpu_name("--gpu-arch-platform", options->peaks_name, err))
         return false;
     if (options->assumed_type && !rtl_element_type_named(options->assumed_type))
         return rtl_fail(err,

@@ -26,6 +26,8 @@ static inline bool rtl_pytorch_needs_frames(const struct rtl_pytorch_options *op
            options->capture_folder;
 }
 
+/* Fails, with a list of them, unless it is one of the built-in GPUs. */
+bool rtl_check_gpu_name(const char *option, const char *name, struct rtl_error *err);
 /* Fails for those that are wrong whatever the trace. It opens no file. */
 bool rtl_pytorch_options_check(const struct rtl_pytorch_options *options, struct rtl_error *err);
 /* Whether any asks for something, which a report of everything must then give or explain. */
