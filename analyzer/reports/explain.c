@@ -139,6 +139,7 @@ static bool fill(struct rtl_request *request, struct rtl_result *result, struct 
                             option->name);
     }
     rtl_request_destroy(usual);
+    request->sheets.pytorch.pseudo_operators = true;
     return ok && rtl_fill_sheets(&request->report->sheets, &result->sources, &request->sheets,
                                  &result->book, err);
 }

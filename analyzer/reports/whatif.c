@@ -9,6 +9,7 @@ RTL_LIST(struct rtl_sheet, rtl_whatif_sheets, rtl_sheet_whatif);
 
 static bool check(struct rtl_request *request, struct rtl_error *err)
 {
+    request->sheets.pytorch.pseudo_operators = true;
     return rtl_whatif_options_check(&request->sheets.whatif, err);
 }
 

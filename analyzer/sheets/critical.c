@@ -256,8 +256,9 @@ void rtl_remark_on_dag(struct rtl_sheet_input *input)
                         "the trace has no launches, so each gap between kernels is taken to stay "
                         "as it is; record with rtl trace, or rocprofv3 --hip-trace");
     else if (!dag->has_calls)
-        rtl_book_remark(input->book, "the trace has no HIP calls, so the host's waits pass for its "
-                                     "own work; record without -m lite");
+        rtl_book_remark(input->book,
+                        "the trace has no HIP calls, so the host's waits are told from its "
+                        "own work by their times alone; record without -m lite");
     if (dag->has_collectives && !dag->meetings.count)
         rtl_book_remark(input->book,
                         "the trace has one rank's collectives, so waiting for the others passes "

@@ -211,7 +211,7 @@ static void add_verdict(const struct rtl_sheet_input *input, const struct rtl_fi
 static void add_bounding(const struct rtl_sheet_input *input, const struct rtl_findings *findings)
 {
     int64_t ns;
-    bool has_rooflines = false;
+    int64_t modelled_ns = 0, shown_ns = 0;
     struct rtl_table *table = bound_of(findings, &ns) == RTL_TIME_COMPUTE
                                   ? rtl_book_add(input->book, "bounding_kernels", bounding_columns,
                                                  RTL_COUNT(bounding_columns))
@@ -224,12 +224,14 @@ static void add_bounding(const struct rtl_sheet_input *input, const struct rtl_f
         rtl_table_real(table, is_modelled ? 100 * work->least_ns / (double)work->modelled_ns : NAN);
         rtl_table_text_or_empty(table, rtl_trace_text(input->trace, work->operator_name));
         rtl_table_text(table, rtl_trace_text(input->trace, work->name));
-        has_rooflines |= is_modelled;
+        modelled_ns += is_modelled ? work->ns : 0;
+        shown_ns += work->ns;
     }
-    if (table && !has_rooflines && !input->list->is_exhaustive)
+    if (table && modelled_ns < shown_ns / 2 && !input->list->is_exhaustive)
         rtl_book_remark(
             input->book,
-            "these kernels have no rooflines, which need their shapes and the GPU's peak rates; %s",
+            "most of these kernels have no roofline, for which they need their shapes and the "
+            "GPU's peak rates; %s",
             findings->traits & RTL_USES_GRAPHS && findings->traits & RTL_PROFILES_OPERATORS &&
                     !input->options->pytorch.capture_folder
                 ? "--capture-folder gives those inside graphs their shapes"

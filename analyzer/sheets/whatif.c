@@ -156,20 +156,20 @@ static bool move_to_gpu(struct trial *trial, const char *name)
         const struct rtl_op *op = &trace->ops.items[i];
         const struct rtl_peaks *from = &view->attributor.peaks[rtl_op_gpu(trace, op)];
         const struct rtl_dependency *edge = rtl_edge_of_op(trial->dag, i);
-        struct rtl_roofline roofline;
         if (!edge || edge->ns <= 0 || trial->dag->ops[i].is_collective ||
             !(from->memory_gbps > 0) ||
             (op->kind == RTL_OP_COPY && op->direction != RTL_COPY_DEVICE_TO_DEVICE))
             continue;
-        const bool is_known =
-            rooflines[i].estimate && rtl_roofline_of(&to, &rooflines[i].estimate->work, &roofline);
+        const double least_ns =
+            rooflines[i].estimate ? rtl_least_ns(&to, &rooflines[i].estimate->work) : 0;
+        const bool is_known = least_ns > 0;
         uint64_t *guess =
             is_known ? NULL : rtl_map_at(&guesses, rtl_map_pair(rtl_op_gpu(trace, op), op->name));
         if (guess && !*guess)
             *guess =
                 (uint64_t)(1e9 *
                            fmin(guessed_scale(from, &to, rtl_trace_text(trace, op->name)), 1e6));
-        const double scale = is_known ? roofline.time_us / rooflines[i].estimate->roofline.time_us
+        const double scale = is_known ? least_ns / rooflines[i].least_ns
                              : guess  ? (double)*guess / 1e9
                                       : 1;
         const double fixed = fmin(LEAST_KERNEL_NS / (double)edge->ns, 1);

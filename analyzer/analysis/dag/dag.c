@@ -98,7 +98,7 @@ void rtl_dag_free(struct rtl_dag *dag)
 rtl_str rtl_dag_call_name(const struct rtl_dag *dag, const struct rtl_dag_call *call)
 {
     return call->slice ? dag->trace->slices.items[call->slice - 1].name
-                       : rtl_trace_string(dag->trace, "launch");
+                       : rtl_trace_string(dag->trace, call->op ? "launch" : "wait");
 }
 
 int64_t rtl_own_length(const struct rtl_dag *dag, const struct rtl_dependency *edge)

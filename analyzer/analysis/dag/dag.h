@@ -51,7 +51,7 @@ enum rtl_time_class {
 
 extern const char *const rtl_time_class_names[RTL_TIME_CLASSES];
 
-/* One that matters to the order of work, or a launch that is on record without its call. */
+/* One that matters to the order of work, or a launch or wait whose call is not on record. */
 struct rtl_dag_call {
     uint32_t thread;
     uint32_t slice, op; /* each 1 + an index, or 0; the op is the first that it launched */
@@ -88,7 +88,7 @@ struct rtl_dag {
     uint32_t *first_edges; /* by point, and one more */
     rtl_point *order;      /* each after those that it depends on */
     int64_t usual_ns[RTL_DEPENDENCY_KINDS];
-    bool has_launches, has_calls, has_collectives, has_straggler;
+    bool has_launches, has_calls, has_waits, has_collectives, has_straggler;
     int64_t straggler; /* its rank */
 };
 
@@ -139,7 +139,7 @@ static inline bool rtl_is_host_gap(const struct rtl_dependency *edge)
 
 enum rtl_time_class rtl_time_class_of(const struct rtl_dag *dag, const struct rtl_dependency *edge);
 
-/* The call's name; "launch" for one that is not on record. */
+/* The call's name; "launch" or "wait" for one that is not on record. */
 rtl_str rtl_dag_call_name(const struct rtl_dag *dag, const struct rtl_dag_call *call);
 
 /* How much of a collective's edge is transfer; the whole length of any other. */

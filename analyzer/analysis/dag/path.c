@@ -62,7 +62,8 @@ static size_t site_of_call(const struct rtl_trace *trace, const struct rtl_dag_c
     return call->slice ? (size_t)rtl_integer_field(
                              rtl_slice_fields(trace, &trace->slices.items[call->slice - 1]),
                              RTL_MEANS_SITE, 0)
-                       : trace->ops.items[call->op - 1].site;
+           : call->op ? trace->ops.items[call->op - 1].site
+                      : 0;
 }
 
 struct rtl_doing rtl_doing_of_call(const struct rtl_path *path, const struct rtl_dag_call *call)

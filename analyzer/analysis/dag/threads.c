@@ -3,11 +3,15 @@
 #include "analysis/dag/builder.h"
 
 /* An index past the slices is that of an op, which stands for its launch. */
-static bool list_events(struct rtl_trace *trace, struct rtl_keyed *events, size_t *count)
+static bool list_events(struct rtl_dag *dag, struct rtl_keyed *events, size_t *count)
 {
-    for (uint32_t i = 0; i < trace->slices.count; i++)
-        if (rtl_call_role_of(trace, &trace->slices.items[i]))
+    struct rtl_trace *trace = dag->trace;
+    for (uint32_t i = 0; i < trace->slices.count; i++) {
+        const enum rtl_call_role role = rtl_call_role_of(trace, &trace->slices.items[i]);
+        dag->has_waits |= role >= RTL_CALL_AWAITS_EVENT || role == RTL_CALL_COPIES;
+        if (role)
             events[(*count)++] = (struct rtl_keyed){trace->slices.items[i].start_ns, i};
+    }
     for (uint32_t i = 0; i < trace->ops.count; i++)
         if (trace->ops.items[i].flags & RTL_OP_HAS_LAUNCH &&
             trace->ops.items[i].kind != RTL_OP_OTHER)
@@ -24,8 +28,24 @@ static bool list_events(struct rtl_trace *trace, struct rtl_keyed *events, size_
     return rtl_sort_keyed(events, *count);
 }
 
-/* What begins within a call is a part of it. */
-static bool add_event(struct rtl_dag *dag, struct rtl_keyed event)
+/*
+ * Where no wait is on record: a thread that is silent for long, until all its work has ended, is
+ * taken to have waited for that. `last` is 1 + the op of that work that ends last.
+ */
+static bool infer_wait(struct rtl_dag *dag, uint32_t thread, uint32_t last, int64_t until_ns)
+{
+    const int64_t start_ns = dag->times.items[dag->times.count - 1],
+                  end_ns = dag->trace->ops.items[last - 1].end_ns;
+    const struct rtl_dependency edge = {0, rtl_op_start(last - 1) + 1,
+                                        (rtl_point)dag->times.count + 1, RTL_AWAITED};
+    return end_ns > until_ns || end_ns - RTL_LONG_GAP_NS < start_ns ||
+           (RTL_PUSH(&dag->calls, (struct rtl_dag_call){thread, .role = RTL_CALL_AWAITS_DEVICE}) &&
+            RTL_PUSH(&dag->times, start_ns) && RTL_PUSH(&dag->times, end_ns) &&
+            RTL_PUSH(&dag->edges, edge));
+}
+
+/* What begins within a call is a part of it. `last` is kept for infer_wait. */
+static bool add_event(struct rtl_dag *dag, struct rtl_keyed event, uint32_t *last)
 {
     struct rtl_trace *trace = dag->trace;
     const struct rtl_slice *slice =
@@ -33,13 +53,16 @@ static bool add_event(struct rtl_dag *dag, struct rtl_keyed event)
     const size_t op = event.index - trace->slices.count;
     const int64_t start_ns = slice ? slice->start_ns : trace->ops.items[op].launch_ns;
     const int64_t *end = dag->times.items + dag->times.count;
-    if (!dag->calls.count || dag->calls.items[dag->calls.count - 1].thread != event.key ||
-        (start_ns >= end[-1] && start_ns > end[-2])) {
+    const bool is_first =
+        !dag->calls.count || dag->calls.items[dag->calls.count - 1].thread != event.key;
+    *last = is_first ? 0 : *last;
+    if (is_first || (start_ns >= end[-1] && start_ns > end[-2])) {
         const struct rtl_dag_call call = {(uint32_t)event.key, slice ? event.index + 1 : 0, 0,
                                           slice ? rtl_call_role_of(trace, slice)
                                                 : RTL_CALL_LAUNCHES};
         dag->has_calls |= slice && slice->kind == RTL_SLICE_CALL;
-        if (!RTL_PUSH(&dag->calls, call) || !RTL_PUSH(&dag->times, start_ns) ||
+        if ((*last && !dag->has_waits && !infer_wait(dag, call.thread, *last, start_ns)) ||
+            !RTL_PUSH(&dag->calls, call) || !RTL_PUSH(&dag->times, start_ns) ||
             !RTL_PUSH(&dag->times, slice ? slice->end_ns : start_ns))
             return false;
     }
@@ -47,6 +70,8 @@ static bool add_event(struct rtl_dag *dag, struct rtl_keyed event)
     if (!slice) {
         dag->ops[op].call = (uint32_t)dag->calls.count;
         call->op = call->op ? call->op : (uint32_t)op + 1;
+        if (!*last || trace->ops.items[op].end_ns > trace->ops.items[*last - 1].end_ns)
+            *last = (uint32_t)op + 1;
     }
     return true;
 }
@@ -57,9 +82,12 @@ void dag_list_calls(struct dag_builder *builder)
     struct rtl_keyed *events =
         malloc((builder->trace->slices.count + builder->trace->ops.count + 1) * sizeof *events);
     size_t count = 0;
-    bool ok = events && list_events(builder->trace, events, &count);
+    uint32_t last = 0;
+    bool ok = events && list_events(dag, events, &count);
     for (size_t i = 0; ok && i < count; i++)
-        ok = add_event(dag, events[i]);
+        ok = add_event(dag, events[i], &last);
+    free(events);
+    ok = (events = ok ? malloc((dag->calls.count + 1) * sizeof *events) : NULL) != NULL;
     for (uint32_t i = 0; ok && i < dag->calls.count; i++)
         events[i] = (struct rtl_keyed){dag->times.items[rtl_call_start(dag, i)], i};
     ok = ok && rtl_sort_keyed(events, dag->calls.count) &&

@@ -72,7 +72,8 @@ static void check_call(struct checker *checker, const struct rtl_dependency *edg
     const bool is_on_path = checker_is_on_path(checker, edge), is_wait = edge->kind == RTL_AWAITED;
     const int64_t call_ns =
         checker->dag->times.items[edge->to] - checker->dag->times.items[edge->to - 1];
-    if (rule == RTL_LAUNCH_BOUND || (rule == RTL_SYNCHRONISATION && !is_wait)) {
+    /* A wait that is only inferred is nothing to accuse the program of. */
+    if (rule == RTL_LAUNCH_BOUND || (rule == RTL_SYNCHRONISATION && !(is_wait && call->slice))) {
         if (rule == RTL_LAUNCH_BOUND && !is_wait && call->role != RTL_CALL_LAUNCHES_GRAPH)
             checker_save(checker, rule, edge, edge->ns);
         return;

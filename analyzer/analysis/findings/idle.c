@@ -31,7 +31,7 @@ static void put_down_to_calls(const struct rtl_dag *dag, struct gap *gap, uint32
         const int64_t *times = &dag->times.items[rtl_call_start(dag, at - 1)];
         if (times[1] <= gap->start_ns - DISPATCH_NS)
             break;
-        if (times[0] >= gap->end_ns)
+        if (times[0] >= gap->end_ns || !dag->calls.items[at - 1].slice)
             continue;
         if (role == RTL_CALL_ALLOCATES || role == RTL_CALL_COPIES)
             put_down(gap, role == RTL_CALL_COPIES ? RTL_IDLE_COPIES : RTL_IDLE_ALLOCATION,
