@@ -33,13 +33,22 @@ void rtl_book_chart(struct rtl_book *book, struct rtl_chart chart)
     book->out_of_memory |= chart.table && !RTL_PUSH(&book->charts, chart);
 }
 
+void rtl_book_drop(struct rtl_book *book, struct rtl_table *table)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < book->tables.count; i++)
+        if (book->tables.items[i] != table)
+            book->tables.items[kept++] = book->tables.items[i];
+    book->tables.count = kept;
+    book->out_of_memory |= table->out_of_memory;
+    rtl_table_destroy(table);
+}
+
 void rtl_book_drop_last_if_empty(struct rtl_book *book)
 {
     struct rtl_table *last = book->tables.count ? book->tables.items[book->tables.count - 1] : NULL;
-    if (!last || last->out_of_memory || rtl_table_rows(last))
-        return;
-    rtl_table_destroy(last);
-    book->tables.count--;
+    if (last && !last->out_of_memory && !rtl_table_rows(last))
+        rtl_book_drop(book, last);
 }
 
 struct rtl_table *rtl_book_table(const struct rtl_book *book, const char *name)

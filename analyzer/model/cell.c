@@ -35,15 +35,27 @@ double rtl_table_number(const struct rtl_table *table, size_t row, int column)
     return rtl_cell_is_number(kind, cell) ? rtl_cell_number(kind, cell) : NAN;
 }
 
+static const char *format_in_units(double value, double base, const char *const *units,
+                                   size_t count, rtl_cell_buffer buffer)
+{
+    size_t unit = 0;
+    for (; unit + 1 < count && fabs(value) >= base - 0.5; unit++)
+        value /= base;
+    int decimals = !unit || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    snprintf(buffer, RTL_NUMBER_ROOM, "%.*f %s", decimals, value, units[unit]);
+    return buffer;
+}
+
 const char *rtl_format_duration(double ns, rtl_cell_buffer buffer)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};
-    size_t unit = 0;
-    for (; unit + 1 < RTL_COUNT(units) && fabs(ns) >= 999.5; unit++)
-        ns /= 1000;
-    int decimals = !unit || fabs(ns) >= 99.95 ? 0 : fabs(ns) >= 9.995 ? 1 : 2;
-    snprintf(buffer, RTL_NUMBER_ROOM, "%.*f %s", decimals, ns, units[unit]);
-    return buffer;
+    return format_in_units(ns, 1000, units, RTL_COUNT(units), buffer);
+}
+
+const char *rtl_format_bytes(double bytes, rtl_cell_buffer buffer)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    return format_in_units(bytes, 1024, units, RTL_COUNT(units), buffer);
 }
 
 /* As Nsight Systems and TraceLens print times. */
@@ -86,6 +98,8 @@ const char *rtl_cell_rounded(const struct rtl_table *table, size_t column,
         return rtl_cell_exact(table, column, cell, buffer);
     if (kind->type == RTL_COL_DURATION)
         return rtl_format_duration(stored_value(cell), buffer);
+    if (kind->type == RTL_COL_BYTES)
+        return rtl_format_bytes(stored_value(cell), buffer);
     if (cell->type == RTL_CELL_INTEGER && !decimals_of(kind))
         return rtl_cell_exact(table, column, cell, buffer);
     int decimals = kind->type == RTL_COL_FRACTION  ? 4

@@ -22,5 +22,7 @@ const char *rtl_cell_rounded(const struct rtl_table *table, size_t column,
 
 /* "812 ns", "3.41 ms", "12.5 s" */
 const char *rtl_format_duration(double ns, rtl_cell_buffer buffer);
+/* "812 B", "3.41 MiB" */
+const char *rtl_format_bytes(double bytes, rtl_cell_buffer buffer);
 
 #endif

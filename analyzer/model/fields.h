@@ -75,6 +75,11 @@ enum rtl_meaning {
     RTL_MEANS_BYTES_ADDED, /* negative for a free */
     RTL_MEANS_BLOCK,       /* its address */
     RTL_MEANS_DEVICE,      /* -1 for the host */
+
+    /* Of its snapshot. */
+    RTL_MEANS_LARGEST_FREE,
+    RTL_MEANS_SEGMENTS,
+    RTL_MEANS_EVENT_COUNT,
 };
 
 /* An event's args, with those that its reader has derived. It borrows them. */

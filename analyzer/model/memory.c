@@ -83,10 +83,10 @@ static bool add_samples(struct rtl_trace *trace, const struct change *changes, s
 }
 
 /* PyTorch's allocator counts visible GPUs, and on ROCm its kernels may count all nodes. */
-static uint32_t gpu_of_device(struct rtl_trace *trace, int64_t device)
+uint32_t rtl_gpu_of_device(struct rtl_trace *trace, int64_t device, bool is_one_of_several)
 {
     uint32_t only = 0;
-    for (size_t i = 1; i < trace->queues.count; i++) {
+    for (size_t i = 1; !is_one_of_several && i < trace->queues.count; i++) {
         const uint32_t gpu = trace->queues.items[i].gpu;
         if (gpu && only && gpu != only)
             return rtl_trace_gpu(trace, device);
@@ -110,7 +110,7 @@ static bool add_allocators_totals(struct rtl_trace *trace, struct rtl_error *err
         if (bytes < 0 || device < 0)
             continue;
         if (!first_gpu)
-            first_gpu = gpu_of_device(trace, first_device = device);
+            first_gpu = rtl_gpu_of_device(trace, first_device = device, false);
         const struct rtl_counter counter = {
             rtl_trace_string(trace, RTL_ALLOCATED_COUNTER), rtl_trace_string(trace, "B"),
             device == first_device ? first_gpu : rtl_trace_gpu(trace, device), 0};

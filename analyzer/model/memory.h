@@ -9,6 +9,10 @@
 #define RTL_DRIVER_CATEGORY "KFD"
 #define RTL_ALLOCATED_COUNTER "allocated" /* a GPU's bytes in use */
 
+/* The names of the instants of PyTorch's allocator. */
+#define RTL_ALLOCATOR_EVENT "[memory]"
+#define RTL_OUT_OF_MEMORY_EVENT "[OutOfMemory]"
+
 enum rtl_memory_operation {
     RTL_ALLOCATE,
     RTL_ALLOCATE_VIRTUAL,
@@ -34,6 +38,9 @@ bool rtl_is_system_category(const char *category);
 /* False if the slice is no allocation or free. */
 bool rtl_memory_event_of(const struct rtl_trace *trace, const struct rtl_slice *slice,
                          struct rtl_memory_event *event);
+
+/* The GPU that PyTorch's allocator means by a device. */
+uint32_t rtl_gpu_of_device(struct rtl_trace *trace, int64_t device, bool is_one_of_several);
 
 /* For a trace in memory that has allocations: adds the samples of what they sum to. */
 bool rtl_add_memory_in_use(struct rtl_trace *trace, struct rtl_error *err);

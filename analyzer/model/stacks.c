@@ -7,7 +7,7 @@
 #include "model/locations.h"
 #include "model/nesting.h"
 
-struct finding {
+struct rtl_stack_finder {
     struct rtl_trace *trace;
     struct rtl_nesting nesting;
     uint32_t *frames;         /* by place in `nesting`; 0 until an op needs it */
@@ -21,10 +21,11 @@ static bool is_in_stack(const struct rtl_slice *slice)
            !(slice->flags & (RTL_SLICE_INSTANT | RTL_SLICE_ASYNC));
 }
 
-static uint32_t add_frame(struct finding *finding, rtl_str name, bool is_operator, uint32_t caller)
+static uint32_t add_frame(struct rtl_stack_finder *finder, rtl_str name, bool is_operator,
+                          uint32_t caller)
 {
-    struct rtl_trace *trace = finding->trace;
-    uint64_t *location = rtl_map_at(&finding->locations, name);
+    struct rtl_trace *trace = finder->trace;
+    uint64_t *location = rtl_map_at(&finder->locations, name);
     trace->out_of_memory |= !location;
     if (location && !*location)
         *location =
@@ -35,64 +36,83 @@ static uint32_t add_frame(struct finding *finding, rtl_str name, bool is_operato
 }
 
 /* The text has the innermost first, with ";" between them. */
-static uint32_t add_callers(struct finding *finding, const char *text)
+static uint32_t add_callers(struct rtl_stack_finder *finder, const char *text)
 {
     uint32_t frame = 0;
     for (const char *end = text ? text + strlen(text) : NULL; end > text;) {
         const char *mark = memrchr(text, ';', (size_t)(end - text)),
                    *start = mark ? mark + 1 : text;
         if (start < end)
-            frame =
-                add_frame(finding, rtl_trace_intern(finding->trace, start, (size_t)(end - start)),
-                          false, frame);
+            frame = add_frame(finder, rtl_trace_intern(finder->trace, start, (size_t)(end - start)),
+                              false, frame);
         end = mark ? mark : text;
     }
     return frame;
 }
 
-static uint32_t frame_of(struct finding *finding, const struct rtl_nested *nested)
+static uint32_t frame_of(struct rtl_stack_finder *finder, const struct rtl_nested *nested)
 {
-    const struct rtl_nested *first = finding->nesting.slices.items;
-    for (; nested && !finding->frames[nested - first]; nested = nested->outer)
-        finding->trace->out_of_memory |= !RTL_PUSH(&finding->path, nested);
-    uint32_t frame = nested ? finding->frames[nested - first] : 0;
-    while (finding->path.count) {
-        nested = finding->path.items[--finding->path.count];
+    const struct rtl_nested *first = finder->nesting.slices.items;
+    for (; nested && !finder->frames[nested - first]; nested = nested->outer)
+        finder->trace->out_of_memory |= !RTL_PUSH(&finder->path, nested);
+    uint32_t frame = nested ? finder->frames[nested - first] : 0;
+    while (finder->path.count) {
+        nested = finder->path.items[--finder->path.count];
         const struct rtl_slice *slice = nested->slice;
         const uint32_t callers =
-            rtl_charged_frame(finding->trace, frame, false)
+            rtl_charged_frame(finder->trace, frame, false)
                 ? 0
-                : add_callers(finding, rtl_text_field(rtl_slice_fields(finding->trace, slice),
-                                                      RTL_MEANS_CALLERS));
-        frame = finding->frames[nested - first] = add_frame(
-            finding, slice->name, slice->flags & RTL_SLICE_OPERATOR, callers ? callers : frame);
+                : add_callers(finder, rtl_text_field(rtl_slice_fields(finder->trace, slice),
+                                                     RTL_MEANS_CALLERS));
+        frame = finder->frames[nested - first] = add_frame(
+            finder, slice->name, slice->flags & RTL_SLICE_OPERATOR, callers ? callers : frame);
     }
     return frame;
+}
+
+struct rtl_stack_finder *rtl_stack_finder_create(struct rtl_trace *trace)
+{
+    struct rtl_stack_finder *finder = calloc(1, sizeof *finder);
+    if (finder && rtl_nesting_build(&finder->nesting, trace, is_in_stack, &(struct rtl_error){0}) &&
+        (finder->frames = calloc(finder->nesting.slices.count + 1, sizeof *finder->frames))) {
+        finder->trace = trace;
+        return finder;
+    }
+    rtl_stack_finder_destroy(finder);
+    return NULL;
+}
+
+void rtl_stack_finder_destroy(struct rtl_stack_finder *finder)
+{
+    if (!finder)
+        return;
+    rtl_nesting_free(&finder->nesting);
+    rtl_map_free(&finder->locations);
+    free(finder->frames);
+    free(finder->path.items);
+    free(finder);
+}
+
+uint32_t rtl_stack_at(struct rtl_stack_finder *finder, uint32_t thread, int64_t time_ns)
+{
+    return frame_of(finder, rtl_nesting_find(&finder->nesting, thread, time_ns, time_ns));
 }
 
 bool rtl_find_stacks(struct rtl_trace *trace, struct rtl_error *err)
 {
     if (trace->source)
         return true;
-    struct finding finding = {.trace = trace};
-    const bool ok =
-        rtl_link_launches(trace, err) &&
-        rtl_nesting_build(&finding.nesting, trace, is_in_stack, err) &&
-        ((finding.frames = calloc(finding.nesting.slices.count + 1, sizeof *finding.frames)) ||
-         rtl_fail_memory(err));
+    struct rtl_stack_finder *finder = NULL;
+    const bool ok = rtl_link_launches(trace, err) &&
+                    ((finder = rtl_stack_finder_create(trace)) || rtl_fail_memory(err));
     for (size_t i = 0; ok && i < trace->ops.count; i++) {
         struct rtl_op *op = &trace->ops.items[i];
-        if (op->site || !(op->flags & RTL_OP_HAS_LAUNCH))
-            continue;
-        const struct rtl_site site = {
-            .frame = frame_of(&finding, rtl_nesting_find(&finding.nesting, op->thread,
-                                                         op->launch_ns, op->launch_ns))};
-        op->site = rtl_trace_site(trace, &site);
+        if (!op->site && op->flags & RTL_OP_HAS_LAUNCH)
+            op->site = rtl_trace_site(
+                trace,
+                &(struct rtl_site){.frame = rtl_stack_at(finder, op->thread, op->launch_ns)});
     }
-    rtl_nesting_free(&finding.nesting);
-    rtl_map_free(&finding.locations);
-    free(finding.frames);
-    free(finding.path.items);
+    rtl_stack_finder_destroy(finder);
     return ok && (!trace->out_of_memory || rtl_fail_memory(err));
 }
 

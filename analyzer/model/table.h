@@ -20,6 +20,7 @@ enum rtl_column_type {
     RTL_COL_US,
     RTL_COL_MS,
     RTL_COL_DURATION,     /* nanoseconds, which people see in a fitting unit */
+    RTL_COL_BYTES,        /* likewise, bytes */
     RTL_COL_TIME_TEXT,    /* nanoseconds, always shown as text with a unit */
     RTL_COL_PERCENT_TEXT, /* always shown as text with a percent sign */
 };
@@ -164,6 +165,8 @@ void *rtl_book_allocate(struct rtl_book *book, size_t size, void (*destroy)(void
 /* Does nothing if it has no table. */
 void rtl_book_chart(struct rtl_book *book, struct rtl_chart chart);
 
+/* Destroys a table that no chart shows. */
+void rtl_book_drop(struct rtl_book *book, struct rtl_table *table);
 void rtl_book_drop_last_if_empty(struct rtl_book *book);
 /* NULL if there is none. */
 struct rtl_table *rtl_book_table(const struct rtl_book *book, const char *name);

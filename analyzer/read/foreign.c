@@ -46,5 +46,5 @@ bool rtl_file_explain(const struct rtl_file *file, struct rtl_error *err)
             return rtl_fail(err, "%s", kind->advice);
     }
     return rtl_fail(err, "is not a trace that rtl knows: not a trace database, Chrome or rocprofv3 "
-                         "JSON, a rocprof CSV, a Perfetto trace or an XPlane");
+                         "JSON, a rocprof CSV, a Perfetto trace, an XPlane or a memory snapshot");
 }

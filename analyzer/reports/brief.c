@@ -10,8 +10,9 @@ static void add_heading(struct rtl_table *table, struct rtl_column column)
 {
     char name[64];
     snprintf(name, sizeof name, "%s", column.name);
-    if (column.type == RTL_COL_DURATION && rtl_has_suffix(name, "_ns"))
-        name[strlen(name) - strlen("_ns")] = '\0';
+    if ((column.type == RTL_COL_DURATION && rtl_has_suffix(name, "_ns")) ||
+        column.type == RTL_COL_BYTES)
+        *strrchr(name, '_') = '\0';
     for (char *at = name; (at = strchr(at, '_'));)
         *at = ' ';
     column.name = name;

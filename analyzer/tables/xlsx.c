@@ -46,7 +46,7 @@ static void add_formats(struct workbook *book)
     static const char *const patterns[NUMBER_FORMATS] = {
         [RTL_COL_INTEGER] = "0",      [RTL_COL_PERCENT] = "0.00", [RTL_COL_FRACTION] = "0.0000",
         [RTL_COL_NS] = "#,##0",       [RTL_COL_US] = "#,##0.000", [RTL_COL_MS] = "#,##0.000",
-        [RTL_COL_DURATION] = "#,##0",
+        [RTL_COL_DURATION] = "#,##0", [RTL_COL_BYTES] = "#,##0",
     };
     for (size_t type = 0; type < NUMBER_FORMATS; type++) {
         /* The library would hash a second format of the same pattern again for every cell. */

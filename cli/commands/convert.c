@@ -5,11 +5,12 @@
 #include "input.h"
 #include "io/draft.h"
 #include "reports/document.h"
+#include "rewrite/marks.h"
 #include "target.h"
 
 struct convert_args {
     const char *output, *format;
-    bool no_launches, json, force;
+    bool no_launches, marks_path, json, force;
     struct rtl_timeline_options timeline;
     struct rtl_selection_options selection;
 };
@@ -34,6 +35,10 @@ static const struct rtl_option options[] = {
      .type = RTL_OPTION_FLAG,
      .offset = FIELD(no_launches),
      .help = "leave out arrows and launch ticks, for a smaller timeline"},
+    {.name = "critical-path",
+     .type = RTL_OPTION_FLAG,
+     .offset = FIELD(marks_path),
+     .help = "add a track with each step's critical path, and mark the work that is on it"},
     {.name = "json",
      .type = RTL_OPTION_FLAG,
      .offset = FIELD(json),
@@ -111,6 +116,11 @@ static int run(const struct cli_call *call, struct rtl_error *err)
                       exporter->name);
         return CLI_USAGE;
     }
+    if (args->marks_path && !exporter->has_tracks) {
+        rtl_error_set(err, "--critical-path: the format %s has no tracks to show it on",
+                      exporter->name);
+        return CLI_USAGE;
+    }
     const char *input = call->operands[0];
     char path[PATH_MAX];
     cli_say_if_force_is_idle(args->force, args->output);
@@ -119,6 +129,7 @@ static int run(const struct cli_call *call, struct rtl_error *err)
         return CLI_FAILED;
     struct rtl_trace *trace;
     const bool ok = cli_open_trace(input, &args->selection, &trace, err) &&
+                    (!args->marks_path || rtl_mark_critical_path(trace, err)) &&
                     convert(trace, exporter, args, path, err);
     rtl_trace_destroy(trace);
     return cli_status_of(ok, err);

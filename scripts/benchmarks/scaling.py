@@ -16,7 +16,8 @@ ON_A_DATABASE = [
     "convert {} -o out/t.db", "convert {} -f rocprofv3 -o out/t.json", "convert {} -f csv -o out/t",
     "convert {} -f rocpd -o out/t.db", "convert {} -f otf2 -o out/t.otf2", "split {} -o out",
     "report {} -o out/t.xlsx", "report {} --output-csvs-dir out", "report {} -o out/t.html",
-    "explain {}", "compare {} {}", "merge {} {} -o out/t.db"]
+    "explain {}", "report critical {}", "whatif {} --faster compute=2",
+    "compare {} {}", "merge {} {} -o out/t.db"]
 ON_A_PROFILE = [
     "report pytorch {} -o out/t.xlsx", "report inference {} --output-csvs-dir out", "diff {} {}",
     "explain {}", "replay {} --all -o out"]

@@ -6,7 +6,8 @@
 #include "read/read.h"
 #include "reports/report.h"
 
-extern const struct rtl_report rtl_report_all, rtl_report_inference, rtl_report_jax;
+extern const struct rtl_report rtl_report_all, rtl_report_inference, rtl_report_jax,
+    rtl_report_memory;
 
 static void report(struct rtl_trace *trace, const struct rtl_report *which)
 {
@@ -36,6 +37,7 @@ void fuzz_trace(struct rtl_span bytes)
         return;
     rtl_summarise(trace, RTL_BY_RANGE, false, &summary, &err);
     rtl_summary_free(&summary);
+    report(trace, &rtl_report_memory);
     report(trace, reports[bytes.size % RTL_COUNT(reports)]);
     rtl_export(rtl_exporter_named(formats[bytes.size % RTL_COUNT(formats)]), trace,
                &(struct rtl_export_options){.path = "/dev/null"}, &err);

@@ -13,11 +13,12 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from support.build import REPOSITORY  # noqa: E402
+from support.made_snapshot import training  # noqa: E402
 from support.made_trace import MadeTrace  # noqa: E402
 from support.profile import Profile  # noqa: E402
 from support.xla import conv_net  # noqa: E402
 
-TARGETS = ["json", "protobuf", "csv", "cells", "spool", "jobs", "expression", "pages"]
+TARGETS = ["json", "protobuf", "csv", "pickle", "cells", "spool", "jobs", "expression", "pages"]
 
 
 def database(path):
@@ -132,6 +133,7 @@ def make_seeds(rtl, env=None):
                          written("convert", pytorch, "-o", "p.pftrace"),
                          conv_net(folder / "x.xplane.pb")],
             "csv": sorted(folder.glob("set_*.csv")),
+            "pickle": [training(3).save(folder / f"{each}.pickle", each) for each in (2, 4)],
             "pages": [small_pages(folder / f"{rows}.db", rows) for rows in (3, 70)]}
         seeds = {target: [path.read_bytes() for path in paths] for target, paths in files.items()}
     seeds["protobuf"].append(b"\x0a\x1c\x40\x05\x50\x01\x5a\x16\x48\x01\x58\x07\xba\x01\x01k"

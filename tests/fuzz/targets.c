@@ -9,18 +9,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Traces are told by their content, so the first three differ only in their seeds. */
+/* Traces are told by their content, so the first four differ only in their seeds. */
 static const struct {
     const char *name;
     void (*run)(struct rtl_span bytes);
-} targets[] = {{"json", fuzz_trace},
-               {"protobuf", fuzz_trace},
-               {"csv", fuzz_trace},
-               {"cells", fuzz_cells},
-               {"spool", fuzz_spool},
-               {"jobs", fuzz_jobs},
-               {"expression", fuzz_expression},
-               {"pages", fuzz_pages}};
+} targets[] = {{"json", fuzz_trace},   {"protobuf", fuzz_trace},        {"csv", fuzz_trace},
+               {"pickle", fuzz_trace}, {"cells", fuzz_cells},           {"spool", fuzz_spool},
+               {"jobs", fuzz_jobs},    {"expression", fuzz_expression}, {"pages", fuzz_pages}};
 
 static struct rtl_draft folder;
 

@@ -20,7 +20,9 @@ static void record(struct spool_memory event)
     if (event.gpu != SPOOL_HOST) {
         const bool frees =
             event.operation == SPOOL_FREE_MEMORY || event.operation == SPOOL_FREE_VIRTUAL;
-        const int64_t change = frees ? -(int64_t)event.bytes : (int64_t)event.bytes;
+        const int64_t change = !event.address ? 0
+                               : frees        ? -(int64_t)event.bytes
+                                              : (int64_t)event.bytes;
         event.in_use = atomic_fetch_add(&in_use[event.gpu], change) + change;
     }
     event.end_ns = thread_now();
@@ -28,11 +30,14 @@ static void record(struct spool_memory event)
     thread_record(SPOOL_CALL, SPOOL_RECORD_MEMORY, &event, sizeof event);
 }
 
+/* One that fails for want of room is on record with the address 0. */
 static hsa_status_t allocated(hsa_status_t status, enum spool_memory_operation operation,
                               int64_t start_ns, uint64_t pool_handle, size_t bytes,
                               const void *result)
 {
-    if (status != HSA_STATUS_SUCCESS)
+    const bool has_failed = status == HSA_STATUS_ERROR_OUT_OF_RESOURCES ||
+                            (status == HSA_STATUS_ERROR_INVALID_ALLOCATION && bytes);
+    if (status != HSA_STATUS_SUCCESS && !has_failed)
         return status;
     const struct detour detour = detour_begin();
     const struct pool *pool = handle_map_find(&pools, pool_handle);
@@ -41,8 +46,10 @@ static hsa_status_t allocated(hsa_status_t status, enum spool_memory_operation o
                                  .start_ns = start_ns,
                                  .bytes = bytes,
                                  .gpu = gpu ? gpu->index : SPOOL_HOST};
-    memcpy(&event.address, result, sizeof event.address);
-    struct allocation *allocation = handle_map_get(&allocations, event.address, sizeof *allocation);
+    if (!has_failed)
+        memcpy(&event.address, result, sizeof event.address);
+    struct allocation *allocation =
+        has_failed ? NULL : handle_map_get(&allocations, event.address, sizeof *allocation);
     if (allocation) {
         allocation->bytes = bytes;
         allocation->gpu = event.gpu;

@@ -170,6 +170,15 @@ static uint32_t (*find_bounds(const struct rtl_dag *dag))[2]
     return bounds;
 }
 
+/* A lone step has no next one, whose lead-in would fill its period, so its own does. */
+static int64_t walk_lead_in(struct rtl_path *path, uint32_t first_op, int64_t most_ns)
+{
+    const int64_t end_ns = path->dag->times.items[rtl_op_start(first_op)],
+                  ns = RTL_MAX(RTL_MIN(end_ns - path->dag->steps.list.items->start_ns, most_ns), 0);
+    rtl_path_walk(path, rtl_op_start(first_op), end_ns - ns, 0);
+    return ns;
+}
+
 bool rtl_path_walk_steps(struct rtl_path *path)
 {
     const struct rtl_dag *dag = path->dag;
@@ -181,9 +190,11 @@ bool rtl_path_walk_steps(struct rtl_path *path)
         const bool ends_with_next = next && dag->times.items[rtl_op_start(next - 1)] == end_ns;
         const rtl_point point =
             ends_with_next ? rtl_op_start(next - 1) : rtl_op_start(last - 1) + 1;
-        const struct rtl_path_part rest = {
+        struct rtl_path_part rest = {
             ends_with_next || last ? RTL_MAX(dag->times.items[point], start_ns) : start_ns, end_ns,
             .step = step, RTL_TIME_HOST};
+        if (dag->has_steps && dag->steps.list.count == 1 && last)
+            rest.end_ns -= walk_lead_in(path, bounds[0][0] - 1, rest.end_ns - rest.start_ns);
         if (rest.start_ns < rest.end_ns)
             path->visit(path->context, &rest);
         if (ends_with_next || last)
