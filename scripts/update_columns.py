@@ -43,6 +43,10 @@ RUNS = [
     f"report pytorch tracelens/a100_ddp/trace.json.gz {OPERATORS}",
     "report tracelens/mi300_resnet_train/trace.json.gz",
     "report inference tracelens/vllm_decode_moe/trace.json.gz --group-by-parent-module",
+    "report critical tracelens/mi300_qwen/trace.json.gz --list-path",
+    "explain tracelens/sglang_prefill/trace.json.gz",
+    "whatif tracelens/a100_ddp/trace.json.gz --graph",
+    "report memory SNAPSHOT",
     "report jax tracelens/jax_conv/trace.xplane.pb.gz",
     "report jax XPLANE",
     "report collectives tracelens/synthetic_4rank --detailed-analysis --all2allv-heatmap",
@@ -55,14 +59,16 @@ Columns = dict[str, str]
 
 
 def make_what_the_corpus_lacks(folder: Path) -> dict[str, Path]:
-    """Allocations with sampled instructions, and XLA's collectives."""
+    """Allocations with sampled instructions, XLA's collectives, and an out-of-memory."""
     sampled, xplane, tests = folder / "sampled.db", folder / "made.xplane.pb", REPOSITORY / "tests"
     sampled.write_bytes(gzip.decompress((tests / "released/format_1.db.gz").read_bytes()))
     with contextlib.closing(sqlite3.connect(sampled)) as database, database:
         database.execute("INSERT INTO rtl_pc_sample VALUES ('gemm', 's_nop', '', '', 1)")
     sys.path.insert(0, str(tests))
     importlib.import_module("support.xla").conv_net(xplane)
-    return {"SAMPLED": sampled, "XPLANE": xplane}
+    made = importlib.import_module("support.made_snapshot").training()
+    made.event("oom", size=1)
+    return {"SAMPLED": sampled, "XPLANE": xplane, "SNAPSHOT": made.save(folder / "made.pickle")}
 
 
 def read_sheets(rtl: Path, corpus: Path) -> dict[str, Columns]:

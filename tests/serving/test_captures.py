@@ -57,6 +57,8 @@ def test_a_step_takes_the_next_size_up_and_misfits_are_counted(restored, profile
     replay(profile, 1, [("stranger", 0)])
     sheets = restored()
     assert sheets.columns("GEMM", "param: M", "name_count") == [(16, 2), (64, 1)]
+    assert sheets.columns("serving_by_batch", "batch_size", "padding_percent")[1:3] == [
+        (16, 0), (17, 100 * (1 - 17 / 64))]
     assert "2 of 5 graph launches fit no capture" in sheets.remarks
     assert not (tmp_path / "capture/execution_details.json").exists()
     (tmp_path / "capture/execution_details.json").write_text(json.dumps(
