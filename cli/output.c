@@ -39,7 +39,7 @@ const struct rtl_option cli_output_option_rows[] = {
      .offset = FIELD(markdown),
      .help = "print Markdown, as for a comment on a pull request"},
     {.name = "json", .type = RTL_OPTION_FLAG, .offset = FIELD(json), .help = "print JSON"},
-    CLI_FORCE_OPTION(FIELD(force)),
+    RTL_FORCE_OPTION(FIELD(force)),
     {0},
 };
 

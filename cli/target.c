@@ -5,8 +5,10 @@
 
 void cli_say_if_force_is_idle(bool force, bool any_is_given)
 {
-    if (force && !any_is_given)
-        cli_say("--force changes nothing: it is for an output that you name, as with -o");
+    struct rtl_book book = {0};
+    rtl_warn_if_force_is_idle(&book, force, any_is_given);
+    cli_say_warnings(&book);
+    rtl_book_free(&book);
 }
 
 void cli_step_aside(char path[PATH_MAX], const struct rtl_file_kind *kind, enum rtl_naming naming,
@@ -22,14 +24,9 @@ bool cli_choose_target(char path[PATH_MAX], const char *given, char *chosen,
                        const struct rtl_file_kind *kind, bool force, const char *input,
                        struct rtl_error *err)
 {
-    const char *name = given ? given : chosen;
-    bool ok = name ? snprintf(path, PATH_MAX, "%s", name) < PATH_MAX ||
-                         rtl_fail(err, "%.200s...: the path is too long", name)
-                   : rtl_fail_memory(err);
-    if (ok && given)
-        ok = rtl_check_target(path, kind, rtl_naming_of(given, force), input, err);
-    else if (ok)
-        cli_step_aside(path, kind, RTL_DEFAULT_NAME, input);
-    free(chosen);
+    struct rtl_book book = {0};
+    const bool ok = rtl_choose_target(path, given, chosen, kind, force, input, &book, err);
+    cli_say_warnings(&book);
+    rtl_book_free(&book);
     return ok;
 }

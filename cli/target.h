@@ -6,12 +6,6 @@
 #include "options/options.h"
 #include "targets/target.h"
 
-#define CLI_FORCE_HELP "let an output that you name replace a file of another kind"
-#define CLI_FORCE_OPTION(at)                                                             \
-    {                                                                                    \
-        .name = "force", .type = RTL_OPTION_FLAG, .offset = (at), .help = CLI_FORCE_HELP \
-    }
-
 /* Says so, if --force is given and no output is. */
 void cli_say_if_force_is_idle(bool force, bool any_is_given);
 
@@ -19,7 +13,7 @@ void cli_say_if_force_is_idle(bool force, bool any_is_given);
 void cli_step_aside(char path[PATH_MAX], const struct rtl_file_kind *kind, enum rtl_naming naming,
                     const char *input);
 
-/* Checks a name that was given, or else steps aside from `chosen`, which it frees. */
+/* rtl_choose_target, and a line if it steps aside. */
 bool cli_choose_target(char path[PATH_MAX], const char *given, char *chosen,
                        const struct rtl_file_kind *kind, bool force, const char *input,
                        struct rtl_error *err);

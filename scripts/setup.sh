@@ -102,6 +102,11 @@ install_optional_test_tools() {
     for release in "${pythons[@]}"; do
         install_optional "$cache/python-$release" "Python $release" from_conda_forge "python=$release"
     done
+    install_optional "$cache/duckdb" DuckDB from_conda_forge python=3.12 python-duckdb pyarrow numpy
+    if [[ -v RTL_SPARK ]]; then
+        install_packages default-jre-headless
+        install_optional "$cache/spark" Spark from_conda_forge python=3.12 pyspark
+    fi
     if [[ ! -v RTL_PERFETTO ]]; then
         install_optional "$perfetto" Perfetto from_conda_forge viztracer=0.17.1
     fi

@@ -21,6 +21,8 @@ struct rtl_stats rtl_stats_of(struct rtl_series *series)
     stats.max = values[count - 1];
     stats.mean = (double)stats.sum / (double)count;
     stats.median = ((double)values[below_middle] + (double)values[above_middle]) / 2;
+    const double place = 0.99 * (double)(count - 1), below = (double)values[(size_t)place];
+    stats.p99 = below + (place - floor(place)) * ((double)values[(size_t)ceil(place)] - below);
     double squares = 0;
     for (size_t i = 0; i < count; i++)
         squares += ((double)values[i] - stats.mean) * ((double)values[i] - stats.mean);

@@ -12,7 +12,7 @@ struct rtl_series {
 /* All 0 for an empty series, but for sample_deviation, which is NAN below two values. */
 struct rtl_stats {
     int64_t count, sum, min, max;
-    double mean, median;
+    double mean, median, p99;
     double deviation;        /* of the population: over n */
     double sample_deviation; /* over n - 1 */
 };

@@ -108,3 +108,11 @@ double rtl_round_to_hundredths(double value)
         return rint(scaled) / 100;
     return (lost > 0 ? ceil(scaled) : floor(scaled)) / 100;
 }
+
+double rtl_quantile(double *values, size_t count, double share)
+{
+    const double place = share * (double)(count - 1), part = place - floor(place);
+    const double below = rtl_nth_least(values, count, (size_t)place);
+    return part > 0 ? below + part * (rtl_nth_least(values, count, (size_t)place + 1) - below)
+                    : below;
+}

@@ -2,9 +2,17 @@
 #include "analysis/summary.h"
 
 #include "analysis/attribution/ranges.h"
+#include "analysis/categories.h"
+#include "analysis/statistics.h"
 #include "model/links.h"
+#include "model/rank.h"
 #include "model/selection.h"
 #include "model/stacks.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { FEW_OPS = 1 << 17 };
 
 struct summing {
     struct rtl_trace *trace;
@@ -12,7 +20,10 @@ struct summing {
     enum rtl_breakdown split;
     bool with_packages, has_stacks;
     struct rtl_map share_numbers;
-    struct rtl_map labels; /* by site: 1 + the name of its line or function */
+    struct rtl_map labels; /* by site or kernel: 1 + the name of its line, function or category */
+    struct rtl_steps steps;
+    int64_t rank;
+    int64_t durations_left; /* of as many more ops are they kept */
 };
 
 static int64_t times_capped(int64_t each, int64_t count)
@@ -21,9 +32,10 @@ static int64_t times_capped(int64_t each, int64_t count)
     return __builtin_mul_overflow(each, count, &product) ? INT64_MAX : product;
 }
 
-static inline bool tally(struct rtl_tallies *tallies, const struct rtl_trace *trace, rtl_str name,
+static inline bool tally(struct rtl_tallies *tallies, const struct summing *summing, rtl_str name,
                          struct rtl_tally more)
 {
+    const struct rtl_trace *trace = summing->trace;
     const int64_t each = rtl_kernels_named(trace, name);
     const int64_t all = times_capped(each, more.count);
     tallies->count = rtl_add_capped(tallies->count, all);
@@ -33,22 +45,22 @@ static inline bool tally(struct rtl_tallies *tallies, const struct rtl_trace *tr
     }
     tallies->total_ns = rtl_add_capped(tallies->total_ns, more.total_ns);
     size_t number = rtl_map_get(&tallies->numbers, name);
-    if (!number) {
-        more.name = rtl_trace_text(trace, name);
-        return RTL_PUSH(&tallies->by_name, more) &&
-               rtl_map_put(&tallies->numbers, name, tallies->by_name.count);
-    }
+    if (!number && !(RTL_PUSH(&tallies->by_name,
+                              (struct rtl_tally){rtl_trace_text(trace, name), .min_ns = more.min_ns,
+                                                 .max_ns = more.max_ns}) &&
+                     rtl_map_put(&tallies->numbers, name, number = tallies->by_name.count)))
+        return false;
     struct rtl_tally *known = &tallies->by_name.items[number - 1];
     known->count = rtl_add_capped(known->count, more.count);
     known->total_ns = rtl_add_capped(known->total_ns, more.total_ns);
     known->min_ns = RTL_MIN(known->min_ns, more.min_ns);
     known->max_ns = RTL_MAX(known->max_ns, more.max_ns);
-    return true;
+    return summing->durations_left <= 0 || RTL_PUSH(&known->durations, (double)more.total_ns);
 }
 
 static struct rtl_tally once(int64_t duration_ns)
 {
-    return (struct rtl_tally){NULL, 1, duration_ns, duration_ns, duration_ns};
+    return (struct rtl_tally){NULL, 1, duration_ns, duration_ns, .max_ns = duration_ns};
 }
 
 static rtl_str name_code(struct summing *summing, uint32_t stack)
@@ -68,35 +80,86 @@ static rtl_str label_of(struct summing *summing, const struct rtl_op *op)
 {
     if (summing->split == RTL_BY_RANGE)
         return op->range;
-    uint64_t *label = rtl_map_at(&summing->labels, op->site);
+    const bool is_category = summing->split == RTL_BY_CATEGORY;
+    if (is_category && op->kind != RTL_OP_KERNEL)
+        return rtl_trace_string(summing->trace, "Copies and fills");
+    uint64_t *label = rtl_map_at(&summing->labels, is_category ? op->name : op->site);
     summing->trace->out_of_memory |= !label;
     if (label && !*label)
-        *label = 1 + (uint64_t)name_code(summing, summing->trace->sites.items[op->site].frame);
+        *label =
+            1 + (uint64_t)(is_category
+                               ? rtl_trace_string(
+                                     summing->trace,
+                                     rtl_kernel_category(rtl_trace_text(summing->trace, op->name)))
+                               : name_code(summing, summing->trace->sites.items[op->site].frame));
     return label ? (rtl_str)(*label - 1) : 0;
+}
+
+static const struct rtl_process *process_of(struct rtl_trace *trace, const struct rtl_op *op)
+{
+    const uint32_t index = rtl_trace_process(trace, rtl_op_pid(trace, op));
+    return &trace->processes.items[index];
+}
+
+/* Of its share. A stream's is its own number, or else its queue's. */
+static int64_t number_of(struct summing *summing, const struct rtl_op *op)
+{
+    struct rtl_trace *trace = summing->trace;
+    const struct rtl_queue *queue = &trace->queues.items[op->queue];
+    int64_t number;
+    switch (summing->split) {
+    case RTL_BY_GPU:
+        return trace->gpus.items[queue->gpu].id;
+    case RTL_BY_PROCESS:
+        return rtl_op_pid(trace, op);
+    case RTL_BY_STEP:
+        return (number = rtl_step_of_op(&summing->steps, op)) < 0 ? RTL_UNKNOWN : number;
+    case RTL_BY_STREAM:
+        return !op->queue ? RTL_UNKNOWN : queue->stream != RTL_UNKNOWN ? queue->stream : queue->id;
+    case RTL_BY_RANK:
+        return (number = process_of(trace, op)->rank) ? number - 1 : summing->rank;
+    default:
+        return RTL_UNKNOWN;
+    }
+}
+
+/* Each GPU numbers its own streams. */
+static rtl_str name_of(struct summing *summing, const struct rtl_op *op)
+{
+    struct rtl_trace *trace = summing->trace;
+    const struct rtl_gpu *gpu = &trace->gpus.items[rtl_op_gpu(trace, op)];
+    const int64_t number = number_of(summing, op);
+    switch (summing->split) {
+    case RTL_BY_GPU:
+        return gpu->architecture;
+    case RTL_BY_PROCESS:
+        return process_of(trace, op)->name;
+    case RTL_BY_STEP:
+        return number < 0 ? 0 : summing->steps.list.items[number].name;
+    case RTL_BY_STREAM:
+        return gpu == trace->gpus.items ? 0 : rtl_trace_format(trace, "on GPU %" PRId64, gpu->id);
+    case RTL_BY_RANK:
+        return process_of(trace, op)->host;
+    default:
+        return label_of(summing, op);
+    }
 }
 
 static struct rtl_share new_share(struct summing *summing, const struct rtl_op *op)
 {
-    struct rtl_trace *trace = summing->trace;
-    if (summing->split >= RTL_BY_RANGE)
-        return (struct rtl_share){.number = RTL_UNKNOWN,
-                                  .name = rtl_trace_text(trace, label_of(summing, op))};
-    if (summing->split == RTL_BY_GPU) {
-        const struct rtl_gpu *gpu = &trace->gpus.items[rtl_op_gpu(trace, op)];
-        return (struct rtl_share){.number = gpu->id,
-                                  .name = rtl_trace_text(trace, gpu->architecture)};
-    }
-    uint32_t index = rtl_trace_process(trace, rtl_op_pid(trace, op));
-    const struct rtl_process *process = &trace->processes.items[index];
-    return (struct rtl_share){.number = process->pid, .name = rtl_trace_text(trace, process->name)};
+    return (struct rtl_share){.number = number_of(summing, op),
+                              .name = rtl_trace_text(summing->trace, name_of(summing, op))};
 }
 
 static bool add_to_share(struct summing *summing, const struct rtl_op *op, struct rtl_tally more)
 {
     struct rtl_summary *summary = summing->summary;
-    uint64_t key = summing->split == RTL_BY_GPU     ? rtl_op_gpu(summing->trace, op)
-                   : summing->split >= RTL_BY_RANGE ? label_of(summing, op)
-                                                    : (uint64_t)rtl_op_pid(summing->trace, op);
+    const uint64_t key =
+        summing->split >= RTL_BY_RANGE
+            ? label_of(summing, op)
+            : (uint64_t)number_of(summing, op) ^
+                  (summing->split == RTL_BY_STREAM ? (uint64_t)rtl_op_gpu(summing->trace, op) << 48
+                                                   : 0);
     uint64_t *number = rtl_map_at(&summing->share_numbers, key);
     if (!number || (!*number && !RTL_PUSH(&summary->shares, new_share(summing, op))))
         return false;
@@ -104,7 +167,7 @@ static bool add_to_share(struct summing *summing, const struct rtl_op *op, struc
         *number = summary->shares.count;
     struct rtl_share *share = &summary->shares.items[*number - 1];
     if (op->kind == RTL_OP_KERNEL)
-        return tally(&share->kernels, summing->trace, op->name, more);
+        return tally(&share->kernels, summing, op->name, more);
     share->copies = rtl_add_capped(share->copies, more.count);
     share->copy_ns = rtl_add_capped(share->copy_ns, more.total_ns);
     return true;
@@ -117,7 +180,7 @@ static inline struct rtl_gpu_use *add_ops(struct summing *summing, const struct 
     struct rtl_summary *summary = summing->summary;
     const uint32_t gpu = rtl_op_gpu(summing->trace, op);
     const bool is_kernel = op->kind == RTL_OP_KERNEL;
-    if (!tally(is_kernel ? &summary->kernels : &summary->copies, summing->trace, op->name, more) ||
+    if (!tally(is_kernel ? &summary->kernels : &summary->copies, summing, op->name, more) ||
         (summing->split != RTL_BY_NOTHING && !add_to_share(summing, op, more)) ||
         !RTL_EXTEND(&summary->gpus, (size_t)gpu + 1))
         return NULL;
@@ -140,6 +203,7 @@ static bool add_op(void *context, const struct rtl_op *op, struct rtl_error *err
     if (op->kind == RTL_OP_OTHER)
         return true;
     struct rtl_gpu_use *use = add_ops(summing, op, once(op->end_ns - op->start_ns));
+    summing->durations_left--;
     return (use && rtl_intervals_add(&use->work, op->start_ns, op->end_ns)) || rtl_fail_memory(err);
 }
 
@@ -147,9 +211,9 @@ static bool add_sums(struct summing *summing, const struct rtl_op_sums *sums, st
 {
     for (size_t i = 0; i < sums->list.count; i++) {
         const struct rtl_op_sum *sum = &sums->list.items[i];
-        struct rtl_gpu_use *use =
-            add_ops(summing, &sum->op,
-                    (struct rtl_tally){NULL, sum->count, sum->total_ns, sum->min_ns, sum->max_ns});
+        struct rtl_gpu_use *use = add_ops(summing, &sum->op,
+                                          (struct rtl_tally){NULL, sum->count, sum->total_ns,
+                                                             sum->min_ns, .max_ns = sum->max_ns});
         if (!use)
             return rtl_fail_memory(err);
         use->busy_ns = sum->gpu_busy_ns;
@@ -161,16 +225,23 @@ static bool add_all_ops(struct summing *summing, struct rtl_error *err)
 {
     struct rtl_trace *trace = summing->trace;
     struct rtl_op_sums sums = {0};
-    const unsigned details = summing->split == RTL_BY_PROCESS ? RTL_DETAIL_PROCESS
-                             : summing->split == RTL_BY_RANGE ? RTL_DETAIL_RANGE
-                             : summing->split >= RTL_BY_LINE  ? RTL_DETAIL_LAUNCH
-                                                              : 0;
-    const bool ok =
-        (details || !trace->source || trace->selection ||
-         trace->source->read_sums(trace->source, &sums, err)) &&
-        (sums.list.count
-             ? add_sums(summing, &sums, err)
-             : rtl_trace_scan(trace, &(struct rtl_visitor){summing, details, .op = add_op}, err));
+    const enum rtl_breakdown by = summing->split;
+    const unsigned details = by == RTL_BY_PROCESS || by == RTL_BY_RANK  ? RTL_DETAIL_PROCESS
+                             : by == RTL_BY_RANGE                       ? RTL_DETAIL_RANGE
+                             : by >= RTL_BY_LINE || by == RTL_BY_STREAM ? RTL_DETAIL_LAUNCH
+                                                                        : 0;
+    int64_t count = 0;
+    bool ok = details || !trace->source || trace->selection ||
+              trace->source->read_sums(trace->source, &sums, err);
+    for (size_t i = 0; i < sums.list.count; i++)
+        count = rtl_add_capped(count, sums.list.items[i].count);
+    if (count >= summing->durations_left) {
+        summing->durations_left = 0;
+        ok = ok && add_sums(summing, &sums, err);
+    } else {
+        ok =
+            ok && rtl_trace_scan(trace, &(struct rtl_visitor){summing, details, .op = add_op}, err);
+    }
     free(sums.list.items);
     return ok;
 }
@@ -178,21 +249,24 @@ static bool add_all_ops(struct summing *summing, struct rtl_error *err)
 static bool add_slice(void *context, const struct rtl_slice *slice, struct rtl_error *err)
 {
     struct summing *summing = context;
-    return tally(&summing->summary->host, summing->trace, slice->name,
+    return tally(&summing->summary->host, summing, slice->name,
                  once(slice->end_ns - slice->start_ns)) ||
            rtl_fail_memory(err);
 }
 
-static bool add_totals(const struct rtl_trace *trace, struct rtl_summary *summary, bool of_host,
-                       struct rtl_error *err)
+static bool add_totals(struct summing *summing, bool of_host, struct rtl_error *err)
 {
+    const struct rtl_trace *trace = summing->trace;
+    struct rtl_summary *summary = summing->summary;
+    summing->durations_left *= !trace->totals.count;
     for (size_t i = 0; i < trace->totals.count; i++) {
         const struct rtl_total *total = &trace->totals.items[i];
         struct rtl_tallies *tallies = total->kind == RTL_TOTAL_KERNEL ? &summary->kernels
                                       : total->kind == RTL_TOTAL_COPY ? &summary->copies
                                                                       : &summary->host;
-        struct rtl_tally more = {NULL, total->count, total->total_ns, total->min_ns, total->max_ns};
-        if ((tallies == &summary->host) == of_host && !tally(tallies, trace, total->name, more))
+        struct rtl_tally more = {NULL, total->count, total->total_ns, total->min_ns,
+                                 .max_ns = total->max_ns};
+        if ((tallies == &summary->host) == of_host && !tally(tallies, summing, total->name, more))
             return rtl_fail_memory(err);
     }
     return true;
@@ -222,7 +296,19 @@ static int gpu_order(const void *left, const void *right, void *context)
                      (uint64_t)gpus[((const struct rtl_gpu_use *)right)->gpu].id);
 }
 
-static bool finish(struct rtl_trace *trace, struct rtl_summary *summary)
+static void finish_tallies(struct rtl_tallies *tallies, bool has_durations)
+{
+    for (struct rtl_tally *each = tallies->by_name.items;
+         each < tallies->by_name.items + tallies->by_name.count; each++) {
+        each->median_ns =
+            has_durations ? rtl_quantile(each->durations.items, each->durations.count, 0.5) : NAN;
+        each->p99_ns =
+            has_durations ? rtl_quantile(each->durations.items, each->durations.count, 0.99) : NAN;
+    }
+    RTL_SORT(&tallies->by_name, most_time_first);
+}
+
+static bool finish(struct rtl_trace *trace, struct rtl_summary *summary, bool has_durations)
 {
     bool ok = true;
     size_t kept = 0;
@@ -238,26 +324,31 @@ static bool finish(struct rtl_trace *trace, struct rtl_summary *summary)
     if (kept)
         qsort_r(summary->gpus.items, kept, sizeof *summary->gpus.items, gpu_order,
                 trace->gpus.items);
-    RTL_SORT(&summary->kernels.by_name, most_time_first);
-    RTL_SORT(&summary->copies.by_name, most_time_first);
-    RTL_SORT(&summary->host.by_name, most_time_first);
+    finish_tallies(&summary->kernels, has_durations);
+    finish_tallies(&summary->copies, has_durations);
+    finish_tallies(&summary->host, has_durations);
     RTL_SORT(&summary->shares, share_order);
     for (size_t i = 0; i < summary->shares.count; i++)
-        RTL_SORT(&summary->shares.items[i].kernels.by_name, most_time_first);
+        finish_tallies(&summary->shares.items[i].kernels, has_durations);
     return ok;
 }
 
 /* Most formats tie an op to its process and range only through its call. */
-static bool link_for_split(struct rtl_trace *trace, enum rtl_breakdown split, struct rtl_error *err)
+static bool link_for_split(struct summing *summing, enum rtl_breakdown split, struct rtl_error *err)
 {
+    struct rtl_trace *trace = summing->trace;
     if (split == RTL_BY_NOTHING)
         return true;
     if (trace->totals.count)
         return rtl_fail(err, "%s: holds totals, which cannot be split", trace->path);
     if (split >= RTL_BY_LINE)
         return rtl_find_stacks(trace, err);
-    if (split == RTL_BY_GPU ||
-        (trace->source && (split == RTL_BY_PROCESS || trace->source->gives_ranges)))
+    if (split == RTL_BY_STEP)
+        return rtl_find_steps(trace, &summing->steps, err) &&
+               (summing->steps.list.count ||
+                rtl_fail(err, "%s: " RTL_NO_STEPS "; --step-marker names one", trace->path));
+    if (split == RTL_BY_GPU || split == RTL_BY_STREAM || split == RTL_BY_CATEGORY ||
+        (trace->source && (split != RTL_BY_RANGE || trace->source->gives_ranges)))
         return true;
     return rtl_trace_load(trace, err) && rtl_link_launches(trace, err) &&
            (split != RTL_BY_RANGE || rtl_attribute_to_ranges(trace, err));
@@ -275,30 +366,38 @@ static bool time_steps(struct rtl_trace *trace, struct rtl_summary *summary, str
     return !busiest || rtl_time_steps(trace, ops, busiest->gpu, &summary->steps, err);
 }
 
-bool rtl_summarise(struct rtl_trace *trace, enum rtl_breakdown split, bool with_packages,
+bool rtl_summarise(struct rtl_trace *trace, struct rtl_summary_options options,
                    struct rtl_summary *summary, struct rtl_error *err)
 {
+    const enum rtl_breakdown split = options.by;
     *summary = (struct rtl_summary){0};
     struct summing summing = {
         .trace = trace,
         .summary = summary,
         .split = split == RTL_BY_NOTHING && trace->has_recorded_stacks ? RTL_BY_LINE : split,
-        with_packages};
+        options.with_packages,
+        .rank = rtl_trace_rank_info(trace).rank,
+        .durations_left = trace->source && split != RTL_BY_STEP && !options.needs_percentiles
+                              ? FEW_OPS
+                              : INT64_MAX};
     const struct rtl_visitor slices = {&summing, RTL_DETAIL_RANGE, .slice = add_slice};
-    bool ok = link_for_split(trace, split, err) && add_all_ops(&summing, err) &&
+    bool ok = link_for_split(&summing, split, err) && add_all_ops(&summing, err) &&
               (split < RTL_BY_LINE || summing.has_stacks || rtl_fail_without_stacks(trace, err)) &&
-              add_totals(trace, summary, false, err);
+              add_totals(&summing, false, err);
     if (ok && !summary->kernels.count && !summary->copies.count)
-        ok = rtl_trace_scan(trace, &slices, err) && add_totals(trace, summary, true, err);
+        ok = rtl_trace_scan(trace, &slices, err) && add_totals(&summing, true, err);
     ok = ok && (!summary->kernels.count || time_steps(trace, summary, err));
     ok = ok && rtl_find_memory_peaks(trace, &summary->memory, err);
     rtl_map_free(&summing.share_numbers);
     rtl_map_free(&summing.labels);
-    return ok && (finish(trace, summary) || rtl_fail_memory(err));
+    free(summing.steps.list.items);
+    return ok && (finish(trace, summary, summing.durations_left > 0) || rtl_fail_memory(err));
 }
 
 static void free_tallies(struct rtl_tallies *tallies)
 {
+    for (size_t i = 0; i < tallies->by_name.count; i++)
+        free(tallies->by_name.items[i].durations.items);
     free(tallies->by_name.items);
     rtl_map_free(&tallies->numbers);
 }

@@ -11,7 +11,11 @@ enum rtl_breakdown {
     RTL_BY_NOTHING = -1,
     RTL_BY_GPU,
     RTL_BY_PROCESS,
+    RTL_BY_STEP,
+    RTL_BY_STREAM,
+    RTL_BY_RANK,
     RTL_BY_RANGE,
+    RTL_BY_CATEGORY,
     RTL_BY_LINE,
     RTL_BY_FUNCTION
 };
@@ -19,7 +23,9 @@ enum rtl_breakdown {
 struct rtl_tally {
     const char *name;
     int64_t count, total_ns;
-    int64_t min_ns, max_ns; /* RTL_UNKNOWN where a file of totals does not say */
+    int64_t min_ns, max_ns;      /* RTL_UNKNOWN where a file of totals does not say */
+    double median_ns, p99_ns;    /* or NAN */
+    RTL_ARRAY(double) durations; /* while counting */
 };
 
 struct rtl_tallies {
@@ -29,9 +35,9 @@ struct rtl_tallies {
     struct rtl_map numbers;              /* name to index + 1, while counting */
 };
 
-/* The work of one GPU, process, range, line or function. */
+/* The work of one GPU, step, range or the like. */
 struct rtl_share {
-    int64_t number;   /* the GPU's or the pid; or RTL_UNKNOWN */
+    int64_t number;   /* or RTL_UNKNOWN */
     const char *name; /* the range's, the process's or the GPU's; may be empty */
     struct rtl_tallies kernels;
     int64_t copies, copy_ns;
@@ -55,8 +61,14 @@ struct rtl_summary {
     struct rtl_memory_peaks memory;
 };
 
+struct rtl_summary_options {
+    enum rtl_breakdown by;
+    bool with_packages;
+    bool needs_percentiles; /* also of a long database, whose durations then take memory */
+};
+
 /* Names point into the trace. Free the summary whatever the outcome. */
-bool rtl_summarise(struct rtl_trace *trace, enum rtl_breakdown split, bool with_packages,
+bool rtl_summarise(struct rtl_trace *trace, struct rtl_summary_options options,
                    struct rtl_summary *summary, struct rtl_error *err);
 void rtl_summary_free(struct rtl_summary *summary);
 

@@ -18,12 +18,11 @@ const char *rtl_report_name(size_t index)
 static bool find_report(const char *name, const struct rtl_report **report, struct rtl_error *err)
 {
     char names[512] = "";
+    if ((*report = rtl_report_named(name)))
+        return true;
     for (const struct rtl_report *const *each = rtl_reports; *each; each++) {
         size_t used = strlen(names);
         snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", (*each)->name);
-        *report = *each;
-        if (strcmp((*each)->name, name) == 0)
-            return true;
     }
     return rtl_fail(err, "there is no report '%.60s'; choose from %s", name, names);
 }
@@ -157,8 +156,7 @@ static struct rtl_datum datum_of(const struct rtl_table *table, size_t row, size
     if (cell->type == RTL_CELL_EMPTY)
         return (struct rtl_datum){RTL_DATUM_EMPTY, 0, NAN, NULL};
     if (rtl_cell_is_number(kind, cell)) {
-        bool whole =
-            cell->type == RTL_CELL_INTEGER && kind->type != RTL_COL_US && kind->type != RTL_COL_MS;
+        const bool whole = rtl_cell_is_whole(kind, cell);
         return (struct rtl_datum){whole ? RTL_DATUM_INTEGER : RTL_DATUM_REAL,
                                   whole ? cell->integer : 0, rtl_cell_number(kind, cell), NULL};
     }

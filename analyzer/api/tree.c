@@ -130,6 +130,7 @@ static struct rtl_node_info describe(struct rtl_attributor *attributor, rtl_node
         .strides = text_or_null(tree, inputs->strides),
         .values = text_or_null(tree, inputs->values),
         .recomputed = node->flags & RTL_NODE_RECOMPUTED,
+        .uid = id ? (int64_t)node->uid : RTL_UNKNOWN,
     };
 }
 

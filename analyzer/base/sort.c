@@ -92,3 +92,21 @@ void rtl_sort_integers(int64_t *items, size_t count)
         memcpy(items, sorted, count * sizeof *items);
     free(spare);
 }
+
+/* It keeps the least so far at the front, and sorts those again whenever they have doubled. */
+bool rtl_sort_least_keyed(struct rtl_keyed *items, size_t count, size_t wanted)
+{
+    size_t kept = 0;
+    bool has_bound = false;
+    for (size_t i = 0; wanted && i < count; i++) {
+        if (!has_bound || items[i].key < items[wanted - 1].key)
+            items[kept++] = items[i];
+        if (kept / 2 < wanted)
+            continue;
+        if (!rtl_sort_keyed(items, kept))
+            return false;
+        kept = wanted;
+        has_bound = true;
+    }
+    return rtl_sort_keyed(items, kept);
+}

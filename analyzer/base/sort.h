@@ -15,6 +15,9 @@ struct rtl_keyed {
  * items as they were. */
 bool rtl_sort_keyed(struct rtl_keyed *items, size_t count);
 
+/* The same for the first `wanted` only. The rest are spoilt. */
+bool rtl_sort_least_keyed(struct rtl_keyed *items, size_t count, size_t wanted);
+
 /* Ascending, by radix. It cannot fail: short of memory, it only takes longer. */
 void rtl_sort_integers(int64_t *items, size_t count);
 

@@ -13,7 +13,7 @@
 
 RTL_LIST(struct rtl_exporter, rtl_exporters, rtl_exporter_chrome, rtl_exporter_pftrace,
          rtl_exporter_rocprofv3, rtl_exporter_csv, rtl_exporter_rocpd, rtl_exporter_otf2,
-         rtl_exporter_rpd, rtl_exporter_folded, rtl_exporter_pprof);
+         rtl_exporter_rpd, rtl_exporter_folded, rtl_exporter_pprof, rtl_exporter_parquet);
 
 const struct rtl_exporter *rtl_exporter_named(const char *name)
 {
@@ -105,4 +105,24 @@ bool rtl_export_list_file(const struct rtl_export_options *options, const char *
         return true;
     free(copy);
     return false;
+}
+
+const struct rtl_exporter *rtl_choose_exporter(const char *format, const char *output,
+                                               struct rtl_error *err)
+{
+    const struct rtl_exporter *exporter = NULL;
+    if (!format) {
+        if (output)
+            exporter = rtl_exporter_for_path(output);
+        return exporter ? exporter : rtl_exporters[0];
+    }
+    exporter = rtl_exporter_named(format);
+    if (exporter)
+        return exporter;
+    char names[256] = "";
+    for (const struct rtl_exporter *const *each = rtl_exporters; *each; each++)
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", *names ? ", " : "",
+                 (*each)->name);
+    rtl_error_set(err, "--format: '%s' is unknown; choose from %s", format, names);
+    return NULL;
 }

@@ -74,5 +74,8 @@ extern const struct rtl_exporter rtl_exporter_rpd;
 /* NULL if there is none. The longest matching extension wins, and a last ".gz" is ignored. */
 const struct rtl_exporter *rtl_exporter_named(const char *name);
 const struct rtl_exporter *rtl_exporter_for_path(const char *path);
+/* By --format, or else by the output's name, or else the default. Either may be NULL. */
+const struct rtl_exporter *rtl_choose_exporter(const char *format, const char *output,
+                                               struct rtl_error *err);
 
 #endif

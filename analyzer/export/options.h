@@ -5,6 +5,13 @@
 #include "export/export.h"
 #include "options/options.h"
 
+#define RTL_FORMAT_OPTION(at)                                                                  \
+    {                                                                                          \
+        .name = "format", .letter = 'f', .type = RTL_OPTION_TEXT, .offset = (at),              \
+        .value = "FORMAT",                                                                     \
+        .help = "one of the formats above (default: by the output's extension, else perfetto)" \
+    }
+
 extern const struct rtl_option rtl_timeline_option_rows[];
 
 /* Refuses options that would mean nothing to this format. */

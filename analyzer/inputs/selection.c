@@ -1,6 +1,7 @@
 /* The options that cut a trace down. */
 #include "inputs/selection.h"
 
+#include "analysis/attribution/ranges.h"
 #include "analysis/steps/steps.h"
 #include "model/selection.h"
 #include "text/pattern.h"
@@ -24,6 +25,11 @@ const struct rtl_option rtl_selection_option_rows[] = {
      .value = "RANGE",
      .help = "keep these steps, counted from 0: 7, or 100:110, which is ten"},
     RTL_STEP_MARKER_OPTION(FIELD(step_marker)),
+    {.name = "range",
+     .type = RTL_OPTION_TEXT,
+     .offset = FIELD(range),
+     .value = "REGEX",
+     .help = "keep what was launched under a marker range whose name matches"},
     {.name = "gpu",
      .type = RTL_OPTION_NUMBERS,
      .offset = FIELD(gpus),
@@ -39,7 +45,8 @@ const struct rtl_option rtl_selection_option_rows[] = {
 bool rtl_selection_is_given(const struct rtl_selection_options *selection)
 {
     return selection->start_ns != RTL_UNKNOWN || selection->end_ns != RTL_UNKNOWN ||
-           selection->gpus.count || selection->kernel || selection->steps || selection->step_marker;
+           selection->gpus.count || selection->kernel || selection->steps ||
+           selection->step_marker || selection->range;
 }
 
 static const char *take_index(const char *text, size_t *index)
@@ -79,18 +86,21 @@ bool rtl_selection_options_check(const struct rtl_selection_options *selection,
     if (selection->end_ns != RTL_UNKNOWN && selection->end_ns <= RTL_MAX(selection->start_ns, 0))
         return rtl_fail(err, "--end must be later than --start");
     return rtl_pattern_check("--kernel", selection->kernel, err) &&
+           rtl_pattern_check("--range", selection->range, err) &&
            rtl_pattern_check("--step-marker", selection->step_marker, err);
 }
 
 bool rtl_selection_apply(struct rtl_trace *trace, const struct rtl_selection_options *selection,
                          struct rtl_error *err)
 {
-    struct rtl_filter filter = {selection->start_ns,   selection->end_ns, selection->gpus.items,
-                                selection->gpus.count, selection->kernel, false};
+    struct rtl_filter filter = {selection->start_ns,     selection->end_ns, selection->gpus.items,
+                                selection->gpus.count,   selection->kernel, false,
+                                selection->range != NULL};
     size_t first, end;
     trace->step_marker = rtl_trace_string(trace, selection->step_marker);
     if (selection->steps && !(rtl_parse_range("--steps", selection->steps, &first, &end, err) &&
                               rtl_keep_steps(trace, first, end, &filter, err)))
         return false;
-    return rtl_trace_select(trace, &filter, err);
+    return rtl_trace_select(trace, &filter, err) &&
+           (!selection->range || rtl_keep_ranges(trace, selection->range, err));
 }

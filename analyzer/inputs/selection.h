@@ -8,7 +8,7 @@
 struct rtl_selection_options {
     int64_t start_ns, end_ns;
     struct rtl_numbers gpus;
-    const char *kernel, *steps, *step_marker;
+    const char *kernel, *steps, *step_marker, *range;
 };
 
 #define RTL_STEP_MARKER_OPTION(at)                                                         \

@@ -33,6 +33,15 @@ void rtl_book_chart(struct rtl_book *book, struct rtl_chart chart)
     book->out_of_memory |= chart.table && !RTL_PUSH(&book->charts, chart);
 }
 
+void rtl_book_copy(struct rtl_book *book, const struct rtl_table *table)
+{
+    struct rtl_table *copy =
+        rtl_book_add(book, table->name, table->columns.items, table->columns.count);
+    for (size_t row = 0; copy && row < rtl_table_rows(table); row++)
+        for (size_t column = 0; column < table->columns.count; column++)
+            rtl_table_copy_cell(copy, table, &rtl_table_row(table, row)[column]);
+}
+
 void rtl_book_drop(struct rtl_book *book, struct rtl_table *table)
 {
     size_t kept = 0;

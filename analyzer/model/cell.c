@@ -20,6 +20,11 @@ bool rtl_cell_is_number(const struct rtl_column *column, const struct rtl_cell *
            column->type != RTL_COL_TIME_TEXT && column->type != RTL_COL_PERCENT_TEXT;
 }
 
+bool rtl_cell_is_whole(const struct rtl_column *column, const struct rtl_cell *cell)
+{
+    return cell->type == RTL_CELL_INTEGER && !decimals_of(column);
+}
+
 double rtl_cell_number(const struct rtl_column *column, const struct rtl_cell *cell)
 {
     int decimals = decimals_of(column);

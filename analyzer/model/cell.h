@@ -9,6 +9,8 @@ typedef char rtl_cell_buffer[RTL_NUMBER_ROOM];
 
 /* Whether programs get this cell as a number. */
 bool rtl_cell_is_number(const struct rtl_column *column, const struct rtl_cell *cell);
+bool rtl_cell_is_whole(const struct rtl_column *column,
+                       const struct rtl_cell *cell); /* of a number */
 double rtl_cell_number(const struct rtl_column *column, const struct rtl_cell *cell);
 
 /* NAN if it is no number, or the column is -1. */

@@ -1,41 +1,12 @@
-/* Every kind of event as a row with the same columns. */
+/* Every kind of event as a row of the C library. */
 #include "model/event_columns.h"
 
-#define AT(member) offsetof(struct rtl_event_info, member)
-#define TEXT(member, about)                           \
-    {                                                 \
-        {#member, RTL_COL_TEXT, about}, AT(member), 0 \
-    }
-#define NUMBER(member, about)                                      \
-    {                                                              \
-        {#member, RTL_COL_INTEGER, about}, AT(member), RTL_UNKNOWN \
-    }
-#define SIZE(name, member, about)                     \
-    {                                                 \
-        {name, RTL_COL_INTEGER, about}, AT(member), 0 \
-    }
-
-const struct rtl_event_column rtl_event_columns[] = {
-    TEXT(kind, "on a GPU: kernel, copy, fill or gpu; on the host: call, marker or host"),
-    TEXT(name, "its name; a kernel's is demangled"),
-    TEXT(category, "of a host event, as the file has it"),
-    NUMBER(start_ns, "when it began"),
-    NUMBER(end_ns, "when it ended"),
-    NUMBER(pid, "its process"),
-    NUMBER(tid, "its thread, or the thread that launched it"),
-    NUMBER(gpu, "its GPU"),
-    NUMBER(queue, "its hardware queue"),
-    NUMBER(stream, "its stream"),
-    NUMBER(correlation, "the same for a call and the GPU work that it made"),
-    NUMBER(bytes, "of a copy or fill"),
-    SIZE("grid_x", grid[0], "a kernel's work-items along x, or all of them"),
-    SIZE("grid_y", grid[1], "along y"),
-    SIZE("grid_z", grid[2], "along z"),
-    SIZE("workgroup_x", workgroup[0], "a workgroup's work-items along x, or all of them"),
-    SIZE("workgroup_y", workgroup[1], "along y"),
-    SIZE("workgroup_z", workgroup[2], "along z"),
-    {{0}, 0, 0},
-};
+const char *const rtl_op_kind_names[RTL_OP_KINDS] = {[RTL_OP_KERNEL] = "kernel",
+                                                     [RTL_OP_COPY] = "copy",
+                                                     [RTL_OP_FILL] = "fill",
+                                                     [RTL_OP_OTHER] = "gpu"};
+const char *const rtl_slice_kind_names[RTL_SLICE_KINDS] = {
+    [RTL_SLICE_OTHER] = "host", [RTL_SLICE_CALL] = "call", [RTL_SLICE_MARKER] = "marker"};
 
 struct rtl_event_info rtl_event_place(const struct rtl_trace *trace, const struct rtl_op *op,
                                       uint32_t thread)
@@ -57,10 +28,8 @@ struct rtl_event_info rtl_event_place(const struct rtl_trace *trace, const struc
 
 static struct rtl_event_info slice_row(const struct rtl_trace *trace, const struct rtl_slice *slice)
 {
-    static const char *const kinds[RTL_SLICE_KINDS] = {
-        [RTL_SLICE_OTHER] = "host", [RTL_SLICE_CALL] = "call", [RTL_SLICE_MARKER] = "marker"};
     struct rtl_event_info row = rtl_event_place(trace, NULL, slice->thread);
-    row.kind = kinds[slice->kind];
+    row.kind = rtl_slice_kind_names[slice->kind];
     row.name = rtl_trace_text(trace, slice->name);
     row.category = rtl_trace_text(trace, slice->category);
     row.start_ns = slice->start_ns;
@@ -72,12 +41,8 @@ static struct rtl_event_info slice_row(const struct rtl_trace *trace, const stru
 
 static struct rtl_event_info op_row(const struct rtl_trace *trace, const struct rtl_op *op)
 {
-    static const char *const kinds[RTL_OP_KINDS] = {[RTL_OP_KERNEL] = "kernel",
-                                                    [RTL_OP_COPY] = "copy",
-                                                    [RTL_OP_FILL] = "fill",
-                                                    [RTL_OP_OTHER] = "gpu"};
     struct rtl_event_info row = rtl_event_place(trace, op, 0);
-    row.kind = kinds[op->kind];
+    row.kind = rtl_op_kind_names[op->kind];
     row.name = rtl_trace_text(trace, op->name);
     row.start_ns = op->start_ns;
     row.end_ns = op->end_ns;

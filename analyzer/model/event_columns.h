@@ -1,23 +1,13 @@
-/*
- * Every kind of event as a row with the same columns. The one table here describes them for the
- * sheet `events`, for C, for Python and for the manual.
- */
+/* Every kind of event as a row of the C library. */
 #ifndef RTL_MODEL_EVENT_COLUMNS_H
 #define RTL_MODEL_EVENT_COLUMNS_H
 
 #include "base/sort.h"
-#include "model/table.h"
 #include "model/trace.h"
 #include "rtl/events.h"
 
-struct rtl_event_column {
-    struct rtl_column column;
-    size_t offset; /* in struct rtl_event_info, of a `const char *` for text and else an int64_t */
-    int64_t empty; /* the number that stands for "not recorded" */
-};
-
-/* Ends with a zeroed row. */
-extern const struct rtl_event_column rtl_event_columns[];
+extern const char *const rtl_op_kind_names[RTL_OP_KINDS],
+    *const rtl_slice_kind_names[RTL_SLICE_KINDS];
 
 /* Events are numbered through the slices, and then through the ops. Texts belong to the trace. */
 struct rtl_event_info rtl_event_row(const struct rtl_trace *trace, size_t number);

@@ -26,6 +26,12 @@ const char *rtl_text_field(struct rtl_fields fields, enum rtl_meaning meaning)
     return arg ? arg->text : NULL;
 }
 
+const char *rtl_json_field(struct rtl_fields fields, enum rtl_meaning meaning)
+{
+    const struct rtl_arg *arg = find(fields, meaning, RTL_ARG_JSON);
+    return arg ? arg->text : NULL;
+}
+
 bool rtl_counter_value(const struct rtl_trace *trace, const struct rtl_arg *arg, double *value)
 {
     if (rtl_arg_meaning(trace, arg) != RTL_MEANS_COUNTER ||

@@ -112,6 +112,7 @@ static inline enum rtl_meaning rtl_arg_meaning(const struct rtl_trace *trace,
 /* `otherwise`, or NULL, if the event has no such field of that type. */
 int64_t rtl_integer_field(struct rtl_fields fields, enum rtl_meaning meaning, int64_t otherwise);
 const char *rtl_text_field(struct rtl_fields fields, enum rtl_meaning meaning);
+const char *rtl_json_field(struct rtl_fields fields, enum rtl_meaning meaning);
 
 /* Whether an op's arg is a hardware counter. If so, it gives its value. */
 bool rtl_counter_value(const struct rtl_trace *trace, const struct rtl_arg *arg, double *value);

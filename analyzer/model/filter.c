@@ -24,8 +24,10 @@ static bool place_window(struct rtl_trace *trace, const struct rtl_filter *filte
 {
     int64_t first_ns = RTL_TIME_LIMIT;
     const struct rtl_visitor find_first = {&first_ns, .op = lower_to_op, .slice = lower_to_slice};
-    if (filter->on_own_clock)
-        first_ns = 0;
+    if (trace->source && !trace->source->find_origin(trace->source, err))
+        return false;
+    if (filter->on_own_clock || (trace->source && trace->has_origin))
+        first_ns = filter->on_own_clock ? 0 : trace->origin_ns;
     else if (!rtl_trace_scan(trace, &find_first, err))
         return false;
     if (filter->start_ns != RTL_UNKNOWN)
@@ -39,11 +41,12 @@ static bool fill_selection(struct rtl_trace *trace, const struct rtl_filter *fil
                            struct rtl_selection *selection, struct rtl_error *err)
 {
     bool by_time = filter->start_ns != RTL_UNKNOWN || filter->end_ns != RTL_UNKNOWN;
-    if (trace->totals.count && (by_time || filter->gpu_count))
+    if (trace->totals.count && (by_time || filter->gpu_count || filter->is_by_range))
         return rtl_fail(err, "%s: holds totals, which have no times or GPUs to select by",
                         trace->path);
     selection->start_ns = INT64_MIN;
     selection->end_ns = INT64_MAX;
+    selection->is_by_range = filter->is_by_range;
     for (size_t i = 0; i < filter->gpu_count; i++)
         if (!RTL_PUSH(&selection->gpus, filter->gpus[i]))
             return rtl_fail_memory(err);
@@ -56,7 +59,7 @@ bool rtl_trace_select(struct rtl_trace *trace, const struct rtl_filter *filter,
                       struct rtl_error *err)
 {
     if (filter->start_ns == RTL_UNKNOWN && filter->end_ns == RTL_UNKNOWN && !filter->gpu_count &&
-        !filter->kernel)
+        !filter->kernel && !filter->is_by_range)
         return true;
     struct rtl_selection *selection = calloc(1, sizeof *selection);
     if (!selection)

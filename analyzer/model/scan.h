@@ -56,6 +56,8 @@ struct rtl_event_source {
     /* What the file has added up of all its ops, selected or not; often nothing. */
     bool (*read_sums)(struct rtl_event_source *source, struct rtl_op_sums *sums,
                       struct rtl_error *err);
+    /* Sets the trace's origin, if the file tells it without a scan. */
+    bool (*find_origin)(struct rtl_event_source *source, struct rtl_error *err);
     void (*destroy)(struct rtl_event_source *source);
     bool gives_ranges; /* ops come with their marker range; else model/links.h finds it */
 };

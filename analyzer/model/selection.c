@@ -67,7 +67,7 @@ static bool keeps_total(struct rtl_trace *trace, const struct rtl_total *total)
            (total->kind == RTL_TOTAL_KERNEL && name_matches(trace, total->name));
 }
 
-static void note_start(struct rtl_trace *trace, int64_t start_ns)
+void rtl_note_start(struct rtl_trace *trace, int64_t start_ns)
 {
     trace->origin_ns = trace->has_origin ? RTL_MIN(trace->origin_ns, start_ns) : start_ns;
     trace->has_origin = true;
@@ -76,23 +76,23 @@ static void note_start(struct rtl_trace *trace, int64_t start_ns)
 int64_t rtl_selection_origin(struct rtl_trace *trace)
 {
     for (size_t i = 0; i < trace->ops.count; i++)
-        note_start(trace, trace->ops.items[i].start_ns);
+        rtl_note_start(trace, trace->ops.items[i].start_ns);
     for (size_t i = 0; i < trace->slices.count; i++)
-        note_start(trace, trace->slices.items[i].start_ns);
+        rtl_note_start(trace, trace->slices.items[i].start_ns);
     return trace->origin_ns;
 }
 
 static bool select_op(void *context, const struct rtl_op *op, struct rtl_error *err)
 {
     struct rtl_selector *selector = context;
-    note_start(selector->trace, op->start_ns);
+    rtl_note_start(selector->trace, op->start_ns);
     return !keeps_op(selector->trace, op) || selector->next->op(selector->next->context, op, err);
 }
 
 static bool select_slice(void *context, const struct rtl_slice *slice, struct rtl_error *err)
 {
     struct rtl_selector *selector = context;
-    note_start(selector->trace, slice->start_ns);
+    rtl_note_start(selector->trace, slice->start_ns);
     return !keeps_slice(selector->trace, slice) ||
            selector->next->slice(selector->next->context, slice, err);
 }
@@ -162,7 +162,7 @@ void rtl_selection_clip(const struct rtl_selection *selection, int64_t *start_ns
 
 bool rtl_selection_by_name(const struct rtl_selection *selection)
 {
-    return selection && selection->kernel;
+    return selection && (selection->kernel || selection->is_by_range);
 }
 
 int64_t rtl_selection_kernels_left_out(const struct rtl_selection *selection)

@@ -14,12 +14,14 @@ struct rtl_filter {
     size_t gpu_count;
     const char *kernel; /* a pattern (text/pattern.h) that leaves only the kernels it matches */
     bool on_own_clock;  /* the times are the trace's, not counted from its first event */
+    bool is_by_range;   /* the caller then drops the work outside some ranges */
 };
 
 struct rtl_selection {
     int64_t start_ns, end_ns; /* on the trace's clock */
     RTL_ARRAY(int64_t) gpus;
     int64_t kernels_left_out;
+    bool is_by_range;
     struct rtl_pattern *kernel;  /* or NULL */
     RTL_ARRAY(uint8_t) verdicts; /* for each name */
 };
@@ -32,9 +34,12 @@ bool rtl_trace_select(struct rtl_trace *trace, const struct rtl_filter *filter,
  */
 int64_t rtl_selection_origin(struct rtl_trace *trace);
 
+void rtl_note_start(struct rtl_trace *trace, int64_t start_ns); /* which may lower that */
+
 /* Narrows an interval, which may become empty, to the selected time. */
 void rtl_selection_clip(const struct rtl_selection *selection, int64_t *start_ns, int64_t *end_ns);
-/* Whether some kernels were left out by name, so that the gaps between the rest are not idle. */
+/* Whether some kernels were left out by name or range, so that the gaps between the rest are not
+ * idle. */
 bool rtl_selection_by_name(const struct rtl_selection *selection);
 /* By the last scan of ops. */
 int64_t rtl_selection_kernels_left_out(const struct rtl_selection *selection);

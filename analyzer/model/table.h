@@ -165,6 +165,8 @@ void *rtl_book_allocate(struct rtl_book *book, size_t size, void (*destroy)(void
 /* Does nothing if it has no table. */
 void rtl_book_chart(struct rtl_book *book, struct rtl_chart chart);
 
+/* Adds a copy that holds all its rows. A lack of memory is noted. */
+void rtl_book_copy(struct rtl_book *book, const struct rtl_table *table);
 /* Destroys a table that no chart shows. */
 void rtl_book_drop(struct rtl_book *book, struct rtl_table *table);
 void rtl_book_drop_last_if_empty(struct rtl_book *book);

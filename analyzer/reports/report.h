@@ -16,8 +16,9 @@
 enum rtl_input_kind {
     RTL_ONE_TRACE, /* and a second, if --comparison-json-path names one */
     RTL_TRACE_PAIR,
-    RTL_RANKS, /* the traces of one job, which the report reads side by side */
-    RTL_RUNS,  /* two or more traces or finished reports, which the report reads one by one */
+    RTL_RANKS,      /* the traces of one job, which the report reads side by side */
+    RTL_RUNS,       /* two or more traces or finished reports, which the report reads one by one */
+    RTL_ANY_TRACES, /* any number, which the report opens */
 };
 
 /* Who reads the result. For people, a report may shorten names in its tables. */
@@ -94,10 +95,13 @@ extern const struct rtl_option rtl_trace_path_option_rows[], rtl_against_option_
 
 /* A `print` for people: the headlines, and each sheet's first rows with names that fit the line. */
 rtl_result_printer rtl_print_briefly;
+/* Likewise, with its columns' names as they are. A width of 0 leaves all whole. */
+bool rtl_print_fitted(const struct rtl_table *sheet, size_t line_width, FILE *file);
 bool rtl_print_sheet_briefly(const struct rtl_table *sheet, size_t line_width, FILE *file);
 
 /* Every report, and NULL. The list is in reports.c. */
 extern const struct rtl_report *const rtl_reports[];
+const struct rtl_report *rtl_report_named(const char *name); /* or NULL */
 
 /* Makes a request with the options' defaults. Destroy it whatever the outcome. */
 bool rtl_request_create(const struct rtl_report *report, struct rtl_request **request,

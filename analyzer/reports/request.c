@@ -91,6 +91,8 @@ static bool check_count(const struct rtl_request *request, const char *program,
     case RTL_RUNS:
         return count >= 2 ||
                rtl_fail(err, "name two runs or more; usage: %s [options] BASELINE RUN...", program);
+    case RTL_ANY_TRACES:
+        return true;
     default:
         return (!request->open[1] && (!request->open[0] || count == 1)) ||
                rtl_fail(err,
@@ -102,8 +104,9 @@ static bool check_selection(const struct rtl_request *request, struct rtl_error 
 {
     if ((request->open[0] || request->open[1]) && rtl_selection_is_given(&request->selection))
         return rtl_fail(
-            err, "--start, --end, --steps, --gpu and --kernel cut a trace down as it is read; "
-                 "give them when you open it, or give the report its path");
+            err,
+            "--start, --end, --steps, --range, --gpu and --kernel cut a trace down as it is read; "
+            "give them when you open it, or give the report its path");
     return rtl_selection_options_check(&request->selection, err);
 }
 

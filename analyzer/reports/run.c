@@ -83,7 +83,7 @@ static bool run_on_traces(struct rtl_request *request, struct rtl_result *result
 bool rtl_report_run(struct rtl_request *request, struct rtl_result *result, struct rtl_error *err)
 {
     const struct rtl_report *report = request->report;
-    const bool opens_own_inputs = report->inputs == RTL_RANKS || report->inputs == RTL_RUNS;
+    const bool opens_own_inputs = report->inputs >= RTL_RANKS;
     return (opens_own_inputs ? report->fill : run_on_traces)(request, result, err) &&
            rtl_book_check(&result->book, err);
 }

@@ -116,6 +116,23 @@ static bool write_pieces(struct rtl_split_plan *plan, struct rtl_trace *trace,
     return ok;
 }
 
+static void list_pieces(const struct rtl_split_plan *plan, struct rtl_book *book)
+{
+    static const struct rtl_column columns[] = {
+        {"file", RTL_COL_TEXT, "that was written"},
+        {"first_step", RTL_COL_INTEGER, "or dummy run, from 0"},
+        {"steps", RTL_COL_INTEGER, "how many it has"}};
+    struct rtl_table *table = rtl_book_add(book, "pieces", columns, RTL_COUNT(columns));
+    for (size_t i = 0; table && i < plan->pieces.count; i++) {
+        const struct rtl_piece *piece = &plan->pieces.items[i];
+        rtl_table_text(table, piece->path);
+        rtl_table_integer(table, (int64_t)piece->range.first);
+        rtl_table_integer(table, (int64_t)(piece->range.end - piece->range.first));
+    }
+    if (table)
+        table->is_detail = true;
+}
+
 bool rtl_split(struct rtl_trace *trace, const struct rtl_split_options *options,
                const struct rtl_exporter *exporter, struct rtl_book *book, struct rtl_error *err)
 {
@@ -133,6 +150,7 @@ bool rtl_split(struct rtl_trace *trace, const struct rtl_split_options *options,
               write_pieces(&plan, trace, &dummies, exporter, err) &&
               rtl_make_folder(options->folder, err) && rtl_write_split_details(&plan, err);
     if (ok) {
+        list_pieces(&plan, book);
         rtl_pass_on_flaws(trace, book);
         rtl_book_aside(book, "found %zu steps by %s and %zu dummy runs; wrote %zu piece%s to %s",
                        steps.list.count, steps.source, dummies.list.count, plan.pieces.count,

@@ -1,6 +1,7 @@
 /* Where time is lost, and each GPU's idle time by cause. */
 #include "analysis/findings/findings.h"
 #include "model/cell.h"
+#include "model/fields.h"
 #include "model/selection.h"
 #include "sheets/critical.h"
 #include "sheets/pytorch/view.h"
@@ -292,12 +293,24 @@ static bool add_tables(struct rtl_sheet_input *input, const struct rtl_findings 
     return table && culprits && idle && !input->trace->out_of_memory;
 }
 
+/* Bare ranges count as operators, but no model knows them, and their tree takes long to build. */
+static bool may_have_rooflines(const struct rtl_sheet_input *input)
+{
+    const struct rtl_trace *trace = input->trace;
+    bool has_shapes = input->options->pytorch.capture_folder || trace->sites.count > 1;
+    for (size_t i = 0; !has_shapes && i < trace->slices.count; i++)
+        has_shapes = trace->slices.items[i].flags & RTL_SLICE_OPERATOR ||
+                     rtl_text_field(rtl_slice_fields(trace, &trace->slices.items[i]),
+                                    RTL_MEANS_OPERATOR_NAME);
+    return has_shapes;
+}
+
 static bool add(struct rtl_sheet_input *input, struct rtl_error *err)
 {
     struct rtl_findings findings = {0};
     struct rtl_op_roofline *rooflines = NULL;
     const bool ok =
-        (!input->has_operators ||
+        (!input->has_operators || !may_have_rooflines(input) ||
          (rtl_pytorch_view(input, err) &&
           rtl_find_rooflines(&input->pytorch->attributor, &rooflines, err))) &&
         rtl_sheet_dag(input, err) &&

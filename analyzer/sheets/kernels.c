@@ -1,5 +1,7 @@
 /* Kernels by name, by category and one by one. */
 #include "analysis/categories.h"
+#include "base/sort.h"
+#include "model/selection.h"
 #include "sheets/sheet.h"
 
 #include <math.h>
@@ -91,6 +93,7 @@ static const struct rtl_column summary_columns[] = {
     {"Cumulative Percentage (%)", RTL_COL_PERCENT, "the share of this row and those above"},
     {"Total Kernel Time (ms)", RTL_COL_MS, "summed duration; overlapping dispatches count in full"},
     {"Category", RTL_COL_TEXT, "the kind of work, going by the name"},
+    {"P99 Kernel Time (µs)", RTL_COL_US, "the 99th percentile of their durations"},
 };
 
 static bool fill_summary(struct rtl_sheet_input *input, struct rtl_table *table,
@@ -113,6 +116,8 @@ static bool fill_summary(struct rtl_sheet_input *input, struct rtl_table *table,
         add_shares(table, stats->sum, &running, groups.sum);
         rtl_table_integer(table, stats->sum);
         rtl_table_text(table, rtl_kernel_category(name));
+        if (!input->options->compat)
+            rtl_table_real(table, isnan(stats->median) ? NAN : stats->p99);
     }
     return rtl_sheet_end_groups(table, &groups);
 }
@@ -121,6 +126,7 @@ const struct rtl_sheet rtl_sheet_kernel_summary = {
     .name = "kernel_summary",
     .need = RTL_NEEDS_KERNEL_TOTALS,
     RTL_COLUMNS(summary_columns),
+    .added_columns = 1,
     .wanted = wants_summary,
     .fill = fill_summary,
 };
@@ -182,19 +188,9 @@ static const struct rtl_column detail_columns[] = {
     {"block_z", RTL_COL_INTEGER, "work-items in a workgroup"},
     {"agent_id", RTL_COL_INTEGER, "rocprofv3's handle for the GPU, or else the GPU's number"},
     {"thread_id", RTL_COL_INTEGER, "the thread that launched it"},
+    {"start_ms", RTL_COL_MS, "as --start counts"},
+    {"start_ns", RTL_COL_NS, "on the trace's clock"},
 };
-
-struct dispatch {
-    int64_t duration_ns;
-    const struct rtl_op *op;
-};
-
-static int longest_first(const void *left, const void *right)
-{
-    const struct dispatch *a = left, *b = right;
-    return a->duration_ns != b->duration_ns ? RTL_ORDER(b->duration_ns, a->duration_ns)
-                                            : RTL_ORDER(a->op, b->op);
-}
 
 static void add_sizes(struct rtl_table *table, uint64_t x, uint64_t y, uint64_t z)
 {
@@ -217,20 +213,24 @@ static void add_dispatch(struct rtl_sheet_input *input, struct rtl_table *table,
     add_sizes(table, shape->workgroup[0], shape->workgroup[1], shape->workgroup[2]);
     rtl_table_integer(table, gpu->handle != RTL_UNKNOWN ? gpu->handle : gpu->id);
     rtl_table_integer(table, trace->threads.items[op->thread].tid);
+    if (!input->options->compat) {
+        rtl_table_integer(table, op->start_ns - trace->origin_ns);
+        rtl_table_integer(table, op->start_ns);
+    }
 }
 
 static bool fill_details(struct rtl_sheet_input *input, struct rtl_table *table,
                          struct rtl_error *err)
 {
     const struct rtl_kernel_options *options = &input->options->kernels;
-    RTL_ARRAY(struct dispatch) all = {0};
+    RTL_ARRAY(struct rtl_keyed) all = {0}; /* by minus their duration */
     bool ok = true;
-    for (size_t i = 0; ok && i < input->trace->ops.count; i++) {
+    rtl_selection_origin(input->trace);
+    for (uint32_t i = 0; ok && i < input->trace->ops.count; i++) {
         const struct rtl_op *op = &input->trace->ops.items[i];
         ok = op->kind != RTL_OP_KERNEL ||
-             RTL_PUSH(&all, (struct dispatch){op->end_ns - op->start_ns, op});
+             RTL_PUSH(&all, (struct rtl_keyed){op->start_ns - op->end_ns, i});
     }
-    RTL_SORT(&all, longest_first);
     size_t count = rtl_at_most(all.count, options->most_details);
     if (!options->details && options->most_details == RTL_UNKNOWN && count > DETAILS_UNASKED) {
         rtl_book_remark(
@@ -239,8 +239,9 @@ static bool fill_details(struct rtl_sheet_input *input, struct rtl_table *table,
             DETAILS_UNASKED, count);
         count = DETAILS_UNASKED;
     }
-    for (size_t i = 0; i < count; i++)
-        add_dispatch(input, table, all.items[i].op);
+    ok = ok && rtl_sort_least_keyed(all.items, all.count, count);
+    for (size_t i = 0; ok && i < count; i++)
+        add_dispatch(input, table, &input->trace->ops.items[all.items[i].index]);
     free(all.items);
     return ok || rtl_fail_memory(err);
 }
@@ -256,6 +257,7 @@ const struct rtl_sheet rtl_sheet_kernel_details = {
     .name = "kernel_details",
     .need = RTL_NEEDS_KERNELS,
     RTL_COLUMNS(detail_columns),
+    .added_columns = 2,
     .wanted = wants_details,
     .fill = fill_details,
 };

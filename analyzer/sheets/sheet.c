@@ -95,7 +95,9 @@ bool rtl_sheet_add(struct rtl_sheet_input *input, const struct rtl_sheet *sheet,
         return sheet->add(input, err) && (!input->trace->out_of_memory || rtl_fail_memory(err));
     const char *name =
         input->list->is_exhaustive && sheet->name_among_all ? sheet->name_among_all : sheet->name;
-    struct rtl_table *table = rtl_book_add(input->book, name, sheet->columns, sheet->column_count);
+    struct rtl_table *table =
+        rtl_book_add(input->book, name, sheet->columns,
+                     sheet->column_count - (input->options->compat ? sheet->added_columns : 0));
     if (table && !sheet->fill(input, table, err))
         return false;
     if (!table || table->out_of_memory || input->trace->out_of_memory)

@@ -74,6 +74,7 @@ struct rtl_sheet {
     enum rtl_need need;
     const struct rtl_column *columns;
     size_t column_count;
+    size_t added_columns; /* the last, which TraceLens's names leave out */
     bool omitted_if_empty;
     bool (*wanted)(const struct rtl_sheet_input *input); /* NULL: always */
     /* Running out of memory need only be noted, in the table or the trace. */

@@ -226,6 +226,23 @@ static bool search(const struct rtl_btree *tree, const uint8_t *page, int64_t ro
     return true;
 }
 
+enum rtl_btree_status rtl_btree_step_to(struct rtl_btree *tree, int64_t rowid)
+{
+    uint32_t number = tree->root;
+    for (const uint8_t *page; (page = load(tree, number)) && page[0] == RTL_INTERIOR_PAGE;) {
+        if (tree->depth == RTL_BTREE_DEPTH ||
+            !search(tree, page, rowid, &tree->path[tree->depth].child))
+            return RTL_BTREE_ODD;
+        tree->path[tree->depth].page = number;
+        number = child_at(tree, page, tree->path[tree->depth++].child);
+    }
+    enum rtl_btree_status status = enter_first_leaf(tree, number);
+    status = status == RTL_BTREE_ROW ? take_row(tree) : status;
+    while (status == RTL_BTREE_ROW && tree->rowid < rowid)
+        status = rtl_btree_step(tree);
+    return status;
+}
+
 static bool enter_leaf_of(struct rtl_btree *tree, int64_t rowid)
 {
     tree->leaf = NULL;

@@ -49,6 +49,8 @@ void rtl_btree_close(struct rtl_btree *tree);
  */
 void rtl_btree_rewind(struct rtl_btree *tree);
 enum rtl_btree_status rtl_btree_step(struct rtl_btree *tree);
+/* In place of the first step: takes the first row with at least that id. */
+enum rtl_btree_status rtl_btree_step_to(struct rtl_btree *tree, int64_t rowid);
 enum rtl_btree_status rtl_btree_seek(struct rtl_btree *tree, int64_t rowid);
 
 /* Reads at most 9 bytes. */

@@ -59,7 +59,6 @@ bool rtl_query_run(const struct rtl_query *query, const char *path, rtl_field_vi
                    void *context, struct rtl_error *err)
 {
     struct rtl_query_run run = {.query = query, .visit = visit, .context = context, .err = err};
-    return (!query->first_rowid && rtl_query_read_pages(&run)) ||
-           (!run.stopped && rtl_query_ask_sqlite(&run)) ||
+    return rtl_query_read_pages(&run) || (!run.stopped && rtl_query_ask_sqlite(&run)) ||
            (!run.stopped && rtl_database_fail_in(query->database, path, err));
 }

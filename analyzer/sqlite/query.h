@@ -38,7 +38,7 @@ struct rtl_query {
     struct rtl_query_column columns[RTL_QUERY_COLUMNS];
     size_t table_count, column_count;
     struct rtl_query_filter filter;
-    int64_t first_rowid; /* of the main table, or 0; SQLite then runs the whole query */
+    int64_t first_rowid, last_rowid; /* of the main table; each may be 0 for no limit */
 };
 
 typedef bool rtl_field_visitor(void *context, const struct rtl_field *row, struct rtl_error *err);

@@ -125,11 +125,11 @@ static bool step_ahead(struct source *source)
             source->key_ahead.is_integer);
 }
 
-/* A key that rises can be followed in step with the rowids of the main table. */
+/* A key that rises can be followed in step with the rowids of the main table, from its first. */
 static bool start_in_step(struct reading *reading, size_t table)
 {
     struct source *source = &reading->sources[table];
-    if (!source->key_decoder ||
+    if (!source->key_decoder || reading->query->first_rowid ||
         reading->query->tables[table].reference != reading->sources[RTL_MAIN_TABLE].rowid_field)
         return false;
     for (int64_t before = INT64_MIN;; before = source->key_ahead.integer) {
@@ -218,9 +218,13 @@ static bool read_rows(struct reading *reading, struct rtl_query_run *run)
 {
     struct source *main = &reading->sources[RTL_MAIN_TABLE];
     const struct rtl_query_filter filter = reading->query->filter;
-    enum rtl_btree_status status;
-    while ((status = rtl_btree_step(&main->tree)) == RTL_BTREE_ROW) {
+    const int64_t first = reading->query->first_rowid, last = reading->query->last_rowid;
+    enum rtl_btree_status status =
+        first ? rtl_btree_step_to(&main->tree, first) : rtl_btree_step(&main->tree);
+    for (; status == RTL_BTREE_ROW; status = rtl_btree_step(&main->tree)) {
         struct rtl_field tested;
+        if (last && main->tree.rowid > last)
+            return true;
         if (reading->filter_decoder) {
             if (!rtl_record_decode(reading->filter_decoder, main->tree.record,
                                    main->tree.record_end, &tested))

@@ -32,11 +32,14 @@ static char *sql_of(const struct rtl_query *query)
         sqlite3_str_appendall(sql, " = ");
         append_column(sql, reference->table, reference->name);
     }
+    sqlite3_str_appendall(sql, " WHERE 1");
     if (query->first_rowid)
-        sqlite3_str_appendf(sql, " WHERE t0.rowid >= %lld", (long long)query->first_rowid);
+        sqlite3_str_appendf(sql, " AND t0.rowid >= %lld", (long long)query->first_rowid);
+    if (query->last_rowid)
+        sqlite3_str_appendf(sql, " AND t0.rowid <= %lld", (long long)query->last_rowid);
     if (query->filter.test != RTL_ANY_ROW) {
         const struct rtl_query_column *column = &query->columns[query->filter.column];
-        sqlite3_str_appendall(sql, query->first_rowid ? " AND " : " WHERE ");
+        sqlite3_str_appendall(sql, " AND ");
         append_column(sql, column->table, column->name);
         sqlite3_str_appendf(sql, " IS %s%lld", query->filter.test == RTL_IS_NOT ? "NOT " : "",
                             (long long)query->filter.value);

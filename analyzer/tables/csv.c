@@ -1,4 +1,4 @@
-/* Writes each table as a CSV file in a folder. */
+/* Writes each table as a CSV file in a folder, or one table by itself. */
 #include "tables/tables.h"
 
 #include "io/output.h"
@@ -49,6 +49,23 @@ static void remove_old_notes(const char *folder)
         fclose(file);
 }
 
+static bool write_table(const struct rtl_table *table, const char *path, const char *input,
+                        struct rtl_error *err)
+{
+    struct rtl_output out = {0};
+    const bool ok = rtl_output_open(&out, path, input, err) &&
+                    (put_table(&out, table) || rtl_fail_memory(err)) &&
+                    rtl_output_commit(&out, err);
+    rtl_output_discard(&out);
+    return ok;
+}
+
+static bool write_csv_file(const struct rtl_book *book, const struct rtl_destination *to,
+                           struct rtl_error *err)
+{
+    return write_table(*book->tables.items, to->path, to->input, err);
+}
+
 static bool write_csv_folder(const struct rtl_book *book, const struct rtl_destination *to,
                              struct rtl_error *err)
 {
@@ -56,11 +73,8 @@ static bool write_csv_folder(const struct rtl_book *book, const struct rtl_desti
     for (size_t i = 0; ok && i < book->tables.count; i++) {
         const struct rtl_table *table = book->tables.items[i];
         struct rtl_arena arena = {0};
-        struct rtl_output out = {0};
         const char *path = rtl_arena_format(&arena, "%s/%s.csv", to->path, table->name);
-        ok = (path || rtl_fail_memory(err)) && rtl_output_open(&out, path, to->input, err) &&
-             (put_table(&out, table) || rtl_fail_memory(err)) && rtl_output_commit(&out, err);
-        rtl_output_discard(&out);
+        ok = path ? write_table(table, path, to->input, err) : rtl_fail_memory(err);
         rtl_arena_free(&arena);
     }
     /* A report with no timeline leaves the sheets that those notes are about. */
@@ -110,7 +124,5 @@ struct rtl_file_kind rtl_kind_of_sheet(const struct rtl_table *table)
                                   .detail = table};
 }
 
-const struct rtl_table_format rtl_format_csv_folder = {
-
-    .write = write_csv_folder,
-};
+const struct rtl_table_format rtl_format_csv_folder = {.write = write_csv_folder},
+                              rtl_format_csv_file = {.write = write_csv_file};

@@ -12,20 +12,26 @@ static void put_string(struct rtl_output *out, const char *text)
     rtl_output_json_string(out, text, strlen(text));
 }
 
+void rtl_put_json_cell(struct rtl_output *out, const struct rtl_table *table, size_t row,
+                       size_t column)
+{
+    const struct rtl_cell *cell = &rtl_table_row(table, row)[column];
+    rtl_cell_buffer buffer;
+    if (cell->type == RTL_CELL_EMPTY)
+        rtl_output_text(out, "null");
+    else if (rtl_cell_is_number(&table->columns.items[column], cell))
+        rtl_output_text(out, rtl_cell_exact(table, column, cell, buffer));
+    else
+        put_string(out, rtl_cell_exact(table, column, cell, buffer));
+}
+
 static void put_row(struct rtl_output *out, const struct rtl_table *table, size_t row)
 {
     for (size_t column = 0; column < table->columns.count; column++) {
-        const struct rtl_cell *cell = &rtl_table_row(table, row)[column];
-        rtl_cell_buffer buffer;
         rtl_output_char(out, column ? ',' : '{');
         put_string(out, table->columns.items[column].name);
         rtl_output_char(out, ':');
-        if (cell->type == RTL_CELL_EMPTY)
-            rtl_output_text(out, "null");
-        else if (rtl_cell_is_number(&table->columns.items[column], cell))
-            rtl_output_text(out, rtl_cell_exact(table, column, cell, buffer));
-        else
-            put_string(out, rtl_cell_exact(table, column, cell, buffer));
+        rtl_put_json_cell(out, table, row, column);
     }
     rtl_output_char(out, '}');
 }

@@ -29,6 +29,12 @@ extern const struct rtl_table_format *const rtl_table_formats[];
 /* Those that have an option of their own. Text goes to standard output. */
 extern const struct rtl_table_format rtl_format_xlsx, rtl_format_markdown, rtl_format_json,
     rtl_format_text, rtl_format_csv_folder;
+/* These write a book's first table alone. */
+extern const struct rtl_table_format rtl_format_json_rows, rtl_format_csv_file;
+
+struct rtl_output;
+void rtl_put_json_cell(struct rtl_output *out, const struct rtl_table *table, size_t row,
+                       size_t column);
 
 /* By its extension, and text for "-". NULL if there is none. */
 const struct rtl_table_format *rtl_table_format_for(const char *path);

@@ -95,3 +95,26 @@ char *rtl_path_among(const char *const *inputs, size_t count, const char *name)
     char *path;
     return asprintf(&path, "%.*s%s", (int)shared, inputs[0], name) < 0 ? NULL : path;
 }
+
+bool rtl_choose_target(char path[PATH_MAX], const char *given, char *chosen,
+                       const struct rtl_file_kind *kind, bool force, const char *input,
+                       struct rtl_book *book, struct rtl_error *err)
+{
+    const char *name = given ? given : chosen;
+    bool ok = name ? snprintf(path, PATH_MAX, "%s", name) < PATH_MAX ||
+                         rtl_fail(err, "%.200s...: the path is too long", name)
+                   : rtl_fail_memory(err);
+    if (ok && given)
+        ok = rtl_check_target(path, kind, rtl_naming_of(given, force), input, err);
+    else if (ok && rtl_step_aside(path, kind, RTL_DEFAULT_NAME, input))
+        rtl_book_warn(book, RTL_STEPPED_ASIDE, chosen, path);
+    free(chosen);
+    return ok;
+}
+
+void rtl_warn_if_force_is_idle(struct rtl_book *book, bool force, bool any_is_given)
+{
+    if (force && !any_is_given)
+        rtl_book_warn(book,
+                      "--force changes nothing: it is for an output that you name, as with -o");
+}

@@ -27,7 +27,7 @@ static const struct rtl_option options[] = {
      .type = RTL_OPTION_FLAG,
      .offset = offsetof(struct ctl_args, json),
      .help = "print the job's state as JSON"},
-    CLI_FORCE_OPTION(offsetof(struct ctl_args, force)),
+    RTL_FORCE_OPTION(offsetof(struct ctl_args, force)),
     {0},
 };
 

@@ -35,7 +35,7 @@ static const struct rtl_option options[] = {
      .type = RTL_OPTION_FLAG,
      .offset = FIELD(json),
      .help = "print the result as JSON"},
-    CLI_FORCE_OPTION(FIELD(force)),
+    RTL_FORCE_OPTION(FIELD(force)),
     {0},
 };
 

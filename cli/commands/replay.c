@@ -22,7 +22,7 @@ static const struct rtl_option options[] = {
      .type = RTL_OPTION_FLAG,
      AT(json),
      .help = "print the list, or the arguments that were written, as JSON"},
-    CLI_FORCE_OPTION(offsetof(struct rtl_script_options, force)),
+    RTL_FORCE_OPTION(offsetof(struct rtl_script_options, force)),
     {0},
 };
 

@@ -35,7 +35,7 @@ static const struct rtl_option file_options[] = {
            .help = "jobs with their options (.json, .yaml), or passes of counters (.txt)"),
     OPTION("output-config", BOOLEAN, output_config,
            .help = "write the run's options as a file that -i takes"),
-    CLI_FORCE_OPTION(FIELD(force)),
+    RTL_FORCE_OPTION(FIELD(force)),
     OPTION("store-command", FLAG, store_command,
            .help = "store the command's arguments, and not only its program's and script's names"),
     OPTION("minimum-output-data", COUNT, least_kb, .value = "KB",

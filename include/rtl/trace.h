@@ -48,7 +48,7 @@ const char *rtl_last_error(void);
 /* Opens a file or folder of any format that `rtl` reads. NULL on failure. */
 struct rtl_trace *rtl_open(const char *path);
 
-/* The same, cut down by the options --start, --end, --gpu and --kernel. NULL ends them. */
+/* The same, cut down by the options that select, such as --start. NULL ends them. */
 struct rtl_trace *rtl_open_part(const char *path, const char *const *options);
 
 /* Accepts NULL. */

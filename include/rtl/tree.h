@@ -39,6 +39,7 @@ struct rtl_node_info {
     int64_t pid, tid, gpu, stream; /* may be RTL_NOT_RECORDED */
     const char *dims, *types, *strides, *values; /* of an operator, as JSON; or NULL */
     bool recomputed;                             /* within activation checkpointing's second pass */
+    int64_t uid; /* as the sheets of the PyTorch report have it; may be RTL_NOT_RECORDED */
 };
 
 /* `settings` may be NULL. Close the tree before the trace. */

@@ -51,8 +51,8 @@ def fill_database(path: Path, sql: str) -> None:
                                f"BEGIN; {schema} {BEGINNING} {sql} COMMIT;")
 
 
-def make_database(path: Path, kernels: int) -> None:
-    fill_database(path, FILL.format(kernels=kernels))
+def make_database(path: Path, kernels: int, more_sql: str = "") -> None:
+    fill_database(path, FILL.format(kernels=kernels) + more_sql)
 
 
 def compare(bench: Bench, title: str, commands: Mapping[str, Optional[Sequence[Word]]]) -> None:

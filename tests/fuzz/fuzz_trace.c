@@ -35,7 +35,7 @@ void fuzz_trace(struct rtl_span bytes)
     struct rtl_error err;
     if (!rtl_trace_read(fuzz_file("trace", bytes), &trace, &err))
         return;
-    rtl_summarise(trace, RTL_BY_RANGE, false, &summary, &err);
+    rtl_summarise(trace, (struct rtl_summary_options){.by = RTL_BY_RANGE}, &summary, &err);
     rtl_summary_free(&summary);
     report(trace, &rtl_report_memory);
     report(trace, reports[bytes.size % RTL_COUNT(reports)]);

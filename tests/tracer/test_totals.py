@@ -33,8 +33,8 @@ def test_processes_that_share_gpus(newest_runtime, rtl):
 
 def test_the_summary_reads_them(newest_runtime, rtl):
     database = newest_runtime.traced(*newest_runtime.script("gemm:5")).database
-    change(database, "UPDATE rtl_total SET count = 77")
-    assert ": 77 kernels" in rtl("summary", database).out
+    change(database, "UPDATE rtl_total SET count = 777777")
+    assert ": 777777 kernels" in rtl("summary", database).out
 
 
 @pytest.mark.parametrize("script, kernels", [
@@ -51,3 +51,21 @@ def test_a_changed_file_is_read_anew(newest_runtime, rtl, script, kernels):
     change(database, script)
     assert (f": {kernels} kernels" if kernels else "no GPU work") in rtl("summary", database).out
     assert_as_without_totals(rtl, database)
+
+
+def test_a_time_range_has_the_same_events_with_the_index_and_without(newest_runtime, rtl):
+    run = newest_runtime.traced(newest_runtime.program("hip_steps"), "many:2000:1:0", "sync",
+                                env={"SIMGPU_KERNELS": "norm=arg"})
+    third = run.query("SELECT (max(end) - min(start)) / 3 AS ns FROM rocpd_op")[0].ns
+    window = "--start", f"{2 * third}ns", "--end", f"{2 * third + third // 9}ns"
+
+    def events():
+        return [rtl(*command.split(), run.database, *window, "--json").out
+                for command in ("report events", "summary", "report kernels --kernel-details")]
+
+    indexed = events()
+    assert run.query("SELECT count(*) AS n FROM rtl_span WHERE start > 0")[0].n > 10
+    change(run.database, "UPDATE rtl_span SET start = start / 2, end = start / 2")
+    assert '"kernels":0' in "".join(rtl("summary", run.database, *window, "--json").out.split())
+    change(run.database, "UPDATE rtl_api SET end = end WHERE id = (SELECT min(id) FROM rtl_api)")
+    assert run.query("SELECT * FROM rtl_span") == [] and events() == indexed

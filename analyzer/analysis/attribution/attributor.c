@@ -206,6 +206,10 @@ rtl_str rtl_attributor_category(struct rtl_attributor *attributor, rtl_node_id i
             delegated_category(attributor, (rtl_node_id)rtl_map_get(&tree->pseudo_parts, id));
     if (delegated)
         return rtl_trace_string(tree->trace, delegated);
-    const rtl_str by_kernels = kernel ? category_by_kernels(attributor, id) : 0;
-    return by_kernels ? by_kernels : category;
+    /* Each kernel that stands for itself asks again, for the same parent. */
+    if (kernel && attributor->last_judged != id + 1) {
+        attributor->last_category = category_by_kernels(attributor, id);
+        attributor->last_judged = id + 1;
+    }
+    return kernel && attributor->last_category ? attributor->last_category : category;
 }

@@ -34,6 +34,8 @@ struct rtl_attributor {
     const struct rtl_operator *
         *operators_by_name; /* for the names that the tree's operators have */
     struct rtl_map categories, categories_of_kernels, synthetic_names;
+    rtl_node_id last_judged; /* 1 + the node whose category its kernels last gave */
+    rtl_str last_category;
     rtl_node_id *first_kernels; /* by node, once rtl_launcher_category has needed them */
     rtl_node_id *known_above;   /* by node: the nearest operator above it that the models know */
     struct rtl_strtab call_keys;

@@ -8,4 +8,8 @@
  */
 bool rtl_attribute_to_ranges(struct rtl_trace *trace, struct rtl_error *err);
 
+/* In a trace with a selection: drops all events but those under the marker ranges whose names
+ * match, at any depth. */
+bool rtl_keep_ranges(struct rtl_trace *trace, const char *pattern, struct rtl_error *err);
+
 #endif

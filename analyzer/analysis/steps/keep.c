@@ -9,8 +9,9 @@ static void keep_events(struct rtl_trace *trace, const struct rtl_steps *steps,
     int64_t start_ns = steps->list.items->start_ns,
             end_ns = steps->list.items[steps->list.count - 1].end_ns;
     size_t kept = 0;
-    *filter = (struct rtl_filter){start_ns,          end_ns,         filter->gpus,
-                                  filter->gpu_count, filter->kernel, true};
+    filter->start_ns = start_ns;
+    filter->end_ns = end_ns;
+    filter->on_own_clock = true;
     for (size_t i = 0; i < trace->ops.count; i++) {
         const struct rtl_op op = trace->ops.items[i];
         /* A step's end may be the next one's start. */

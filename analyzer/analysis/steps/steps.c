@@ -13,7 +13,12 @@
 /* How many steps start at or before a time. */
 static size_t count_begun(const struct rtl_steps *steps, int64_t time_ns)
 {
-    size_t begun = 0;
+    /* Events mostly come in order, so the last answer is mostly the next. */
+    static _Thread_local size_t begun;
+    if (begun && begun < steps->list.count && steps->list.items[begun - 1].start_ns <= time_ns &&
+        steps->list.items[begun].start_ns > time_ns)
+        return begun;
+    begun = 0;
     for (size_t end = steps->list.count; begun < end;) {
         size_t middle = begun + (end - begun) / 2;
         if (steps->list.items[middle].start_ns <= time_ns)
@@ -65,6 +70,7 @@ void rtl_set_periods(struct rtl_steps *steps)
                                                    : step[1].start_ns;
         to_ns = RTL_MAX(RTL_MAX(to_ns, from_ns),
                         step->on_busiest.count ? step->on_busiest.end_ns : from_ns);
+        step->period_ns = from_ns;
         step->length_ns = to_ns - from_ns;
         from_ns = to_ns;
     }

@@ -9,6 +9,7 @@
 struct rtl_step {
     int64_t start_ns, end_ns; /* of the time in which its work was launched */
     int64_t length_ns;        /* its period on the busiest GPU, with the idle time after it */
+    int64_t period_ns;        /* where that begins */
     int64_t host_ns;          /* to the next step's start; of the last, to its own end */
     rtl_str name;             /* of its marker, or 0 */
     struct rtl_step_load load;

@@ -13,7 +13,10 @@ CREATE TABLE rtl_launch (id INTEGER PRIMARY KEY, pid INTEGER, tid INTEGER, apiNa
 CREATE TABLE rtl_api (id INTEGER PRIMARY KEY, pid INTEGER, tid INTEGER, start INTEGER, end INTEGER,
   apiName_id INTEGER, category_id INTEGER, domain_id INTEGER, args_id INTEGER, correlation_id INTEGER,
   rtl_site_id INTEGER);
--- Sums of rocpd_op. A finished file has triggers that empty both when an op changes.
+-- When each block of ids of rocpd_op or rtl_api happened, and sums of rocpd_op. A finished file has
+-- triggers that empty all three when a row changes.
+CREATE TABLE rtl_span (is_op INTEGER, first_id INTEGER, last_id INTEGER, start INTEGER, end INTEGER,
+  kernels INTEGER, PRIMARY KEY (is_op, first_id)) WITHOUT ROWID;
 CREATE TABLE rtl_total (description_id INTEGER, opType_id INTEGER, gpuId INTEGER, count INTEGER,
   total INTEGER, min INTEGER, max INTEGER, start INTEGER, end INTEGER,
   PRIMARY KEY (description_id, opType_id, gpuId)) WITHOUT ROWID;

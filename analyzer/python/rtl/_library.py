@@ -65,7 +65,7 @@ class TreeSettings(ctypes.Structure):
 class NodeInfo(ctypes.Structure):
     _fields_ = _fields(text="kind name category", int="start_ns end_ns gpu_ns",
                        node="parent first_child next_sibling partner", int2="pid tid gpu stream",
-                       text2="dims types strides values", flag="recomputed")
+                       text2="dims types strides values", flag="recomputed", int3="uid")
 
 
 class ReportInputs(ctypes.Structure):
@@ -78,6 +78,10 @@ class TableInfo(ctypes.Structure):
 
 class ColumnInfo(ctypes.Structure):
     _fields_ = _fields(text="name description")
+
+
+class VectorInfo(ctypes.Structure):
+    _fields_ = _fields(text="name description type")
 
 
 ModelFunction = ctypes.CFUNCTYPE(c_bool, c_void_p, POINTER(OperatorCall), POINTER(Cost))
@@ -97,6 +101,13 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "rtl_event_count": (_N, _P),
     "rtl_read_event": (c_bool, _P, _N, _P, _N),
     "rtl_event_args": (_TEXT, _P, _N),
+    "rtl_open_columns": (_P, _P, _TEXT),
+    "rtl_close_columns": (None, _P),
+    "rtl_row_count": (_N, _P),
+    "rtl_vector_count": (_N, _P),
+    "rtl_describe_vector": (c_bool, _P, _N, _P, _N),
+    "rtl_read_vector": (c_bool, _P, _N, _P),
+    "rtl_vector_text": (_TEXT, _P, _N),
     "rtl_open_models": (_P,),
     "rtl_close_models": (None, _P),
     "rtl_add_model_file": (c_bool, _P, _TEXT),

@@ -7,7 +7,7 @@ import os
 import struct
 from typing import Any, Dict, Sequence, Union
 
-from . import _library as library
+from . import _display, _library as library
 from ._library import Where, c, decode
 from ._models import Operators
 from ._trace import Trace
@@ -32,6 +32,9 @@ class Report(Dict[str, Any]):
         self.headlines: list[str] = []
         self.notes: list[str] = []
         self.passed = True
+
+    def _repr_html_(self) -> str:
+        return _display.report(self.headlines, self, self.notes)
 
 
 def _read_column(result: int, table: int, column: int, rows: int) -> list[Any]:

@@ -1,10 +1,10 @@
 """Traces and their events."""
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
-from typing import Any, Iterator
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Iterator, Sequence
 
-from . import _library as library
+from . import _columns, _display, _library as library
 from ._library import Where, c, decode, optional_number
 from ._models import Operators
 from ._tree import Tree
@@ -62,12 +62,34 @@ def _event_of(info: library.EventInfo, args: bytes) -> Event:
 class Trace(library.Handle):
     """A file or folder of any format that rtl reads.
 
-    The options start, end, gpu and kernel cut it down, as the flags of those names do.
+    The options start, end, steps, range, gpu and kernel cut it down, as the flags of those names do.
     """
 
     def __init__(self, path: Where, **options: Any) -> None:
         super().__init__(c.rtl_open_part(library.encode(path), library.command_line([], options)),
                          c.rtl_close)
+        self.path = path
+
+    def __repr__(self) -> str:
+        return f"<rtl.Trace {self.path}>"
+
+    def _repr_html_(self) -> str:
+        return (_display.tag("p", f"{self.path} ({self.format})")
+                + _display.table([asdict(self.totals())])
+                + "".join(_display.tag("p", warning) for warning in self.warnings))
+
+    def to_pandas(self, table: str = "kernels", columns: Sequence[str] | None = None) -> Any:
+        """A table of `rtl query` as a data frame. Its texts are categories."""
+        return _columns.as_pandas(_columns.read_vectors(self, table, columns))
+
+    def to_arrow(self, table: str = "kernels", columns: Sequence[str] | None = None) -> Any:
+        """The same as a pyarrow.Table."""
+        return _columns.as_arrow(_columns.read_vectors(self, table, columns))
+
+    def to_numpy(self, table: str = "kernels",
+                 columns: Sequence[str] | None = None) -> dict[str, Any]:
+        """The same as arrays by name. Those with missing integers are masked."""
+        return _columns.as_numpy(_columns.read_vectors(self, table, columns))
 
     @property
     def format(self) -> str:

@@ -12,7 +12,7 @@ class Node:
     """A frame, module, operator, runtime call or piece of GPU work."""
 
     __slots__ = ("_tree", "_links", "_arguments", "id", "kind", "name", "category", "start_ns",
-                 "end_ns", "gpu_ns", "pid", "tid", "gpu", "stream", "recomputed")
+                 "end_ns", "gpu_ns", "pid", "tid", "gpu", "stream", "recomputed", "uid")
 
     def __init__(self, tree: Tree, number: int) -> None:
         info = library.filled(library.NodeInfo, c.rtl_read_node, tree._pointer, number)
@@ -32,6 +32,7 @@ class Node:
         self.gpu = optional_number(info.gpu)
         self.stream = optional_number(info.stream)
         self.recomputed: bool = info.recomputed
+        self.uid = optional_number(info.uid)
 
     def _linked(self, link: str) -> Node | None:
         return Node(self._tree, self._links[link]) if self._links[link] else None
@@ -96,6 +97,29 @@ class Node:
         return cost_of(library.filled(library.Cost, c.rtl_estimate_node, self._tree._pointer,
                                       self.id, backward))
 
+    @property
+    def flops(self) -> float:
+        """Of the outermost operators at or below it that have a model and did GPU work."""
+        total, waiting = 0.0, [self]
+        while waiting:
+            node = waiting.pop()
+            cost = node.cost() if node.kind == "operator" and node.gpu_ns else None
+            total += cost.flops if cost else 0
+            waiting += [] if cost else node.children
+        return total
+
+    def subtree(self, depth: int | None = None) -> str:
+        """It and what is below it, down to `depth`, as indented lines with their GPU time."""
+        lines, waiting = [], [(self, 0)]
+        while waiting:
+            node, level = waiting.pop()
+            name = "".join(each if each.isprintable() else repr(each)[1:-1] for each in node.name)
+            lines.append(f"{'  ' * level}{name or node.kind} ({node.gpu_ns / 1000:.1f} us on the GPU"
+                         + ("" if node.uid is None else f", UID {node.uid}") + ")")
+            if depth is None or level < depth:
+                waiting += [(child, level + 1) for child in node.children[::-1]]
+        return "\n".join(lines)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Node) and other._tree is self._tree and other.id == self.id
 
@@ -117,6 +141,7 @@ class Tree(library.Handle):
             without_python_frames=not python_frames, capture_folder=encode(capture_folder))
         super().__init__(c.rtl_open_tree(trace._pointer, settings), c.rtl_close_tree, trace,
                          operators)
+        self._by_uid: dict[int | None, int] = {}
 
     @property
     def root(self) -> Node:
@@ -125,6 +150,14 @@ class Tree(library.Handle):
 
     def walk(self, kind: str | None = None, name: str | None = None) -> Iterator[Node]:
         return self.root.walk(kind, name)
+
+    def by_uid(self, uid: int) -> Node:
+        """The node that a sheet's `UID` or `ex_UID` stands for."""
+        if not self._by_uid:
+            self._by_uid = {node.uid: node.id for node in map(self.__getitem__, range(len(self))[::-1])}
+        if uid is None or uid not in self._by_uid:
+            raise library.Error(f"no node has the UID {uid}")
+        return Node(self, self._by_uid[uid])
 
     def __len__(self) -> int:
         return int(c.rtl_node_count(self._pointer))

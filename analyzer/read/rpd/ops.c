@@ -192,7 +192,7 @@ static bool run_query(struct op_scan *scan, struct rtl_error *err)
     }
     if (scan->depth == EVERYTHING)
         select_everything(rpd, &query);
-    return rtl_query_run(&query, rpd->trace->path, take_op, scan, err);
+    return rpd_run_selected(rpd, &query, true, take_op, scan, err);
 }
 
 bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl_error *err)

@@ -277,6 +277,7 @@ static void destroy(struct rtl_event_source *source)
     rpd_strings_free(&rpd->arguments);
     rtl_database_close(rpd->database);
     free(rpd->symbols.items);
+    free(rpd->spans.items);
     rtl_map_free(&rpd->symbol_numbers);
     rtl_map_free(&rpd->process_indexes);
     rtl_map_free(&rpd->queue_owners);
@@ -361,8 +362,9 @@ static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
     struct rtl_database *database = *taken;
     *taken = NULL;
     trace->source = &rpd->source;
-    rpd->source =
-        (struct rtl_event_source){scan, list_tables, rpd_load_waits, rpd_read_sums, destroy, false};
+    rpd->source = (struct rtl_event_source){
+        scan,    list_tables, rpd_load_waits, rpd_read_sums, .find_origin = rpd_find_origin,
+        destroy, false};
     rpd->database = database;
     rpd->trace = trace;
     if (rtl_database_has_table(database, "rtl_work_leaves"))

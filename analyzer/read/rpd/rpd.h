@@ -32,8 +32,14 @@ struct rpd_vote {
     bool cast, split;
 };
 
+struct rpd_span {
+    int64_t first_id, last_id, start_ns, end_ns, kernels;
+    bool is_op;
+};
+
 struct rpd {
     struct rtl_event_source source;
+    RTL_ARRAY(struct rpd_span) spans; /* by table and id; none unless they can be trusted */
     struct rtl_database *database;
     struct rtl_trace *trace;
     enum rpd_dialect dialect;
@@ -115,5 +121,10 @@ static inline bool rpd_is_unstamped(int64_t start_ns, int64_t end_ns)
     const int64_t long_after_boot_ns = 100000000000;
     return start_ns == 0 && (end_ns == 0 || end_ns > long_after_boot_ns);
 }
+
+/* spans.c. The second runs a query of the ops or the calls on those that the selection may keep. */
+bool rpd_find_origin(struct rtl_event_source *source, struct rtl_error *err);
+bool rpd_run_selected(struct rpd *rpd, struct rtl_query *query, bool of_ops,
+                      rtl_field_visitor *visit, void *context, struct rtl_error *err);
 
 #endif

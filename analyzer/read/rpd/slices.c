@@ -137,7 +137,7 @@ static bool scan_api_rows(struct rpd *rpd, const struct rtl_visitor *visitor, st
     else if (visitor->only_markers)
         return true;
     const bool ok = (visitor->details != RTL_DETAIL_ALL || rpd_load_stacks(rpd, err)) &&
-                    rtl_query_run(&query, trace->path, take_slice, &scan, err);
+                    rpd_run_selected(rpd, &query, false, take_slice, &scan, err);
     rtl_map_free(&scan.domains);
     return ok;
 }

@@ -8,12 +8,10 @@ struct summary_request {
     struct rtl_request common;
     int64_t limit, width;
     int by;
-    bool with_packages;
+    bool with_packages, needs_percentiles;
 };
 
 enum { DEFAULT_ROWS = 20 }; /* as the option has it */
-
-static const char *const breakdowns[] = {"gpu", "process", "range", "line", "function", NULL};
 
 #define FIELD(name) offsetof(struct summary_request, name)
 
@@ -27,13 +25,19 @@ static const struct rtl_option options[] = {
     {.name = "by",
      .type = RTL_OPTION_CHOICE,
      .offset = FIELD(by),
-     .choices = breakdowns,
-     .help = "split the totals by GPU, process, innermost marker range, or the line or function of "
+     .choices = rtl_breakdown_names,
+     .help = "split the totals by GPU, process, step, stream, rank, innermost marker range, "
+             "category, or the line or function of "
              "your own code that launched the work"},
     {.name = "with-packages",
      .type = RTL_OPTION_FLAG,
      .offset = FIELD(with_packages),
      .help = "count the lines and functions of installed packages too"},
+    {.name = "percentiles",
+     .type = RTL_OPTION_FLAG,
+     .offset = FIELD(needs_percentiles),
+     .help = "give each kernel's median and 99th percentile, even in a long database or a narrow "
+             "terminal"},
     {.name = "width",
      .type = RTL_OPTION_COUNT,
      .offset = FIELD(width),
@@ -43,7 +47,7 @@ static const struct rtl_option options[] = {
 
 bool rtl_summary_page_fill(struct rtl_summary_page *page, struct rtl_error *err)
 {
-    return rtl_summarise(page->trace, page->by, page->with_packages, &page->summary, err) &&
+    return rtl_summarise(page->trace, page->options, &page->summary, err) &&
            rtl_coverage_of(page->trace, page->summary.kernels.count, &page->coverage, err);
 }
 
@@ -55,7 +59,7 @@ void rtl_summary_page_free(struct rtl_summary_page *page)
 
 bool rtl_print_summary(struct rtl_trace *trace, size_t width, FILE *file, struct rtl_error *err)
 {
-    struct rtl_summary_page page = {trace, RTL_BY_NOTHING, .rows = DEFAULT_ROWS};
+    struct rtl_summary_page page = {trace, {.by = RTL_BY_NOTHING}, .rows = DEFAULT_ROWS};
     const bool ok = rtl_summary_page_fill(&page, err) && rtl_summary_print(&page, width, file, err);
     rtl_summary_page_free(&page);
     return ok;
@@ -81,9 +85,10 @@ static bool fill(struct rtl_request *common, struct rtl_result *result, struct r
         rtl_book_allocate(&result->book, sizeof *page, destroy_page);
     if (!page)
         return rtl_fail_memory(err);
-    *page = (struct rtl_summary_page){result->sources.subjects[0].trace, request->by,
-                                      request->with_packages,
-                                      .rows = request->limit ? (size_t)request->limit : SIZE_MAX};
+    *page =
+        (struct rtl_summary_page){result->sources.subjects[0].trace,
+                                  {request->by, request->with_packages, request->needs_percentiles},
+                                  .rows = request->limit ? (size_t)request->limit : SIZE_MAX};
     if (!rtl_summary_page_fill(page, err))
         return false;
     if (page->coverage.headline)
@@ -134,8 +139,8 @@ static bool print_json(const struct rtl_request *request, const struct rtl_resul
         rtl_document_add_table(document, rtl_book_table(book, "top_lines"));
     if (rtl_table_rows(steps))
         rtl_document_add_cells(rtl_document_add_object(document, "steps"), steps, 0, 0);
-    if (page->by != RTL_BY_NOTHING) {
-        rtl_document_add_text(document, "by", breakdowns[page->by]);
+    if (page->options.by != RTL_BY_NOTHING) {
+        rtl_document_add_text(document, "by", rtl_breakdown_names[page->options.by]);
         add_groups(rtl_document_add_array(document, "groups"), book);
     }
     rtl_document_add_coverage(document, page->trace);

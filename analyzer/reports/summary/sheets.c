@@ -2,6 +2,9 @@
 #include "model/recording.h"
 #include "reports/summary/summary.h"
 
+const char *const rtl_breakdown_names[] = {"gpu",   "process",  "step", "stream",   "rank",
+                                           "range", "category", "line", "function", NULL};
+
 #define WORK_COLUMNS                                                           \
     {"kernels", RTL_COL_INTEGER, "how many ran, with each kernel of a batch"}, \
         {"kernel_ns", RTL_COL_NS, "their summed duration"},                    \
@@ -15,8 +18,10 @@
         {"total_ns", RTL_COL_NS, "their summed duration"},                                         \
         {"mean_ns", RTL_COL_REAL, "their mean duration"}, {"min_ns", RTL_COL_NS, "the shortest"},  \
         {"max_ns", RTL_COL_NS, "the longest"},                                                     \
+        {"percent", RTL_COL_PERCENT, "its share of the time of all in its list, shown or not"},    \
+        {"median_ns", RTL_COL_REAL, "the median; in a long database, only with --percentiles"},    \
     {                                                                                              \
-        "percent", RTL_COL_PERCENT, "its share of the time of all in its list, shown or not"       \
+        "p99_ns", RTL_COL_REAL, "likewise, the 99th percentile"                                    \
     }
 
 #define ADD_TABLE(book, name, columns) rtl_book_add(book, name, columns, RTL_COUNT(columns))
@@ -40,6 +45,8 @@ static void add_tally(struct rtl_table *table, const struct rtl_tallies *tallies
     rtl_table_integer(table, tally->min_ns);
     rtl_table_integer(table, tally->max_ns);
     rtl_table_real(table, 100.0 * (double)tally->total_ns / (double)RTL_MAX(tallies->total_ns, 1));
+    rtl_table_real(table, tally->median_ns);
+    rtl_table_real(table, tally->p99_ns);
 }
 
 static void add_totals(const struct rtl_summary_page *page, struct rtl_book *book)
@@ -130,13 +137,14 @@ static void add_steps(const struct rtl_step_times *steps, struct rtl_book *book)
 static void add_groups(const struct rtl_summary_page *page, struct rtl_book *book)
 {
     const struct rtl_column columns[] = {
-        {page->by == RTL_BY_GPU ? "gpu" : "pid", RTL_COL_INTEGER, "its number"},
-        {"name", RTL_COL_TEXT, "of the GPU, process, range, line or function"},
+        {page->options.by == RTL_BY_PROCESS ? "pid" : rtl_breakdown_names[page->options.by],
+         RTL_COL_INTEGER, "its number"},
+        {"name", RTL_COL_TEXT, "of the group; for a stream its GPU, and for a rank its host"},
         WORK_COLUMNS,
     };
     static const struct rtl_column kernel_columns[] = {
         {"group", RTL_COL_INTEGER, "its row in groups, from 0"}, TALLY_COLUMNS};
-    const bool has_numbers = page->by < RTL_BY_RANGE;
+    const bool has_numbers = page->options.by < RTL_BY_RANGE;
     struct rtl_table *groups =
         rtl_book_add(book, "groups", columns + !has_numbers, RTL_COUNT(columns) - !has_numbers);
     struct rtl_table *kernels = ADD_TABLE(book, "group_kernels", kernel_columns);
@@ -193,7 +201,7 @@ void rtl_summary_add_sheets(const struct rtl_summary_page *page, struct rtl_book
     add_gpus(page, book);
     add_memory_peaks(page, book);
     add_steps(&page->summary.steps, book);
-    if (page->by != RTL_BY_NOTHING)
+    if (page->options.by != RTL_BY_NOTHING)
         add_groups(page, book);
     else if (page->summary.shares.count)
         add_lines(page, book);

@@ -11,12 +11,13 @@
 /* A trace summed up, and how much of that to show. It borrows the trace. */
 struct rtl_summary_page {
     struct rtl_trace *trace;
-    enum rtl_breakdown by;
-    bool with_packages;
+    struct rtl_summary_options options;
     size_t rows; /* in each list */
     struct rtl_summary summary;
     struct rtl_coverage coverage;
 };
+
+extern const char *const rtl_breakdown_names[];
 
 /* Fills the summary and the coverage. Free the page whatever the outcome. */
 bool rtl_summary_page_fill(struct rtl_summary_page *page, struct rtl_error *err);

@@ -8,9 +8,10 @@
 #include "text/shorten.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* What the columns before a name usually take. */
-enum { FIGURES_WIDTH = 54 };
+enum { FIGURES_WIDTH = 54, PERCENTILES_WIDTH = 18, WIDE = 120 };
 
 struct printer {
     struct rtl_trace *trace;
@@ -19,7 +20,7 @@ struct printer {
     size_t rows, width;
     FILE *file;
     struct rtl_arena arena;
-    bool is_split, out_of_memory;
+    bool is_split, shows_percentiles, out_of_memory;
 };
 
 static size_t rows_shown(const struct printer *printer, size_t count)
@@ -27,11 +28,12 @@ static size_t rows_shown(const struct printer *printer, size_t count)
     return RTL_MIN(count, printer->rows);
 }
 
-/* GPUs and processes are few, and are all shown. */
+/* GPUs, processes, streams and ranks are few, and are all shown. */
 static size_t shares_shown(const struct printer *printer)
 {
     const size_t count = printer->summary->shares.count;
-    return printer->by >= RTL_BY_RANGE ? rows_shown(printer, count) : count;
+    return printer->by >= RTL_BY_RANGE || printer->by == RTL_BY_STEP ? rows_shown(printer, count)
+                                                                     : count;
 }
 
 struct name_list {
@@ -70,8 +72,12 @@ static void shorten_names(struct printer *printer)
                   : list_name(printer, &list, &share->name)) &&
              list_names(printer, &list, &share->kernels);
     }
-    ok = ok && (!width || rtl_shorten_names(&printer->arena, list.names.items, list.names.count,
-                                            width - RTL_MIN(width, (size_t)FIGURES_WIDTH)));
+    ok = ok &&
+         (!width ||
+          rtl_shorten_names(
+              &printer->arena, list.names.items, list.names.count,
+              width - RTL_MIN(width, (size_t)FIGURES_WIDTH +
+                                         (printer->shows_percentiles ? PERCENTILES_WIDTH : 0))));
     for (size_t i = 0; ok && i < list.names.count; i++)
         *list.places.items[i] = list.names.items[i];
     printer->out_of_memory |= !ok;
@@ -118,15 +124,15 @@ static void print_tallies(struct printer *printer, const struct rtl_tallies *tal
                           const char *what)
 {
     const struct rtl_column columns[] = {
-        {"Calls", RTL_COL_INTEGER, NULL},
-        {"Total", RTL_COL_DURATION, NULL},
-        {"Share", RTL_COL_PERCENT_TEXT, NULL},
-        {"Mean", RTL_COL_DURATION, NULL},
-        {"Min", RTL_COL_DURATION, NULL},
-        {"Max", RTL_COL_DURATION, NULL},
-        {what, RTL_COL_TEXT, NULL},
+        {"Calls", RTL_COL_INTEGER, NULL},      {"Total", RTL_COL_DURATION, NULL},
+        {"Share", RTL_COL_PERCENT_TEXT, NULL}, {"Mean", RTL_COL_DURATION, NULL},
+        {"Min", RTL_COL_DURATION, NULL},       {"Max", RTL_COL_DURATION, NULL},
+        {"Median", RTL_COL_DURATION, NULL},    {"P99", RTL_COL_DURATION, NULL},
     };
-    struct rtl_table *table = begin_table(printer, columns, RTL_COUNT(columns));
+    struct rtl_table *table =
+        begin_table(printer, columns, RTL_COUNT(columns) - (printer->shows_percentiles ? 0 : 2));
+    if (table)
+        rtl_table_add_columns(table, &(struct rtl_column){what, RTL_COL_TEXT, NULL}, 1);
     size_t shown = rows_shown(printer, tallies->by_name.count);
     for (size_t i = 0; table && i < shown; i++) {
         const struct rtl_tally *row = &tallies->by_name.items[i];
@@ -136,6 +142,10 @@ static void print_tallies(struct printer *printer, const struct rtl_tallies *tal
         rtl_table_real(table, (double)row->total_ns / (double)RTL_MAX(row->count, 1));
         rtl_table_integer(table, row->min_ns);
         rtl_table_integer(table, row->max_ns);
+        if (printer->shows_percentiles) {
+            rtl_table_real(table, row->median_ns);
+            rtl_table_real(table, row->p99_ns);
+        }
         rtl_table_text(table, row->name);
     }
     if (table)
@@ -192,7 +202,7 @@ static const char *share_label(struct printer *printer, const struct rtl_share *
                : by == RTL_BY_RANGE ? "(outside any range)"
                                     : "(no code of your own)";
     if (share->number == RTL_UNKNOWN)
-        return "(unknown)";
+        return by == RTL_BY_STEP ? "(outside any step)" : "(unknown)";
     const char *label = rtl_arena_format(&printer->arena, "%" PRId64 "%s%s", share->number,
                                          *share->name ? " " : "", share->name);
     printer->out_of_memory |= !label;
@@ -201,7 +211,8 @@ static const char *share_label(struct printer *printer, const struct rtl_share *
 
 static void print_shares(struct printer *printer, bool with_kernels)
 {
-    static const char *const titles[] = {"GPU", "Process", "Range", "Line", "Function"};
+    static const char *const titles[] = {"GPU",   "Process",  "Step", "Stream",  "Rank",
+                                         "Range", "Category", "Line", "Function"};
     const char *title = titles[printer->by];
     const struct rtl_column columns[] = {
         {"Kernels", RTL_COL_INTEGER, NULL},     {"Kernel time", RTL_COL_DURATION, NULL},
@@ -317,11 +328,16 @@ bool rtl_summary_print(struct rtl_summary_page *summed, size_t width, FILE *file
 {
     struct printer printer = {summed->trace,
                               &summed->summary,
-                              summed->by == RTL_BY_NOTHING ? RTL_BY_LINE : summed->by,
+                              summed->options.by == RTL_BY_NOTHING ? RTL_BY_LINE
+                                                                   : summed->options.by,
                               summed->rows,
                               width,
                               .file = file,
-                              .is_split = summed->by != RTL_BY_NOTHING};
+                              .is_split = summed->options.by != RTL_BY_NOTHING};
+    const struct rtl_tallies *kernels = &summed->summary.kernels;
+    printer.shows_percentiles = kernels->by_name.count &&
+                                !isnan(kernels->by_name.items->median_ns) &&
+                                (summed->options.needs_percentiles || !width || width >= WIDE);
     shorten_names(&printer);
     if (!printer.out_of_memory)
         print_all(&printer, &summed->coverage);

@@ -122,6 +122,7 @@ bool store_graft(struct store *store, int database_fd, int leaves_fd, bool *is_w
 
 void store_api_row(struct store *store, const struct rtl_rpd_api *row)
 {
+    totals_add_call(&store->totals, store->writer, row);
     if (store->leaves.is_on)
         leaves_add_call(&store->leaves, store->writer, row);
     else

@@ -53,6 +53,8 @@ void store_finish(struct store *store)
         "PRAGMA user_version = 0",
     };
     store_memory_in_use(store);
+    for (size_t i = 0; i < RTL_COUNT(steps); i++)
+        rtl_rpd_run(store->writer, steps[i], "");
     totals_finish(&store->totals, store->writer);
     store_resolve_waits(store);
     if (store->renames)
@@ -61,8 +63,6 @@ void store_finish(struct store *store)
                     "WHERE a.id = roctxId AND args_id != 1), description_id) WHERE roctxId AND "
                     "opType_id IN (SELECT id FROM rocpd_string WHERE string = 'KernelExecution')",
                     "");
-    for (size_t i = 0; i < RTL_COUNT(steps); i++)
-        rtl_rpd_run(store->writer, steps[i], "");
     for (size_t i = 0; i < RTL_COUNT(removals); i++)
         rtl_rpd_run(store->writer, removals[i], "");
     rtl_rpd_run(store->writer, "UPDATE rtl_process SET start = min(?1, end) WHERE start < ?1", "l",

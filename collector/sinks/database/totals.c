@@ -1,13 +1,13 @@
-/* Sums of the ops, stored in each commit with them, so that a summary need not read them. */
+/* Sums of the ops, and when each block of rows happened. */
 #include "collector/sinks/database/totals.h"
 
 #include "model/event.h"
 
-enum { MOST_HELD_OPS = 1 << 15 };
+enum { MOST_HELD_OPS = 1 << 15, BLOCK_IDS = 1 << 13 };
 
-#define VOIDING(event)                                                      \
-    "CREATE TRIGGER rtl_total_" event " AFTER " event " ON rocpd_op BEGIN " \
-    "DELETE FROM rtl_total; DELETE FROM rtl_busy; END"
+#define VOIDING(name, event, table)                     \
+    "CREATE TRIGGER " name " AFTER " event " ON " table \
+    " BEGIN DELETE FROM rtl_total; DELETE FROM rtl_busy; DELETE FROM rtl_span; END"
 
 void totals_open(struct totals *totals, struct rtl_rpd_writer *writer)
 {
@@ -15,6 +15,12 @@ void totals_open(struct totals *totals, struct rtl_rpd_writer *writer)
         "DROP TRIGGER IF EXISTS rtl_total_insert",
         "DROP TRIGGER IF EXISTS rtl_total_update",
         "DROP TRIGGER IF EXISTS rtl_total_delete",
+        "DROP TRIGGER IF EXISTS rtl_span_insert",
+        "DROP TRIGGER IF EXISTS rtl_span_update",
+        /* A range may get its end after it is stored. */
+        "CREATE TRIGGER IF NOT EXISTS rtl_work_widen AFTER UPDATE OF end ON rtl_api BEGIN "
+        "UPDATE rtl_span SET end = max(end, new.end) WHERE is_op = 0 AND first_id = "
+        "(SELECT max(first_id) FROM rtl_span WHERE is_op = 0 AND first_id <= new.id); END",
         "CREATE TABLE IF NOT EXISTS rtl_work_busy (gpu INTEGER, start INTEGER, run BLOB)",
     };
     for (size_t i = 0; i < RTL_COUNT(steps); i++)
@@ -50,11 +56,49 @@ static struct total *total_of(struct totals *totals, const struct rtl_rpd_op *op
     return &totals->sums.items[*number - 1];
 }
 
+static struct time_span *span_of(struct totals *totals, int64_t id, bool is_op)
+{
+    const int64_t block = id / BLOCK_IDS * 2 + is_op;
+    size_t *last = &totals->last_spans[is_op];
+    if (*last < totals->spans.count && totals->spans.items[*last].block == block)
+        return &totals->spans.items[*last];
+    uint64_t *number = rtl_map_at(&totals->span_numbers, (uint64_t)block);
+    if (!number ||
+        (!*number && !RTL_PUSH(&totals->spans, (struct time_span){block, .start_ns = INT64_MAX})))
+        return NULL;
+    *number = *number ? *number : totals->spans.count;
+    return &totals->spans.items[*last = *number - 1];
+}
+
+/* Readers trust no spans with a negative start, which stands for a row that they would drop. */
+static void widen_span(struct time_span *span, struct rtl_rpd_writer *writer, int64_t start_ns,
+                       int64_t end_ns)
+{
+    if (!span) {
+        rtl_rpd_fail_memory(writer);
+        return;
+    }
+    span->start_ns = RTL_MIN(span->start_ns,
+                             start_ns > 0 && rtl_times_possible(start_ns, end_ns) ? start_ns : -1);
+    span->end_ns = RTL_MAX(span->end_ns, end_ns);
+}
+
+void totals_add_call(struct totals *totals, struct rtl_rpd_writer *writer,
+                     const struct rtl_rpd_api *row)
+{
+    if (!totals->is_off)
+        widen_span(span_of(totals, row->id, false), writer, row->start, row->end);
+}
+
 void totals_add(struct totals *totals, struct rtl_rpd_writer *writer, const struct rtl_rpd_op *op)
 {
     if (totals->is_off)
         return;
     struct total *total = total_of(totals, op);
+    struct time_span *span = span_of(totals, op->id, true);
+    widen_span(span, writer, op->start, op->end);
+    if (span)
+        span->kernels += op->description != op->type;
     /* From a damaged spool. Readers leave such an op out, and trust no sums with a negative. */
     if (total && (!rtl_times_possible(op->start, op->end) || total->gpu != op->gpu)) {
         total->min_ns = -1;
@@ -105,9 +149,19 @@ void totals_write(struct totals *totals, struct rtl_rpd_writer *writer)
     }
     for (size_t i = 0; i < totals->works.count; i++)
         write_work(&totals->works.items[i], writer);
+    for (size_t i = 0; i < totals->spans.count; i++) {
+        const struct time_span *span = &totals->spans.items[i];
+        rtl_rpd_run(
+            writer,
+            "INSERT INTO rtl_span VALUES (?1, ?2, ?2 + ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET "
+            "start = min(start, ?4), end = max(end, ?5), kernels = kernels + ?6",
+            "llllll", span->block & 1, span->block / 2 * BLOCK_IDS, (int64_t)BLOCK_IDS - 1,
+            span->start_ns, span->end_ns, span->kernels);
+    }
     rtl_map_free(&totals->numbers);
-    totals->numbers = (struct rtl_map){0};
-    totals->sums.count = totals->ops = 0;
+    rtl_map_free(&totals->span_numbers);
+    totals->numbers = totals->span_numbers = (struct rtl_map){0};
+    totals->sums.count = totals->spans.count = totals->ops = 0;
 }
 
 struct sweeping {
@@ -147,8 +201,13 @@ static void sweep_gpu(void *writer, sqlite3_stmt *row)
 
 void totals_finish(struct totals *totals, struct rtl_rpd_writer *writer)
 {
-    static const char *const steps[] = {"DROP TABLE rtl_work_busy", VOIDING("insert"),
-                                        VOIDING("update"), VOIDING("delete")};
+    static const char *const steps[] = {"DROP TABLE rtl_work_busy",
+                                        "DROP TRIGGER rtl_work_widen",
+                                        VOIDING("rtl_total_insert", "INSERT", "rocpd_op"),
+                                        VOIDING("rtl_total_update", "UPDATE", "rocpd_op"),
+                                        VOIDING("rtl_total_delete", "DELETE", "rocpd_op"),
+                                        VOIDING("rtl_span_insert", "INSERT", "rtl_api"),
+                                        VOIDING("rtl_span_update", "UPDATE", "rtl_api")};
     totals_write(totals, writer);
     rtl_rpd_flush(writer);
     rtl_rpd_each_row(writer, "SELECT DISTINCT gpu FROM rtl_work_busy", 0, sweep_gpu, writer);
@@ -162,5 +221,7 @@ void totals_free(struct totals *totals)
         free(totals->works.items[i].intervals.items);
     free(totals->works.items);
     free(totals->sums.items);
+    free(totals->spans.items);
+    rtl_map_free(&totals->span_numbers);
     rtl_map_free(&totals->numbers);
 }

@@ -1,9 +1,14 @@
 /* rtl split: writes a trace's steps as traces of their own. */
 #include "rewrite/split.h"
-#include "formats.h"
-#include "input.h"
-#include "output.h"
-#include "target.h"
+#include "inputs/trace.h"
+#include "reports/report.h"
+#include "targets/target.h"
+
+struct split_request {
+    struct rtl_request common;
+    struct rtl_split_options split;
+    const struct rtl_exporter *exporter;
+};
 
 #define AT(name) .offset = offsetof(struct rtl_split_options, name)
 static const struct rtl_option options[] = {
@@ -67,44 +72,39 @@ static const struct rtl_option options[] = {
      .value = "RATIO",
      .help = "the shortest output over the longest, from 0 to 1"},
     {.name = "json", .type = RTL_OPTION_FLAG, AT(json), .help = "print what was written as JSON"},
-    CLI_FORCE_OPTION(offsetof(struct rtl_split_options, force)),
+    RTL_FORCE_OPTION(offsetof(struct rtl_split_options, force)),
     {0},
 };
 
-static int run(const struct cli_call *call, struct rtl_error *err)
+static bool check(struct rtl_request *common, struct rtl_error *err)
 {
-    const struct rtl_split_options *args = call->args;
-    const struct rtl_exporter *exporter = cli_choose_exporter(args->format, NULL, err);
-    const struct rtl_selection_options selection = {RTL_UNKNOWN, RTL_UNKNOWN,
-                                                    .step_marker = args->step_marker};
-    if (!exporter || !rtl_split_options_check(args, err) ||
-        !rtl_selection_options_check(&selection, err))
-        return CLI_USAGE;
-    if (args->concurrency != RTL_UNKNOWN && !args->steady_state)
-        cli_say("--CONC, --OSL and --R are not used without --find-steady-state");
-    if (!rtl_split_check_targets(args, err))
-        return CLI_FAILED;
-    struct rtl_trace *trace;
-    struct rtl_book book = {0};
-    const bool ok = cli_open_trace(call->operands[0], &selection, &trace, err) &&
-                    rtl_split(trace, args, exporter, &book, err);
-    cli_say_warnings(&book);
-    if (ok)
-        cli_say_remarks(&book);
-    rtl_book_free(&book);
-    rtl_trace_destroy(trace);
-    return cli_status_of(ok, err);
+    struct split_request *request = (struct split_request *)common;
+    common->selection.step_marker = request->split.step_marker;
+    return ((common->paths.count == 1 && !common->open[0]) ||
+            rtl_fail(err, "give the path of one trace")) &&
+           (request->exporter = rtl_choose_exporter(request->split.format, NULL, err)) &&
+           rtl_split_options_check(&request->split, err) &&
+           rtl_selection_options_check(&common->selection, err);
 }
 
-const struct cli_command cli_split = {
+static bool fill(struct rtl_request *common, struct rtl_result *result, struct rtl_error *err)
+{
+    const struct split_request *request = (struct split_request *)common;
+    struct rtl_trace **trace = &result->sources.subjects[0].trace;
+    if (request->split.concurrency != RTL_UNKNOWN && !request->split.steady_state)
+        rtl_book_warn(&result->book,
+                      "--CONC, --OSL and --R are not used without --find-steady-state");
+    const bool ok = rtl_split_check_targets(&request->split, err) &&
+                    rtl_open_selected(*common->paths.items, 0, &common->selection, trace, err);
+    rtl_pass_on_warnings(*trace, &result->book);
+    return ok && rtl_split(*trace, &request->split, request->exporter, &result->book, err);
+}
+
+const struct rtl_report rtl_report_split = {
     .name = "split",
-    .compat_name = "TraceLens_split_inference_trace",
-    .operands = "TRACE",
-    .least_operands = 1,
-    .most_operands = 1,
-    .help = "write a trace's steps, phases or steady state as traces of their own",
-    .print_details = cli_print_formats,
-    .groups = RTL_GROUPS({options, 0}),
-    .args_size = sizeof(struct rtl_split_options),
-    .run = run,
+    .inputs = RTL_ANY_TRACES,
+    .options = RTL_GROUPS({options, offsetof(struct split_request, split)}),
+    .request_size = sizeof(struct split_request),
+    .check = check,
+    .fill = fill,
 };
