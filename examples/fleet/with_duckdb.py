@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import duckdb
+import duckdb  # type: ignore[import]
 
 traces, lake = map(Path, sys.argv[1:])
 

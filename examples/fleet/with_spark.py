@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pyspark.sql import SparkSession
+from pyspark.sql import SparkSession  # type: ignore[import]
 
 traces, lake = (Path(name).resolve() for name in sys.argv[1:])
 

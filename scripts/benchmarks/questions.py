@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--long-kernels", type=positive_number, default=30_000_000, metavar="N",
                         help="in the trace that a second is taken from (default: 30000000)")
     parser.add_argument("--perfetto", type=existing_path, metavar="PATH",
-                        help="a folder with Perfetto's trace_processor.wasm, to measure beside ours")
+                        help="a folder with Perfetto's trace_processor.wasm, to measure too")
 
 
 def run(bench: Bench) -> None:

@@ -179,7 +179,7 @@ def compare_sites(bench: Bench, release: str, count: int) -> None:
     simgpu = bench.build / "tests/simgpu"
     runtime = next(each for each in json.loads((bench.build / "tests/build.json").read_text())[
         "runtimes"] if each["release"] == release)
-    python = Path(runtime["root"], "usr/bin/python3") if runtime["root"] else sys.executable
+    python = Path(f"{runtime['root']}/usr/bin/python3" if runtime["root"] else sys.executable)
     script = Path(__file__).parents[2] / "tests/simgpu/examples/python_bench.py"
     cases: dict[str, tuple[Workload, dict[str, str], dict[str, str]]] = {
         "50 Python frames": (

@@ -96,8 +96,9 @@ def test_shared_records_count_once(memory_of, tmp_path):
 
 def test_a_profile(rtl, report, profile):
     def change(size, address, total):
-        with profile.span("cpu_instant_event", "[memory]", Bytes=size * MIB, Addr=address, **{
-                "Device Id": 0, "Total Allocated": total * MIB, "Total Reserved": 64 * MIB}) as event:
+        args = {"Device Id": 0, "Total Allocated": total * MIB, "Total Reserved": 64 * MIB,
+                "Bytes": size * MIB, "Addr": address}
+        with profile.span("cpu_instant_event", "[memory]", **args) as event:
             event["ph"] = "i"
 
     with profile.frame("model.py(7): forward"), profile.op("aten::linear"):
@@ -106,7 +107,8 @@ def test_a_profile(rtl, report, profile):
         change(4, 8192, 32)
     change(-8, 4096, 24)
     found = report(command="report memory")
-    assert held(found, "memory_by_operator", "peak") == {"(before the trace)": 20, "aten::linear": 12}
+    assert held(found, "memory_by_operator", "peak") == {"(before the trace)": 20,
+                                                         "aten::linear": 12}
     assert held(found, "memory_by_line", "peak")["model.py:7 in forward"] == 12
     assert found["memory"][0]["unused_at_peak_bytes"] == 32 * MIB
 

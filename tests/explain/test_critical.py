@@ -66,10 +66,12 @@ def test_a_change_that_cannot_be_tried(rtl, tmp_path, changes, status, words):
 
 def test_waiting_for_a_rank_is_told_from_the_transfer(report_on, whatif, tmp_path):
     job = save_job(tmp_path / "job", make_job(1, ranks=2, late=(1, 900), transfer_us=400))
-    step = report_on(job, "--gpu", "0", "--gpu", "1", command="report critical")["critical_steps"][2]
+    step = report_on(job, "--gpu", "0", "--gpu", "1",
+                     command="report critical")["critical_steps"][2]
     assert step["communication_ns"] == pytest.approx(400 * US, rel=0.1)
     found = whatif(job, "--no-straggler")
-    assert found["measured_step_ns"] - found["predicted_step_ns"] == pytest.approx(900 * US, rel=0.1)
+    assert found["measured_step_ns"] - found["predicted_step_ns"] == pytest.approx(900 * US,
+                                                                                   rel=0.1)
 
 
 def test_another_bandwidth(whatif, profile, tmp_path):

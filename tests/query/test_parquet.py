@@ -17,17 +17,19 @@ READ_ALL = """
 import duckdb, json, pathlib, pyarrow.parquet
 tables = {}
 for folder in pathlib.Path("lake").iterdir():
-    tables[folder.name] = [list(row.values()) for row in pyarrow.parquet.read_table(folder).to_pylist()]
-    assert tables[folder.name] == list(map(list, duckdb.sql(f"from '{folder}/*.parquet'").fetchall()))
+    rows = [list(row.values()) for row in pyarrow.parquet.read_table(folder).to_pylist()]
+    assert rows == list(map(list, duckdb.sql(f"from '{folder}/*.parquet'").fetchall()))
+    tables[folder.name] = rows
 print(json.dumps(tables))
 """
 READ_TOTALS = """
 import duckdb, json, pyarrow.parquet
 sums = pyarrow.parquet.read_table("lake/kernels").group_by("run").aggregate(
     [("duration_ns", "count"), ("duration_ns", "sum")]).to_pylist()
+ducks = duckdb.sql("select run, count(*), sum(duration_ns) from 'lake/kernels/*.parquet' "
+                   "group by run")
 print(json.dumps([{row["run"]: [row["duration_ns_count"], row["duration_ns_sum"]] for row in sums},
-                  {run: rest for run, *rest in duckdb.sql("select run, count(*), sum(duration_ns) "
-                                                          "from 'lake/kernels/*.parquet' group by run").fetchall()}]))
+                  {run: rest for run, *rest in ducks.fetchall()}]))
 """
 SPARK_TOTALS = """
 import json, pyspark.sql
@@ -61,7 +63,8 @@ def test_every_table_is_the_querys(rtl, ask, python_of, tmp_path):
                     stream=number % 3, SQ_WAVES=chance.uniform(-1, 1))
     made.kernel("ünï \x1b", 1)
     made.save(tmp_path / "t.json")
-    run = Path(json.loads(rtl("convert", "t.json", "-f", "parquet", "-o", "lake", "--json").out)["output"]).stem
+    run = Path(json.loads(rtl("convert", "t.json", "-f", "parquet", "-o", "lake",
+                              "--json").out)["output"]).stem
     tables = json.loads(python_of("duckdb", "-c", READ_ALL))
     assert len(tables) == 12
     for name, rows in tables.items():
@@ -76,11 +79,12 @@ def test_row_groups_and_their_statistics(rtl, python_of, tmp_path):
         INSERT INTO rocpd_op (id, gpuId, queueId, start, end, description_id, opType_id)
         SELECT i, 0, 0, 200 * i, 200 * i + 7, description_id, opType_id FROM i, rocpd_op""")
     rtl("convert", made.save(tmp_path / "t.db"), "-o", "lake.parquet")
-    assert python_of("duckdb", "-c", """import duckdb; print(duckdb.sql('''
+    found = python_of("duckdb", "-c", """import duckdb, json; print(json.dumps(duckdb.sql('''
         select stats_min_value, stats_max_value, compression, encodings like '%DICTIONARY%'
-        from parquet_metadata('lake.parquet/kernels/*') where column_id < 2''').fetchall())""") == str([
-            (r"not \xff utf-8", r"not \xff utf-8", "ZSTD", True), ("5", "26214400", "ZSTD", False),
-            (r"not \xff utf-8", r"not \xff utf-8", "ZSTD", True), ("26214600", "28000000", "ZSTD", False)]) + "\n"
+        from parquet_metadata('lake.parquet/kernels/*') where column_id < 2''').fetchall()))""")
+    names = [r"not \xff utf-8", r"not \xff utf-8", "ZSTD", True]
+    assert json.loads(found) == [names, ["5", "26214400", "ZSTD", False],
+                                 names, ["26214600", "28000000", "ZSTD", False]]
 
 
 def test_runs_share_a_folder_and_none_counts_twice(rtl, trace, tmp_path):
@@ -105,7 +109,8 @@ def test_every_corpus_trace_has_the_totals_of_info(rtl, ask, python_of, corpus, 
         if not converted.status:
             totals = [json.loads(info.out)[key] for key in ("kernels", "kernel_ns")]
             assert ask(path, TOTALS) == [totals], path
-            expected.update({Path(json.loads(converted.out)["output"]).stem: totals} if totals[0] else {})
+            expected.update({Path(json.loads(converted.out)["output"]).stem: totals} if totals[0]
+                            else {})
     assert len(expected) > 60
     for found in json.loads(python_of(engine, "-c", script)):
         assert found == expected

@@ -14,11 +14,13 @@ from support.made_trace import MadeTrace
 from support.made_training import training_profile
 
 QUESTIONS = re.findall(r"```sql\n(.*?)```", (REPOSITORY / "docs/query.md").read_text(), re.DOTALL)
-FIRST_ROWS = [["Cijk_gemm", 4, 600_000, 100_000, pytest.approx(294_000)], [0, pytest.approx(100 * 820 / 850)],
+FIRST_ROWS = [["Cijk_gemm", 4, 600_000, 100_000, pytest.approx(294_000)],
+              [0, pytest.approx(100 * 820 / 850)],
               [2, 365_000, 365_000], ["Cijk_gemm", 200_000], ["attention", "GEMM", 600_000],
               ["aten::mm", "[[64,32],[32,16]]", 4, 600_000], ["model.py:7 in forward", 4],
               ["hipMemcpy", None, 4000], [pytest.approx(10_250_000, rel=0.05)],
-              ["ncclAllReduce", 315_000], ["d2h", 5], [64, 16, 32, pytest.approx(0.00055, rel=0.01)]]
+              ["ncclAllReduce", 315_000], ["d2h", 5], [64, 16, 32,
+                                                       pytest.approx(0.00055, rel=0.01)]]
 
 
 @pytest.mark.parametrize("number", range(12))
@@ -72,7 +74,8 @@ def test_indexes_change_no_answer(rtl, ask, trace, sql):
     for table in ("kernels", "markers"):
         found = json.loads(rtl("query", trace, f"select * from {table}", "--json").out)
         types = {row[1]: row[2] for row in ask("--schema") if row[0] == table}
-        plain.execute(f"create table {table} ({', '.join(f'{x} {types[x]}' for x in found['columns'])})")
+        columns = ", ".join(f"{name} {types[name]}" for name in found["columns"])
+        plain.execute(f"create table {table} ({columns})")
         plain.executemany(f"insert into {table} values ({','.join('?' * len(found['columns']))})",
                           found["rows"])
     assert ask(trace, sql) == list(map(list, plain.execute(sql)))
@@ -80,10 +83,12 @@ def test_indexes_change_no_answer(rtl, ask, trace, sql):
 
 def test_several_traces_and_their_sheets(ask, trace, tmp_path):
     training_profile(200).save(tmp_path / "slow.json")
-    for sql in ("select run, min(duration_ns) / 1000 from kernels where name = 'Cijk_gemm' group by run",
+    for sql in ("select run, min(duration_ns) / 1000 from kernels "
+                "where name = 'Cijk_gemm' group by run",
                 "select run, \"Min Kernel Time (µs)\" from KERNEL_summary where name = 'Cijk_gemm'",
                 "select run, min_ns / 1000 from top_kernels where name = 'Cijk_gemm'"):
-        assert ask("t.json", "slow.json", sql + " order by 2") == [["t.json", 100], ["slow.json", 200]]
+        assert ask("t.json", "slow.json", sql + " order by 2") == [["t.json", 100],
+                                                                   ["slow.json", 200]]
 
 
 @pytest.mark.parametrize("sql", [
@@ -110,7 +115,8 @@ def test_a_mistake_gets_one_line(rtl, trace, sql, words):
 def test_outputs_keep_text_as_text(rtl, tmp_path):
     made = MadeTrace()
     made.kernel(b"=a|b\x1b\xff", 10, 25)
-    words = ("query", made.save(tmp_path / "t.db"), "select name, duration_ns as ns, step from kernels")
+    words = ("query", made.save(tmp_path / "t.db"),
+             "select name, duration_ns as ns, step from kernels")
     assert rtl(*words).out.split() == ["name", "ns", "step", r"=a|b\x1b\xff", "15", "-"]
     assert rtl(*words, "--csv").out == "name,ns,step\n\"'=a|b\x1b\\xff\",15,\n"
     assert r"=a\|b" in rtl(*words, "--markdown").out
@@ -125,7 +131,7 @@ def test_outputs_keep_text_as_text(rtl, tmp_path):
 
 def test_a_query_on_standard_input(build, trace):
     done = subprocess.run([build.rtl, "query", trace, "--csv"], capture_output=True, check=True,
-                          input="-- saved\r\nselect count(*) n\r\nfrom kernels;\r\n".encode("utf-16"))
+                          input="-- a\r\nselect count(*) n\r\nfrom kernels;\r\n".encode("utf-16"))
     assert done.stdout == b"n\n12\n"
 
 

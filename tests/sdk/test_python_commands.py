@@ -24,7 +24,8 @@ def test_the_commands_that_answer(sdk, path, tmp_path):
         assert sdk.summary(trace, by="category")["groups"]["name"][0] == "GEMM"
     assert "bound by" in sdk.explain(path).headlines[0]
     assert sdk.whatif(path, {"GEMM": 2})["prediction"]["predicted_step_ns"][0] == 115_000
-    assert not sdk.compare(path, slow, fail_over=5).passed and sdk.compare(slow, path, fail_over=5).passed
+    assert not sdk.compare(path, slow, fail_over=5).passed and sdk.compare(slow, path,
+                                                                           fail_over=5).passed
 
 
 def test_the_commands_that_write(sdk, path, tmp_path):

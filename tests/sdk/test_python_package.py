@@ -84,7 +84,8 @@ def test_a_report_has_the_commands_cells(sdk, rtl, trace_path, tmp_path, name, o
 def test_every_report_of_the_command_is_offered(sdk, rtl):
     commands = re.findall(r"^  report (\w+) ", rtl("--help").out, re.MULTILINE)
     assert sorted(sdk.reports()) == sorted(
-        ["all", "compare", "convert", "diff", "explain", "info", "merge", "query", "replay", "split",
+        ["all", "compare", "convert", "diff", "explain", "info", "merge", "query", "replay",
+         "split",
          "summary", "whatif", *commands])
 
 

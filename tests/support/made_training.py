@@ -11,11 +11,13 @@ def training_profile(gemm_us=100):
         with made.span("user_annotation", f"ProfilerStep#{step}"):
             with made.span("user_annotation", "forward"), made.frame("model.py(7): forward"):
                 with made.span("user_annotation", "attention"), made.frame("nn.Module: Net_0"):
-                    made.launching("aten::mm", gemm_us * (3 if step == 2 else 1), [64, 32], [32, 16],
+                    made.launching("aten::mm", gemm_us * (3 if step == 2 else 1), [64, 32],
+                                   [32, 16],
                                    kernel="Cijk_gemm")
                 made.launching("aten::relu", 5, [64, 16], kernel="elementwise_relu")
             made.kernel("ncclAllReduce", 50, stream=1, **{
                 "Collective name": "allreduce", "In msg nelems": 25_000, "dtype": "Float",
                 "Process Group Name": "0", "Group size": 4})
-            made.kernel("Memcpy DtoH", 10, cat="gpu_memcpy", call=made.call("hipMemcpy"), bytes=50_000)
+            made.kernel("Memcpy DtoH", 10, cat="gpu_memcpy", call=made.call("hipMemcpy"),
+                        bytes=50_000)
     return made

@@ -41,7 +41,8 @@ def test_gemms(rocm_7, report_on, library, how):
     for row in report["GEMM"]:
         m, n, k, batch, bias = (row[name] for name in parameters("M", "N", "K", "B", "bias"))
         assert row["name_count"] == CALLS[how]
-        assert row["GFLOPS_first"] * 1e9 == pytest.approx(batch * m * n * (2 * k + (bias == "True")))
+        assert row["GFLOPS_first"] * 1e9 == pytest.approx(
+            batch * m * n * (2 * k + (bias == "True")))
         assert row["TFLOPS/s_mean"] > 0
     assert sum(row["Kernel Time (µs)_sum"] for row in report["GEMM"]) * 1000 >= sum(
         kernel.end - kernel.start for kernel in run.kernels if kernel.name.startswith("Cijk")) - 1
@@ -92,7 +93,8 @@ def test_llama_bench_has_the_shapes_that_rocblas_logs(rocm_7, tmp_path):
     model, log = tmp_path / "tiny.gguf", tmp_path / "rocblas.log"
     subprocess.run([rocm_7.python, REPOSITORY / "tests/simgpu/examples/tiny_llama.py", model],
                    check=True)
-    run = rocm_7.traced(rocm_7.root / "usr/bin/llama-bench", "-m", model, "-p", 64, "-n", 0, "-r", 1,
+    run = rocm_7.traced(rocm_7.root / "usr/bin/llama-bench", "-m", model, "-p", 64, "-n", 0, "-r",
+                        1,
                         env={"ROCBLAS_LAYER": 2, "ROCBLAS_LOG_BENCH_PATH": log})
     lines = [dict(zip(words, words[1:])) for words in map(str.split, log.read_text().splitlines())]
     logged = {(int(line.get("--batch_count", 1)), int(line["-m"]), int(line["-n"]), int(line["-k"]))

@@ -20,7 +20,8 @@ class Vector(NamedTuple):
         return self.values == (-1 if self.type == "text" else library.NOT_RECORDED)
 
 
-def read_vectors(trace: library.Handle, table: str, names: Sequence[str] | None) -> Iterator[Vector]:
+def read_vectors(trace: library.Handle, table: str,
+                 names: Sequence[str] | None) -> Iterator[Vector]:
     numpy = importlib.import_module("numpy")
     pointer = c.rtl_open_columns(trace._pointer, library.encode(table))
     with library.Handle(pointer, c.rtl_close_columns, trace):

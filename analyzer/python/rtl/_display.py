@@ -13,9 +13,11 @@ def tag(name: str, text: object) -> str:
 
 def table(sheet: Any) -> str:
     """The first rows of a data frame, or of a list of dicts."""
-    rows = sheet[:MOST_ROWS] if isinstance(sheet, list) else sheet.head(MOST_ROWS).to_dict("records")
+    rows = sheet[:MOST_ROWS] if isinstance(sheet,
+                                           list) else sheet.head(MOST_ROWS).to_dict("records")
     lines = [[tag("th", name) for name in rows[0]]] if rows else []
-    lines += [[tag("td", f"{cell:.6g}" if isinstance(cell, float) else cell) for cell in row.values()]
+    lines += [[tag("td", f"{cell:.6g}" if isinstance(cell, float) else cell)
+               for cell in row.values()]
               for row in rows]
     return ("<table>" + "".join(f"<tr>{''.join(line)}</tr>" for line in lines) + "</table>"
             + (tag("p", f"and {len(sheet) - MOST_ROWS} more") if len(sheet) > MOST_ROWS else ""))

@@ -62,7 +62,7 @@ def _event_of(info: library.EventInfo, args: bytes) -> Event:
 class Trace(library.Handle):
     """A file or folder of any format that rtl reads.
 
-    The options start, end, steps, range, gpu and kernel cut it down, as the flags of those names do.
+    The options start, end, steps, range, gpu and kernel cut it down, as those flags do.
     """
 
     def __init__(self, path: Where, **options: Any) -> None:

@@ -114,8 +114,8 @@ class Node:
         while waiting:
             node, level = waiting.pop()
             name = "".join(each if each.isprintable() else repr(each)[1:-1] for each in node.name)
-            lines.append(f"{'  ' * level}{name or node.kind} ({node.gpu_ns / 1000:.1f} us on the GPU"
-                         + ("" if node.uid is None else f", UID {node.uid}") + ")")
+            lines.append(f"{'  ' * level}{name or node.kind} ({node.gpu_ns / 1000:.1f} us on the "
+                         + ("GPU)" if node.uid is None else f"GPU, UID {node.uid})"))
             if depth is None or level < depth:
                 waiting += [(child, level + 1) for child in node.children[::-1]]
         return "\n".join(lines)
@@ -154,7 +154,8 @@ class Tree(library.Handle):
     def by_uid(self, uid: int) -> Node:
         """The node that a sheet's `UID` or `ex_UID` stands for."""
         if not self._by_uid:
-            self._by_uid = {node.uid: node.id for node in map(self.__getitem__, range(len(self))[::-1])}
+            self._by_uid = {node.uid: node.id
+                            for node in map(self.__getitem__, range(len(self))[::-1])}
         if uid is None or uid not in self._by_uid:
             raise library.Error(f"no node has the UID {uid}")
         return Node(self, self._by_uid[uid])

@@ -122,8 +122,10 @@ static inline bool rpd_is_unstamped(int64_t start_ns, int64_t end_ns)
     return start_ns == 0 && (end_ns == 0 || end_ns > long_after_boot_ns);
 }
 
-/* spans.c. The second runs a query of the ops or the calls on those that the selection may keep. */
 bool rpd_find_origin(struct rtl_event_source *source, struct rtl_error *err);
+
+/* spans.c. The second runs a query of the ops or the calls on those that the selection may keep. */
+bool rpd_read_spans(struct rpd *rpd, struct rtl_error *err);
 bool rpd_run_selected(struct rpd *rpd, struct rtl_query *query, bool of_ops,
                       rtl_field_visitor *visit, void *context, struct rtl_error *err);
 

@@ -30,18 +30,14 @@ static int by_id(const void *left, const void *right)
                                 : RTL_ORDER(a->first_id, b->first_id);
 }
 
-bool rpd_find_origin(struct rtl_event_source *source, struct rtl_error *err)
+bool rpd_read_spans(struct rpd *rpd, struct rtl_error *err)
 {
-    struct rpd *rpd = (struct rpd *)source;
     struct reading reading = {.rpd = rpd};
-    struct rtl_op_sums sums = {0};
     struct rtl_query query = rtl_query_of(rpd->database, "rtl_span");
     rtl_query_select(&query, RTL_MAIN_TABLE, "is_op first_id last_id start end kernels");
     rpd->spans.count = 0;
-    const bool ok = rpd_read_sums(source, &sums, err) &&
-                    (!sums.list.count || !rtl_database_has_table(rpd->database, "rtl_span") ||
-                     rtl_query_run(&query, rpd->trace->path, take_span, &reading, err));
-    free(sums.list.items);
+    const bool ok = !rtl_database_has_table(rpd->database, "rtl_span") ||
+                    rtl_query_run(&query, rpd->trace->path, take_span, &reading, err);
     rpd->spans.count *= ok && !reading.is_unsound;
     RTL_SORT(&rpd->spans, by_id);
     for (size_t i = 0; i < rpd->spans.count; i++)

@@ -51,3 +51,13 @@ bool rpd_read_sums(struct rtl_event_source *source, struct rtl_op_sums *sums, st
         sums->list.count = 0;
     return ok;
 }
+
+/* The spans are kept and voided with the sums. */
+bool rpd_find_origin(struct rtl_event_source *source, struct rtl_error *err)
+{
+    struct rtl_op_sums sums = {0};
+    const bool ok = rpd_read_sums(source, &sums, err) &&
+                    (!sums.list.count || rpd_read_spans((struct rpd *)source, err));
+    free(sums.list.items);
+    return ok;
+}
