@@ -1,7 +1,8 @@
 // One function for each kind of chart. It takes the chart's columns of each row, and gives an
 // element, or null if there is nothing to draw.
 const PALETTE = ["#4e79a7", "#f28e2b", "#59a14f", "#e15759", "#b07aa1", "#76b7b2", "#edc948",
-  "#9c755f", "#ff9da7", "#8a8f98"];
+  "#9c755f", "#ff9da7", "#8a8f98", "#17becf", "#bcbd22", "#7f5ce0", "#e377c2", "#1b9e77",
+  "#a0cbe8", "#c26a00"];
 const LEFT = 58, BOTTOM = 20;
 const tip = make("div", {id: "tip", hidden: true});
 const colours = new Map();
@@ -71,10 +72,26 @@ function cards(rows) {
         culprit && make("span", {className: "name", title: culprit}, culprit), make("p", {}, advice)))));
 }
 
+// A lane for each stream. Work that overlaps within one, as a graph's branches do, gets a further lane.
+function lanesOf(rows) {
+  const lanes = [], MOST_OF_A_STREAM = 8;
+  let first = 0;
+  for (const row of [...rows].sort((a, b) => a[0] - b[0] || a[7] - b[7] || a[1] - b[1])) {
+    const [gpu, start, end, , events, , , stream] = row;
+    if (lanes[first]?.gpu !== gpu || lanes[first].stream !== stream) first = lanes.length;
+    const own = lanes.slice(first), overlap = events > 1 ? Infinity : (end - start) / 4;
+    const lane = own.find(lane => lane.end - overlap <= start || lane.rows.at(-1)[4] > 1) ??
+      own[MOST_OF_A_STREAM - 1] ?? lanes[lanes.push({gpu, stream, end, rows: []}) - 1];
+    lane.rows.push(row);
+    lane.end = Math.max(lane.end, end);
+  }
+  return lanes;
+}
+
 function timeline(rows) {
   if (!rows.length) return null;
-  const gpus = distinct(rows, 0).sort((a, b) => a - b), lanes = new Map(gpus.map((gpu, at) => [gpu, at]));
-  const lane = Math.max(Math.min(320 / gpus.length, 44), 12), height = gpus.length * lane + BOTTOM;
+  const lanes = lanesOf(rows), LEFT = 118;
+  const lane = Math.max(Math.min(320 / lanes.length, 44), 14), height = lanes.length * lane + BOTTOM;
   const whole = [least(rows.map(row => row[1])), most(rows.map(row => row[2])) + 1e-6];
   let [from, to] = whole, marked = null;
   const timeAt = (x, width) => from + (x - LEFT) / (width - LEFT) * (to - from);
@@ -85,22 +102,27 @@ function timeline(rows) {
       rule(pen, xOf(tick), 0, 1, height - BOTTOM + 4);
       label(pen, `${tick} ms`, xOf(tick), height - 4, xOf(tick) > width - 30 ? "right" : "center");
     }
-    for (const [gpu, start, end, busy, , category] of rows) {
-      if (end < from || start > to) continue;
-      const size = xOf(Math.min(end, to)) - xOf(start);
-      pen.fillStyle = colourOf(category);
-      pen.globalAlpha = Math.max(busy * Math.min(size * 1.5, 1), 0.06);
-      pen.fillRect(xOf(start), lanes.get(gpu) * lane + 2, Math.max(size - (size > 4), 1), lane - 4);
-    }
+    lanes.forEach(({gpu, stream, rows}, at) => {
+      for (const [, start, end, busy, , category] of rows) {
+        if (end < from || start > to) continue;
+        const size = xOf(Math.min(end, to)) - xOf(start);
+        pen.fillStyle = colourOf(category);
+        pen.globalAlpha = Math.max(busy * Math.min(size * 1.5, 1), 0.06);
+        pen.fillRect(xOf(start), at * lane + 2, Math.max(size - (size > 4), 1), lane - 4);
+      }
+      label(pen, `GPU ${gpu ?? "?"}${stream === null ? "" : `, stream ${stream}`}`, 0,
+        (at + 0.5) * lane + 4, "left");
+    });
     if (marked && marked[1] > from) {
       Object.assign(pen, {globalAlpha: 1, strokeStyle: themed("--loss"), lineWidth: 2});
       pen.strokeRect(xOf(marked[0]), 1, xOf(marked[1]) - xOf(marked[0]), height - BOTTOM - 1);
     }
-    gpus.forEach((gpu, at) => label(pen, `GPU ${gpu ?? "?"}`, 0, (at + 0.5) * lane + 4, "left"));
     canvas.dataset.range = `${from} ${to}`;
   }, (x, y, width) => {
-    const row = rows.find(([gpu, start, end]) => gpu === gpus[Math.floor(y / lane)] &&
-      start <= timeAt(x + 1, width) && end >= timeAt(x - 1, width));
+    // What is drawn last lies on top, and something too thin to hit may be a pixel away.
+    const within = pixels => lanes[Math.floor(y / lane)]?.rows.findLast(([, start, end]) =>
+      start <= timeAt(x + pixels, width) && end >= timeAt(x - pixels, width));
+    const row = x < LEFT ? null : within(0) ?? within(1);
     return row && `${duration((row[2] - row[1]) * 1e6)} at ${row[1].toFixed(3)} ms` +
       (row[4] > 1 ? `, ${row[4]} events, ${Math.round(row[3] * 100)}% busy; the longest:` : "") + `\n${row[6]}`;
   });
@@ -113,11 +135,19 @@ function timeline(rows) {
   }
   const zoom = (factor, at = (from + to) / 2) => view(at - (at - from) * factor, (to - from) * factor);
   canvas.addEventListener("wheel", event => {
+    if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     zoom(event.deltaY < 0 ? 0.7 : 1 / 0.7, timeAt(event.offsetX, canvas.clientWidth));
   }, {passive: false});
   canvas.addEventListener("pointermove", event => event.buttons &&
     view(from - event.movementX / (canvas.clientWidth - LEFT) * (to - from), to - from));
+  Object.assign(canvas, {tabIndex: 0, role: "img", ariaLabel: "Timeline of the GPUs' work"});
+  canvas.addEventListener("keydown", event => {
+    const pan = share => view(from + share * (to - from), to - from);
+    const actions = {KeyW: () => zoom(0.7), KeyS: () => zoom(1 / 0.7), KeyA: () => pan(-0.15),
+      KeyD: () => pan(0.15)};
+    if (!event.ctrlKey && !event.metaKey && !event.altKey) actions[event.code]?.();
+  });
   zoomTimeline = (start, end) => {
     marked = [start, end];
     view(2 * start - end, 3 * (end - start));
@@ -127,7 +157,10 @@ function timeline(rows) {
     make("button", {onclick: () => zoom(0.4)}, "Zoom in"),
     make("button", {onclick: () => zoom(2.5)}, "Zoom out"),
     make("button", {onclick: () => view(0, Infinity)}, "All"), " ",
-    ...distinct(rows, 5).flatMap(category => [key(colourOf(category), category), " "])));
+    ...distinct(rows, 5).flatMap(category => [key(colourOf(category), category), " "])),
+  make("p", {className: "dim"}, "Drag to move, and hold Ctrl to zoom by the wheel; or use W, A, S and D.",
+    rows.every(row => row[4] === 1) ? null : ` Its ${rows.reduce((sum, row) => sum + row[4], 0)} events ` +
+      "are too many to draw singly, so neighbours are joined; --start and --end make a page of a part."));
 }
 
 function bars(rows, columns) {

@@ -40,18 +40,30 @@ function compare(a, b, direction) {
 }
 const collator = new Intl.Collator("en", {numeric: true});
 
+// Names are full of brackets, so a search finds its text as typed, and also as a pattern if it is one.
+function matcherOf(wanted) {
+  const isIn = text => text.toLowerCase().includes(wanted.toLowerCase());
+  try {
+    const pattern = new RegExp(wanted, "i");
+    return text => isIn(text) || pattern.test(text);
+  } catch {
+    return isIn;
+  }
+}
+
 function sheetView(index) {
   const {columns, count} = contents.tables[index];
   let rows = rowsOf(index), limit = ROWS_AT_ONCE;
   const body = make("tbody", {onclick: event => event.target.classList.toggle("open")});
   const status = make("span", {className: "dim"});
-  const search = make("input", {type: "search", placeholder: "Search this sheet", oninput: fill});
+  const search = make("input", {type: "search", placeholder: "Text or pattern",
+    ariaLabel: "Search this sheet", oninput: fill});
   const more = make("button", {onclick() { limit *= 4; fill(); }}, "Show more");
 
   function fill() {
-    const wanted = search.value.toLowerCase();
-    const found = rows.filter(row => !wanted || row.some(
-      (cell, at) => show(cell, columns[at]).toLowerCase().includes(wanted)));
+    const matches = matcherOf(search.value);
+    const found = rows.filter(row => !search.value || row.some(
+      (cell, at) => matches(show(cell, columns[at]))));
     body.replaceChildren(...found.slice(0, limit).map(row => make("tr", {}, ...row.map((cell, at) =>
       make("td", {className: typeof cell === "number" ? "number" : ""}, show(cell, columns[at]))))));
     status.textContent = ` ${found.length} of ${rows.length} rows` +
@@ -59,7 +71,9 @@ function sheetView(index) {
     more.hidden = found.length <= limit;
   }
 
-  const headings = columns.map((column, at) => make("th", {title: column.about, onclick() {
+  const headings = columns.map((column, at) => make("th", {title: column.about, tabIndex: 0, onkeydown(event) {
+    if (event.key === "Enter") this.click();
+  }, onclick() {
     const direction = this.getAttribute("aria-sort") === "descending" ? 1 : -1;
     headings.forEach(heading => heading.removeAttribute("aria-sort"));
     this.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
@@ -67,7 +81,7 @@ function sheetView(index) {
     fill();
   }}, column.name));
   fill();
-  return make("div", {}, search, status, make("div", {className: "sheet"},
+  return make("div", {}, search, status, make("div", {className: "sheet", tabIndex: 0},
     make("table", {}, make("thead", {}, make("tr", {}, ...headings)), body)), more);
 }
 

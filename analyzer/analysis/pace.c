@@ -118,7 +118,7 @@ void rtl_divide_difference(const struct rtl_pace *const paces[2], const struct r
     double of_kernels_ns = 0;
     memset(parts_ns, 0, RTL_TIME_PARTS * sizeof *parts_ns);
     for (const struct rtl_change *change = kernels->by_name.items;
-         change < kernels->by_name.items + kernels->by_name.count; change++) {
+         change && change < kernels->by_name.items + kernels->by_name.count; change++) {
         if (rtl_is_collective(change->name))
             continue;
         const double before_ns = change->total_ns[0] / (double)paces[0]->gpus,

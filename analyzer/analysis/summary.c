@@ -298,8 +298,8 @@ static int gpu_order(const void *left, const void *right, void *context)
 
 static void finish_tallies(struct rtl_tallies *tallies, bool has_durations)
 {
-    for (struct rtl_tally *each = tallies->by_name.items;
-         each < tallies->by_name.items + tallies->by_name.count; each++) {
+    for (size_t i = 0; i < tallies->by_name.count; i++) {
+        struct rtl_tally *each = &tallies->by_name.items[i];
         each->median_ns =
             has_durations ? rtl_quantile(each->durations.items, each->durations.count, 0.5) : NAN;
         each->p99_ns =

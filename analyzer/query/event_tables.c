@@ -61,7 +61,7 @@ static bool count_rows(struct joint_table *table, struct rtl_error *err)
 static bool read_column(struct joint_table *table, int column, struct rtl_error *err)
 {
     struct rtl_sql *sql = table->sql;
-    int64_t *values = malloc((table->rows + 1) * sizeof *values);
+    int64_t *values = calloc(table->rows + 1, sizeof *values);
     bool ok = values || rtl_fail_memory(err);
     for (size_t i = 0, first = 0, rows = 0; ok && i < sql->sources.count; i++, first += rows)
         ok = rtl_dataset_rows(sql->datasets[i], table->relation, &rows, err) &&

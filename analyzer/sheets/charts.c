@@ -6,18 +6,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_SPANS = 40000, HISTOGRAMS = 8, BINS = 40 };
+enum { MOST_SPANS = 40000, MOST_STREAMS = 64, HISTOGRAMS = 8, BINS = 40 };
 
 static const struct rtl_column span_columns[] = {
     {"gpu", RTL_COL_INTEGER, NULL},    {"start_ms", RTL_COL_MS, NULL},
     {"end_ms", RTL_COL_MS, NULL},      {"busy", RTL_COL_FRACTION, NULL},
     {"events", RTL_COL_INTEGER, NULL}, {"category", RTL_COL_TEXT, NULL},
-    {"longest", RTL_COL_TEXT, NULL},
+    {"longest", RTL_COL_TEXT, NULL},   {"stream", RTL_COL_INTEGER, NULL},
 };
 
 struct drawing {
     struct rtl_sheet_input *input;
     struct rtl_map categories; /* by name */
+    bool shows_streams;
 };
 
 static const char *category_of(struct drawing *drawing, const struct rtl_op *op)
@@ -39,7 +40,31 @@ static struct rtl_table *add_table(struct drawing *drawing, const char *name,
     return table;
 }
 
-/* The work that starts on one GPU in one slot of time. */
+static int64_t stream_of(const struct drawing *drawing, const struct rtl_queue *queue)
+{
+    return !drawing->shows_streams        ? RTL_UNKNOWN
+           : queue->stream != RTL_UNKNOWN ? queue->stream
+                                          : queue->id;
+}
+
+/* Gives each queue its lane, and returns how many there are; 0 when out of memory. */
+static size_t number_lanes(const struct drawing *drawing, uint32_t *lanes)
+{
+    const struct rtl_trace *trace = drawing->input->trace;
+    struct rtl_strtab keys = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < trace->queues.count; i++) {
+        const int64_t key[] = {trace->queues.items[i].gpu,
+                               stream_of(drawing, &trace->queues.items[i])};
+        ok = rtl_strtab_intern(&keys, key, sizeof key, &lanes[i]);
+        lanes[i]--;
+    }
+    const size_t count = ok ? keys.entries.count : 0;
+    rtl_strtab_free(&keys);
+    return count;
+}
+
+/* The work that starts in one lane in one slot of time. */
 struct span {
     const struct rtl_op *longest;
     int64_t start_ns, end_ns, busy_ns, events;
@@ -58,6 +83,7 @@ static void add_span(struct drawing *drawing, struct rtl_table *table, const str
     rtl_table_integer(table, span->events);
     rtl_table_text(table, category_of(drawing, span->longest));
     rtl_table_text(table, rtl_trace_text(trace, span->longest->name));
+    rtl_table_integer(table, stream_of(drawing, &trace->queues.items[span->longest->queue]));
 }
 
 static void widen(struct span *span, const struct rtl_op *op)
@@ -77,12 +103,22 @@ static bool draw_timeline(struct drawing *drawing)
 {
     const struct rtl_trace *trace = drawing->input->trace;
     const int64_t origin_ns = rtl_selection_origin(drawing->input->trace);
-    const size_t slots = RTL_MAX(MOST_SPANS / RTL_MAX(trace->gpus.count - 1, (size_t)1), (size_t)1),
-                 count = RTL_MAX(slots * trace->gpus.count, (size_t)MOST_SPANS);
+    uint32_t *lanes = calloc(trace->queues.count, sizeof *lanes);
+    drawing->shows_streams = true;
+    size_t lane_count = lanes ? number_lanes(drawing, lanes) : 0;
+    if (lane_count > MOST_STREAMS) {
+        drawing->shows_streams = false;
+        lane_count = number_lanes(drawing, lanes);
+    }
+    /* The first lane is that of no known queue, and mostly empty. */
+    const size_t slots = RTL_MAX(MOST_SPANS / (RTL_MAX(lane_count, (size_t)2) - 1), (size_t)1),
+                 count = RTL_MAX(slots * lane_count, (size_t)MOST_SPANS);
     struct rtl_table *table = add_table(drawing, "timeline", span_columns, RTL_COUNT(span_columns));
-    struct span *spans = table ? calloc(count, sizeof *spans) : NULL, whole = {0};
-    if (!spans)
+    struct span *spans = table && lane_count ? calloc(count, sizeof *spans) : NULL, whole = {0};
+    if (!spans) {
+        free(lanes);
         return false;
+    }
     for (size_t i = 0; i < trace->ops.count; i++)
         widen(&whole, &trace->ops.items[i]);
     const int64_t slot_ns = (whole.end_ns - whole.start_ns) / (int64_t)slots + 1;
@@ -91,7 +127,7 @@ static bool draw_timeline(struct drawing *drawing)
         if (op->kind != RTL_OP_OTHER)
             widen(&spans[trace->ops.count <= MOST_SPANS
                              ? i
-                             : rtl_op_gpu(trace, op) * slots +
+                             : lanes[op->queue] * slots +
                                    (size_t)((op->start_ns - whole.start_ns) / slot_ns)],
                   op);
     }
@@ -99,11 +135,13 @@ static bool draw_timeline(struct drawing *drawing)
         if (spans[i].longest)
             add_span(drawing, table, &spans[i], origin_ns);
     free(spans);
-    rtl_book_chart(drawing->input->book, (struct rtl_chart){"timeline",
-                                                            "Timeline",
-                                                            table,
-                                                            {"gpu", "start_ms", "end_ms", "busy",
-                                                             "events", "category", "longest"}});
+    free(lanes);
+    rtl_book_chart(drawing->input->book,
+                   (struct rtl_chart){"timeline",
+                                      "Timeline",
+                                      table,
+                                      {"gpu", "start_ms", "end_ms", "busy", "events", "category",
+                                       "longest", "stream"}});
     return true;
 }
 

@@ -39,7 +39,7 @@ def test_a_value_may_be_attached_or_follow(made, json_of, words):
     (["summary", "a", "--colour"], "unknown option --colour"),
     (["summary", "a", "-n"], "--limit needs a value"),
     (["summary", "a", "-n", "-3"], "not a whole number of 0 or more"),
-    (["summary", "a", "--by", "node"], "choose gpu, process, range"),
+    (["summary", "a", "--by", "node"], "choose gpu, process, step"),
     (["summary", "a", "--start", "soon"], "not a time"),
     (["summary", "a", "--start", "2", "--end", "1"], "later than --start"),
     (["summary", "a", "--gpu", "1,,2"], "not a list of numbers"),

@@ -48,8 +48,9 @@ def five_kernels(made):
 
 def test_the_kernel_summary_is_in_its_stated_units_and_sums_after_sorting(five_kernels, sheets):
     assert rows(sheets("kernels")["kernel_summary"]) == [
-        ("gemm", 1, 30, 30, None, 30, 30, 60, 60, 0.03, "GEMM"),
-        ("relu", 4, 5, 4, pytest.approx(12 ** 0.5), 2, 10, 40, 100, 0.02, "Elementwise")]
+        ("gemm", 1, 30, 30, None, 30, 30, 60, 60, 0.03, "GEMM", 30),
+        ("relu", 4, 5, 4, pytest.approx(12 ** 0.5), 2, 10, 40, 100, 0.02, "Elementwise",
+         pytest.approx(9.82))]
 
 
 def test_kernels_add_up_by_category(five_kernels, made, sheets):
@@ -65,14 +66,15 @@ def test_a_file_of_totals_gives_the_kernel_summary_alone(rtl, tmp_path):
     report = json.loads(rtl("report", "kernels", "kernel_stats.csv", "--json").out)["sheets"]
     assert list(report) == ["kernel_summary", "kernel_summary_by_category"]
     assert rows(report["kernel_summary"]) == [
-        ("gemm", 4, 2, None, 0.5, 1, 3, 100, 100, 0.008, "GEMM")]
+        ("gemm", 4, 2, None, 0.5, 1, 3, 100, 100, 0.008, "GEMM", None)]
 
 
 def test_options_add_and_remove_sheets(five_kernels, sheets):
     report = sheets("kernels", "--disable_kernel_summary", "--kernel-details", "--topk_kernels=2",
                     "--short_kernel_study", "--short_kernel_histogram_bins=2")
     assert "kernel_summary" not in report and "kernel_summary_by_category" not in report
-    assert rows(report["kernel_details"]) == [
+    assert rows(report["kernel_details"])[0][-2:] == (0, US)
+    assert [row[:-2] for row in rows(report["kernel_details"])] == [
         ("gemm", 30, 4, 2, 30, 2, 3, 64, 1, 1, 1, 7), ("relu", 10, 4, 4, 10, 2, 3, 64, 1, 1, 1, 7)]
     assert rows(report["short_kernels_summary"]) == [("relu", 3, 10, pytest.approx(10 / 3), 20)]
     assert rows(report["short_kernel_histogram"]) == [(2, 3, 1), (3, 4, 2)]
@@ -189,8 +191,8 @@ def test_the_workbook_is_typed_frozen_filtered_and_fitted(five_kernels, on_made,
     on_made("report kernels", "-o", "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx")["kernel_summary"]
     assert [cell.value for cell in sheet[2]] == [
-        "gemm", 1, 30, 30, None, 30, 30, 60, 60, 0.03, "GEMM"]
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:K3")
+        "gemm", 1, 30, 30, None, 30, 30, 60, 60, 0.03, "GEMM", 30]
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:L3")
     assert sheet.column_dimensions["C"].width > len(sheet["C1"].value)
 
 

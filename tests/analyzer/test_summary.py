@@ -36,7 +36,7 @@ def test_overlapping_work_counts_once_on_each_gpu(two_gpus, json_of):
 
 def test_the_text_has_the_same_figures(two_gpus, on_made):
     rows = [line.split() for line in on_made("summary", "-n", "1").out.splitlines()]
-    assert "3 590 ns 95.2% 197 ns 90 ns 400 ns gemm".split() in rows
+    assert "3 590 ns 95.2% 197 ns 90 ns 400 ns 100 ns 394 ns gemm".split() in rows
     assert "0 3 1 250 ns 200 ns 50 ns 80.0%".split() in rows
     assert "... and 1 more; -n shows them".split() in rows
 

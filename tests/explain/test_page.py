@@ -3,6 +3,7 @@ import pytest
 
 from support.browser import Browser, find_chromium
 from support.made_trace import MadeTrace
+from support.profile import Profile
 
 pytestmark = pytest.mark.skipif(not find_chromium(), reason="needs chromium")
 
@@ -69,6 +70,62 @@ def test_the_page(rtl, browser, tmp_path):
     rtl("compare", job_of(tmp_path / "a.db"), job_of(tmp_path / "b.db", 2), "-o", "both.html")
     browser.open(tmp_path / "both.html")
     assert "What changed most" in browser.texts("h2") and "<script>" in browser.texts(".bars .name")
+
+
+def test_pointing_names_the_kernel_of_that_lane(rtl, browser, tmp_path):
+    made = MadeTrace()
+    for name, start, stream in (("first", 0, 1), ("branch", 1000, 1), ("beside", 2000, 2)):
+        made.kernel(name, 10_000 + start, 900_000 + start, queue=stream, stream=str(stream))
+    rtl("report", made.save(tmp_path / "t.db"), "-o", "report.html")
+    browser.open(tmp_path / "report.html")
+    box = browser.run("const canvas = document.querySelector('canvas'); canvas.focus(); "
+                      "canvas.getBoundingClientRect().toJSON()")
+    middle, named = box["x"] + box["width"] / 2, []
+    for lane in range(3):
+        browser.send("Input.dispatchMouseEvent", type="mouseMoved", x=middle,
+                     y=box["y"] + 44 * lane + 22)
+        named.append(browser.texts("#tip")[0].split()[-1])
+    assert named == ["first", "branch", "beside"]
+
+    whole = browser.run("canvas.dataset.range")
+    assert browser.run("canvas.dispatchEvent(new WheelEvent('wheel', {cancelable: true}))")
+    assert browser.run("canvas.dataset.range") == whole
+    browser.send("Input.dispatchKeyEvent", type="keyDown", key="w", code="KeyW")
+    assert browser.run("canvas.dataset.range") != whole
+
+    browser.click("nav button", "kernel_summary")
+    browser.run("const field = document.querySelector('input'); "
+                "field.value = '^b.*[eh]$'; field.oninput()")
+    assert sorted(browser.texts("td:first-child")) == ["beside", "branch"]
+
+
+def test_a_comparison_shows_what_got_slower_with_no_limit(rtl, browser, tmp_path):
+    for name, scale in (("a.db", 1), ("b.db", 2)):
+        made = MadeTrace()
+        for start in range(10**6, 21 * 10**6, 10**6):
+            made.kernel("faster", start, start + 600_000 // scale)
+            made.kernel("slower", start + 600_000, start + 600_000 + 100_000 * scale)
+        made.save(tmp_path / name)
+    rtl("compare", "a.db", "b.db", "-o", "both.html")
+    browser.open(tmp_path / "both.html")
+    assert (browser.texts("h2")[0], browser.texts(".bars .name")[0]) == ("Regressions", "slower")
+
+
+def test_the_heat_map_of_ranks_is_in_time_order(rtl, browser, tmp_path):
+    """Two groups take turns, and rank 1 comes later each time."""
+    for rank in range(2):
+        made = Profile()
+        made.header["distributedInfo"] = {"rank": rank, "world_size": 2}
+        for turn in range(6):
+            late_us = 10 * turn * rank
+            made.kernel("ncclAllReduce", 100 - late_us, at=1000 * turn + late_us, **{
+                "Collective name": "allreduce", "Process Group Name": str(turn % 2),
+                "Process Group Ranks": "[0, 1]", "Group size": 2})
+        made.save(tmp_path / f"rank{rank}.json")
+    rtl("report", "collectives", "rank0.json", "rank1.json", "-o", "ranks.html")
+    browser.open(tmp_path / "ranks.html")
+    rows = browser.run("rowsOf(contents.charts.find(chart => chart.kind === 'heat').table)")
+    assert [delay for rank, _, delay in rows if rank == 1] == list(range(0, 60_000, 10_000))
 
 
 def test_a_real_profile_has_its_roofline(rtl, browser, corpus, tmp_path):

@@ -64,7 +64,7 @@ def test_man_pages(build):
 
 @pytest.mark.parametrize("line, offers", [
     ("rtl su", ["summary"]), ("rtl report pyt", ["pytorch"]), ("rtl top --so", ["--sort"]),
-    ("rtl summary --by ", ["gpu", "process", "range", "line", "function"]),
+    ("rtl summary --by ", "gpu process step stream rank range category line function".split()),
     ("rtl report jax --kernel-m", ["--kernel-metadata-keyword-filters"])])
 def test_completions(build, tmp_path, line, offers):
     script = (f"source {build.path}/share/bash-completion/completions/rtl; COMP_WORDS=(\"$@\"); "

@@ -101,7 +101,7 @@ static const struct known_stack *find(struct stack_cache *cache, uint64_t branch
 static void drop_cache(void *data)
 {
     struct stack_cache *cache = data;
-    for (size_t i = 0; cache && i < COUNT_OF(cache->buckets); i++)
+    for (size_t i = 0; cache && i < (1 << BUCKET_BITS); i++)
         for (struct known_stack *known = cache->buckets[i], *next; known; known = next) {
             next = known->next;
             free(known);

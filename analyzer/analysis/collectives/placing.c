@@ -35,7 +35,7 @@ static void choose_sequences(struct rtl_world *world, const uint32_t *groups)
     for (size_t i = 0; i < world->groups.count; i++)
         world->groups.items[i].is_by_sequence = world->groups.items[i].name != 0;
     for (const struct rtl_rank *rank = world->ranks.items;
-         rank < world->ranks.items + world->ranks.count; rank++)
+         rank && rank < world->ranks.items + world->ranks.count; rank++)
         for (size_t i = 0; i < rank->calls.count; i++)
             world->groups.items[groups[rank->calls.items[i].message]].is_by_sequence &=
                 rank->calls.items[i].sequence != RTL_UNKNOWN;

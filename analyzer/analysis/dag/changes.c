@@ -9,16 +9,12 @@
 
 #define GRAPH_NODE_NS RTL_MICROSECOND /* of the host's time, at most */
 
-#define EACH_EDGE(edge, dag)                                     \
-    for (const struct rtl_dependency *edge = (dag)->edges.items; \
-         edge < (dag)->edges.items + (dag)->edges.count; edge++)
-
 /* A faster host also makes its calls sooner. */
 static size_t speed_up_class(struct rtl_replay *replay, enum rtl_time_class class, double factor)
 {
     size_t count = 0;
-    EACH_EDGE(edge, replay->dag)
-    {
+    for (const struct rtl_dependency *edge = replay->dag->edges.items;
+         edge < replay->dag->edges.items + replay->dag->edges.count; edge++) {
         const enum rtl_time_class its = rtl_time_class_of(replay->dag, edge);
         const bool fits = class == RTL_TIME_HOST
                               ? (its == class && edge->kind != RTL_AWAITED) ||
@@ -123,8 +119,8 @@ static bool speed_up_operators(struct rtl_replay *replay, struct matcher *matche
              time_within(&within, op->thread, op->launch_ns, op->launch_ns + 1)))
             *count += speed_up_op(replay, i, factor);
     }
-    EACH_EDGE(edge, dag)
-    {
+    for (const struct rtl_dependency *edge = dag->edges.items;
+         edge < dag->edges.items + dag->edges.count; edge++) {
         const int64_t ns =
             ok && edge->kind <= RTL_IN_CALL && edge == rtl_cause_of(dag, edge->to)
                 ? time_within(&within, rtl_call_at(dag, edge->to)->thread,
@@ -204,8 +200,8 @@ size_t rtl_launch_as_graphs(struct rtl_replay *replay)
         count += dag->calls.items[i].op != 0;
     }
     /* Only a graph's first kernel has to wake the GPU. */
-    EACH_EDGE(edge, dag)
-    {
+    for (const struct rtl_dependency *edge = dag->edges.items;
+         edge < dag->edges.items + dag->edges.count; edge++) {
         const size_t call = edge->kind == RTL_LAUNCHED ? dag->ops[edge->to / 2].call - 1 : 0;
         if (captures && call && captures[call] && captures[call - 1] == captures[call] &&
             edge->ns > dag->usual_ns[RTL_LAUNCHED] &&
@@ -225,8 +221,8 @@ bool rtl_remove_waits(struct rtl_replay *replay, const char *text, size_t *count
     const bool ok =
         rtl_path_prepare(&path, err) && rtl_pattern_compile(text, &matcher.pattern, err);
     rtl_point last = 0;
-    EACH_EDGE(edge, dag)
-    {
+    for (const struct rtl_dependency *edge = dag->edges.items;
+         edge < dag->edges.items + dag->edges.count; edge++) {
         const struct rtl_dag_call *call =
             ok && edge->kind == RTL_AWAITED ? rtl_call_at(dag, edge->to) : NULL;
         if (!call || call->role <= RTL_CALL_LAUNCHES_GRAPH)

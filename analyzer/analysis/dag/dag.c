@@ -33,10 +33,12 @@ static bool make_one_step(struct rtl_dag *dag)
     const struct rtl_trace *trace = dag->trace;
     const struct rtl_op *last = NULL;
     struct rtl_step step = {0};
-    for (const struct rtl_op *op = trace->ops.items; op < trace->ops.items + trace->ops.count; op++)
+    for (const struct rtl_op *op = trace->ops.items; op && op < trace->ops.items + trace->ops.count;
+         op++)
         last = op->kind != RTL_OP_OTHER && (!last || op->end_ns > last->end_ns) ? op : last;
     dag->steps.gpu = last ? rtl_op_gpu(trace, last) : 0;
-    for (const struct rtl_op *op = trace->ops.items; op < trace->ops.items + trace->ops.count; op++)
+    for (const struct rtl_op *op = trace->ops.items; op && op < trace->ops.items + trace->ops.count;
+         op++)
         if (op->kind != RTL_OP_OTHER && rtl_op_gpu(trace, op) == dag->steps.gpu)
             rtl_step_work_add(&step.on_busiest, op->start_ns, op->end_ns);
     dag->steps.by_launch = false;

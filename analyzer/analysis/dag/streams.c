@@ -196,7 +196,7 @@ void dag_link_streams(struct dag_builder *builder)
 {
     const struct rtl_dag *dag = builder->dag;
     for (const struct stream *stream = builder->streams.items;
-         stream < builder->streams.items + builder->streams.count; stream++)
+         stream && stream < builder->streams.items + builder->streams.count; stream++)
         for (uint32_t at = stream->first; at < stream->first + stream->count; at++) {
             const uint32_t op = builder->by_stream[at].index,
                            before = predecessor_of(builder, stream, at);

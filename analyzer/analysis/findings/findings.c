@@ -25,10 +25,11 @@ struct rtl_case checker_case_of(const struct checker *checker, const struct rtl_
     const struct rtl_dag *dag = checker->dag;
     const struct rtl_op *op =
         rtl_op_at(dag, edge->to) ? rtl_op_at(dag, edge->to) : rtl_op_at(dag, edge->from);
-    const struct rtl_dag_call *call = rtl_call_at(dag, edge->to),
-                              *end = dag->calls.items + dag->calls.count;
+    const struct rtl_dag_call *call = rtl_call_at(dag, edge->to);
     for (int i = 0;
-         !op && call && i < MOST_CALLS && call + i < end && call[i].thread == call->thread; i++)
+         !op && call && i < MOST_CALLS && call + i < dag->calls.items + dag->calls.count &&
+         call[i].thread == call->thread;
+         i++)
         op = call[i].op ? &dag->trace->ops.items[call[i].op - 1] : NULL;
     const int64_t start_ns =
                       dag->times.items[edge->kind == RTL_TRANSFERRED ? edge->to - 1 : edge->from],

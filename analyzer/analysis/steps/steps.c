@@ -58,9 +58,9 @@ static void set_host_times(struct rtl_steps *steps)
  */
 void rtl_set_periods(struct rtl_steps *steps)
 {
-    struct rtl_step *const first = steps->list.items, *const end = first + steps->list.count;
     if (!steps->list.count)
         return;
+    struct rtl_step *const first = steps->list.items, *const end = first + steps->list.count;
     int64_t from_ns = steps->first_ns =
         first->on_busiest.count ? first->on_busiest.start_ns : first->start_ns;
     for (struct rtl_step *step = first; step < end; step++) {

@@ -52,8 +52,9 @@ struct digest {
 static const struct rtl_rise *regression(const struct digest *digest,
                                          const struct rtl_change *change)
 {
+    const double limit = digest->options->limit_percent;
     return change->share >= digest->options->least_share
-               ? rtl_change_beyond(change, digest->options->limit_percent)
+               ? rtl_change_beyond(change, isnan(limit) ? 0 : limit)
                : NULL;
 }
 
@@ -163,7 +164,6 @@ static bool judge(const struct digest *digest, const struct rtl_run *run,
         if (!(rise = regression(digest, &changes->by_name.items[i])))
             continue;
         holds = false;
-        add_change(digest, REGRESSIONS, run->tag, &changes->by_name.items[i], names[i]);
         rtl_book_headline(
             digest->book, "FAIL: %s %.300s, %.0f%% of the GPU time in %s, is %.1f%% slower.",
             run->timed, names[i], changes->by_name.items[i].share, run->tag, rise->percent);
@@ -198,6 +198,8 @@ static bool add_variant(const struct digest *digest, const struct rtl_run *basel
     for (size_t i = 0; names && i < changes.by_name.count; i++) {
         const struct rtl_change *change = &changes.by_name.items[i];
         enum list list = !change->calls[0] ? NEW : !change->calls[1] ? GONE : CHANGED;
+        if (regression(digest, change))
+            add_change(digest, REGRESSIONS, run->tag, change, names[i]);
         if ((change->calls[0] != change->calls[1] && !run->times.kernels.steps) ||
             llround(change->total_ns[1] - change->total_ns[0]))
             add_change(digest, list, run->tag, change, names[i]);
@@ -233,7 +235,9 @@ bool rtl_digest_runs(const struct rtl_run *runs, size_t count,
     digest.parts->is_detail = !rtl_table_rows(digest.parts);
     for (int list = 0; list < LISTS; list++) {
         struct rtl_table *table = digest.lists[list];
-        table->is_detail = !rtl_table_rows(table);
+        /* With no limit, a terminal has them among the changes. */
+        table->is_detail =
+            !rtl_table_rows(table) || (list == REGRESSIONS && isnan(options->limit_percent));
         table->rows_to_show = list == REGRESSIONS ? 0 : options->rows;
         const char *const unused[] = {"per call %", "noise %", "difference",
                                       list == NEW ? "before" : "after",

@@ -1,9 +1,24 @@
 /* The page's heat map: how late each rank came, over the course of the job. */
+#include "base/sort.h"
 #include "sheets/collectives/collectives.h"
 
 #include <stdlib.h>
 
 enum { MOST_COLUMNS = 100, MOST_CELLS = 40000 };
+
+/* Those that synchronise, by their first start. NULL when out of memory. */
+static struct rtl_keyed *in_time_order(const struct rtl_world *world, size_t *count)
+{
+    struct rtl_keyed *order = calloc(world->collectives.count + 1, sizeof *order);
+    for (uint32_t i = 0; order && i < world->collectives.count; i++)
+        if (rtl_synchronises(world, &world->collectives.items[i]))
+            order[(*count)++] = (struct rtl_keyed){
+                rtl_measure(world, &world->collectives.items[i]).first_start_ns, i};
+    if (order && rtl_sort_keyed(order, *count))
+        return order;
+    free(order);
+    return NULL;
+}
 
 void rtl_add_lateness_chart(const struct rtl_world *world, struct rtl_book *book)
 {
@@ -18,15 +33,15 @@ void rtl_add_lateness_chart(const struct rtl_world *world, struct rtl_book *book
                  width =
                      RTL_MAX(RTL_MIN(MOST_CELLS / RTL_MAX(ranks, (size_t)1), (size_t)MOST_COLUMNS),
                              (size_t)1);
-    const size_t each = world->collectives.count / width + 1;
-    struct cell *cells = ranks > 1 ? calloc(ranks * width, sizeof *cells) : NULL;
+    size_t count = 0;
+    struct rtl_keyed *order = in_time_order(world, &count);
+    const size_t each = count / width + 1;
+    struct cell *cells = ranks > 1 && order ? calloc(ranks * width, sizeof *cells) : NULL;
     struct rtl_table *table =
         cells ? rtl_book_add(book, "lateness", columns, RTL_COUNT(columns)) : NULL;
-    for (size_t i = 0; table && i < world->collectives.count; i++) {
-        const struct rtl_collective *collective = &world->collectives.items[i];
-        if (!rtl_synchronises(world, collective))
-            continue;
-        const int64_t first_ns = rtl_measure(world, collective).first_start_ns;
+    for (size_t i = 0; table && i < count; i++) {
+        const struct rtl_collective *collective = &world->collectives.items[order[i].index];
+        const int64_t first_ns = order[i].key;
         for (size_t part = 0; part < collective->part_count; part++) {
             const struct rtl_arrival arrival = rtl_world_arrival(world, collective, part);
             cells[arrival.rank * width + i / each].sum_ns += (double)(arrival.start_ns - first_ns);
@@ -49,4 +64,5 @@ void rtl_add_lateness_chart(const struct rtl_world *world, struct rtl_book *book
                                       table,
                                       {"rank", "collective", "mean delay"}});
     free(cells);
+    free(order);
 }

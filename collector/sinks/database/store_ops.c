@@ -7,7 +7,7 @@
 
 static int64_t stream_of(const struct spool_origin *origin)
 {
-    return origin->stream == SPOOL_NO_STREAM ? RTL_RPD_NONE : origin->stream;
+    return origin->stream == SPOOL_NO_STREAM ? RTL_RPD_NONE : (int64_t)origin->stream;
 }
 
 /* Leaves cannot be asked, so any call may be taken if they have an op. */
@@ -39,7 +39,7 @@ static void add_op(struct store *store, const struct spool_block *block,
                    struct rtl_rpd_launch *launch, bool on_call_row)
 {
     launch->pid = block->pid;
-    launch->tid = origin->tid;
+    launch->tid = (int64_t)origin->tid;
     launch->category = store->ids.submission;
     launch->domain = store->ids.hsa;
     launch->stream = stream_of(origin);

@@ -50,7 +50,8 @@ static int64_t bytes_of_rows(const struct rtl_trace *trace)
 void store_site(struct store *store, const struct spool_block *block,
                 const struct spool_numbered *record)
 {
-    if (!store_admits(store, 2 * FRAME_BYTES) || (!store->sites.trace && !load_sites(store)))
+    if (!store_admits(store, (size_t)2 * FRAME_BYTES) ||
+        (!store->sites.trace && !load_sites(store)))
         return;
     struct rtl_trace *trace = store->sites.trace;
     const int64_t bytes_before = bytes_of_rows(trace);

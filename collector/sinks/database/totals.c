@@ -9,6 +9,12 @@ enum { MOST_HELD_OPS = 1 << 15, BLOCK_IDS = 1 << 13 };
     "CREATE TRIGGER " name " AFTER " event " ON " table \
     " BEGIN DELETE FROM rtl_total; DELETE FROM rtl_busy; DELETE FROM rtl_span; END"
 
+/* A range may get its end after it is stored. */
+static const char widening[] =
+    "CREATE TRIGGER IF NOT EXISTS rtl_work_widen AFTER UPDATE OF end ON rtl_api BEGIN "
+    "UPDATE rtl_span SET end = max(end, new.end) WHERE is_op = 0 AND first_id = "
+    "(SELECT max(first_id) FROM rtl_span WHERE is_op = 0 AND first_id <= new.id); END";
+
 void totals_open(struct totals *totals, struct rtl_rpd_writer *writer)
 {
     static const char *const steps[] = {
@@ -17,10 +23,7 @@ void totals_open(struct totals *totals, struct rtl_rpd_writer *writer)
         "DROP TRIGGER IF EXISTS rtl_total_delete",
         "DROP TRIGGER IF EXISTS rtl_span_insert",
         "DROP TRIGGER IF EXISTS rtl_span_update",
-        /* A range may get its end after it is stored. */
-        "CREATE TRIGGER IF NOT EXISTS rtl_work_widen AFTER UPDATE OF end ON rtl_api BEGIN "
-        "UPDATE rtl_span SET end = max(end, new.end) WHERE is_op = 0 AND first_id = "
-        "(SELECT max(first_id) FROM rtl_span WHERE is_op = 0 AND first_id <= new.id); END",
+        widening,
         "CREATE TABLE IF NOT EXISTS rtl_work_busy (gpu INTEGER, start INTEGER, run BLOB)",
     };
     for (size_t i = 0; i < RTL_COUNT(steps); i++)

@@ -137,11 +137,16 @@ bool view_read_kernel(const struct view_block *block, uint32_t index, struct vie
     const struct spool_kernel *record = (const struct spool_kernel *)block->block->data + index;
     const enum spool_kernel_state state =
         atomic_load_explicit(&record->state, memory_order_acquire);
-    *kernel = (struct view_kernel){block->first_id + index, record->symbol_id,
-                                   record->origin.range_id, record->origin.time_ns,
-                                   record->start_ns,        record->end_ns,
-                                   record->origin.tid,      state,
-                                   record->origin.site,     0};
+    *kernel = (struct view_kernel){block->first_id + index,
+                                   record->symbol_id,
+                                   record->origin.range_id,
+                                   record->origin.time_ns,
+                                   record->start_ns,
+                                   record->end_ns,
+                                   (int32_t)record->origin.tid,
+                                   state,
+                                   record->origin.site,
+                                   0};
     if (index && record->flags & SPOOL_JOINS_BATCH) {
         kernel->symbol = VIEW_BATCH;
         kernel->joined = record->joined;
