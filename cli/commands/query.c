@@ -119,9 +119,13 @@ static bool find_query(struct rtl_query_request *request, char **piped, struct r
         if (strcmp(paths->items[i], "-") == 0)
             return rtl_fail(err,
                             "standard input has the trace, so give the query as the last operand");
-    return !paths->count || isatty(STDIN_FILENO) ||
-           (request->sql = *piped = rtl_read_small_text("-", err)) ||
-           rtl_error_prefix(err, "standard input");
+    if (!paths->count || isatty(STDIN_FILENO))
+        return true;
+    request->sql = *piped = rtl_read_small_text("-", err);
+    /* SQLite ends a comment only at a line feed. */
+    for (char *at = *piped; at && (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? '\r' : '\n';
+    return *piped || rtl_error_prefix(err, "standard input");
 }
 
 static bool check_args(const struct query_args *args, const struct rtl_query_request *request,

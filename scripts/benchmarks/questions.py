@@ -1,4 +1,4 @@
-"""A group-by, a critical path, and one second out of a long trace."""
+"""A group-by, a critical path, a summary from totals, and one second out of a long trace."""
 import argparse
 import shutil
 from pathlib import Path
@@ -49,6 +49,10 @@ def run(bench: Bench) -> None:
     compare(bench, f"the critical path of {kernels:,} kernels and launches, and of a tenth", {
         f"{count:,}": [bench.rtl, "report", "critical", database(bench, count // 2)]
         for count in (kernels // 10, kernels)})
+    summed, lite = database(bench, kernels + 3, INDEX), bench.options.rocm_trace_lite_command
+    compare(bench, f"summary of {kernels:,} kernels, from the collector's totals", {
+        "rtl": [bench.rtl, "summary", summed],
+        "rocm-trace-lite": [lite, "summary", summed] if lite else None})
 
     longest = bench.options.long_kernels
     second = min(KERNELS_A_SECOND, longest // 3)

@@ -131,7 +131,7 @@ def test_outputs_keep_text_as_text(rtl, tmp_path):
 
 def test_a_query_on_standard_input(build, trace):
     done = subprocess.run([build.rtl, "query", trace, "--csv"], capture_output=True, check=True,
-                          input="-- a\r\nselect count(*) n\r\nfrom kernels;\r\n".encode("utf-16"))
+                          input="-- a\rselect count(*) n\r\nfrom kernels;\r\n".encode("utf-16"))
     assert done.stdout == b"n\n12\n"
 
 
