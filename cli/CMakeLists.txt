@@ -5,7 +5,9 @@ target_include_directories(rtl_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 find_library(YAML_LIBRARY yaml REQUIRED)
 find_library(NCURSESW_LIBRARY ncursesw REQUIRED)
 find_library(TINFO_LIBRARY NAMES tinfow tinfo ncursesw REQUIRED)
-target_link_libraries(rtl_cli PUBLIC rtl_collector ${YAML_LIBRARY} ${NCURSESW_LIBRARY} ${TINFO_LIBRARY})
+find_library(MICROHTTPD_LIBRARY microhttpd REQUIRED)  # http.c opens it
+target_link_libraries(rtl_cli PUBLIC rtl_collector ${YAML_LIBRARY} ${NCURSESW_LIBRARY} ${TINFO_LIBRARY}
+  ${CMAKE_DL_LIBS})
 
 add_executable(rtl main.c)
 target_link_libraries(rtl PRIVATE rtl_cli)

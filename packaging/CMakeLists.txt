@@ -16,6 +16,7 @@ install(DIRECTORY ../docs DESTINATION share/doc/rtl)
 
 # Only the tarball and the wheel ask for this component.
 install(CODE "set(binaries \"$<TARGET_FILE:rtl>\" \"$<TARGET_FILE:rtl-analyzer>\")
+  set(opened \"${MICROHTTPD_LIBRARY}.12\")
   include(\"${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake\")" COMPONENT bundle EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB TGZ)
@@ -26,5 +27,6 @@ set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/by_generator.cmake)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libmicrohttpd12)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 include(CPack)

@@ -1,7 +1,8 @@
-# Copies the libraries of `binaries`, but for glibc's, into lib/rtl, each with its licence.
+# Copies the libraries of `binaries`, and those `opened` at run time, but for glibc's, into
+# lib/rtl, each with its licence.
 set(root "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${binaries} RESOLVED_DEPENDENCIES_VAR libraries
-  PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread)\\.so)")
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${binaries} LIBRARIES ${opened}
+  RESOLVED_DEPENDENCIES_VAR libraries PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread)\\.so)")
 file(MAKE_DIRECTORY "${root}/lib/rtl" "${root}/share/doc/rtl/licences")
 
 function(copy_licence package)
@@ -20,7 +21,7 @@ function(copy_licence package)
   endforeach()
 endfunction()
 
-foreach(library ${libraries})
+foreach(library ${libraries} ${opened})
   get_filename_component(name ${library} NAME)
   get_filename_component(file ${library} REALPATH)
   configure_file(${file} "${root}/lib/rtl/${name}" COPYONLY)
