@@ -1,11 +1,12 @@
 /* The length of a union of intervals that arrive in any order. */
 #include "analysis/intervals.h"
 
+#include "base/sort.h"
 #include "syntax/proto.h"
 
 #include <string.h>
 
-enum { RUN_LENGTH = 1 << 15, LONGEST_VARINT = 10 };
+enum { RUN_LENGTH = 1 << 13, LONGEST_VARINT = 10 };
 
 /* `from` plus the run's next varint. */
 static int64_t take_step(struct rtl_interval_run *run, int64_t from)
@@ -20,34 +21,6 @@ static int64_t take_step(struct rtl_interval_run *run, int64_t from)
     return (int64_t)((uint64_t)from + step);
 }
 
-static size_t ascent_end(const struct rtl_interval *items, size_t at, size_t count)
-{
-    while (at + 1 < count && items[at].start <= items[at + 1].start)
-        at++;
-    return RTL_MIN(at + 1, count);
-}
-
-/* Merges neighbouring ascents until one is left: each queue's kernels arrive nearly in order. */
-static const struct rtl_interval *sort_by_start(struct rtl_interval *items,
-                                                struct rtl_interval *spare, size_t count)
-{
-    while (ascent_end(items, 0, count) < count) {
-        for (size_t to = 0; to < count;) {
-            size_t left = to, middle = ascent_end(items, left, count);
-            size_t right = middle, end = ascent_end(items, middle, count);
-            while (to < end)
-                spare[to++] =
-                    right == end || (left < middle && items[left].start <= items[right].start)
-                        ? items[left++]
-                        : items[right++];
-        }
-        struct rtl_interval *merged = spare;
-        spare = items;
-        items = merged;
-    }
-    return items;
-}
-
 static struct rtl_interval take_touching(const struct rtl_interval *items, size_t *at, size_t count)
 {
     struct rtl_interval joined = items[*at];
@@ -58,14 +31,14 @@ static struct rtl_interval take_touching(const struct rtl_interval *items, size_
 
 bool rtl_pack_intervals(struct rtl_interval *items, size_t count, struct rtl_packed_run *run)
 {
-    struct rtl_interval *spare = malloc(count * (sizeof *spare + 2 * (size_t)LONGEST_VARINT));
-    if (!spare)
+    uint8_t *const packed =
+        rtl_sort_by_key(items, count, sizeof *items) ? malloc(count * 2 * LONGEST_VARINT) : NULL;
+    if (!packed)
         return false;
-    const struct rtl_interval *sorted = sort_by_start(items, spare, count);
-    uint8_t *packed = (uint8_t *)(spare + count), *to = packed;
-    int64_t last_end = run->start = sorted->start;
+    uint8_t *to = packed;
+    int64_t last_end = run->start = items->start;
     for (size_t at = 0; at < count;) {
-        struct rtl_interval next = take_touching(sorted, &at, count);
+        struct rtl_interval next = take_touching(items, &at, count);
         to = rtl_put_varint(to, (uint64_t)next.start - (uint64_t)last_end);
         to = rtl_put_varint(to, (uint64_t)next.end - (uint64_t)next.start);
         last_end = next.end;
@@ -73,7 +46,7 @@ bool rtl_pack_intervals(struct rtl_interval *items, size_t count, struct rtl_pac
     run->size = (size_t)(to - packed);
     if ((run->bytes = malloc(run->size)))
         memcpy(run->bytes, packed, run->size);
-    free(spare);
+    free(packed);
     return run->bytes;
 }
 
@@ -95,6 +68,15 @@ bool rtl_intervals_add(struct rtl_intervals *set, int64_t start, int64_t end)
     if (set->recent.count == RUN_LENGTH && !pack_recent(set))
         return false;
     return RTL_PUSH(&set->recent, (struct rtl_interval){start, end});
+}
+
+bool rtl_intervals_take(struct rtl_intervals *set, struct rtl_intervals *other)
+{
+    if (!pack_recent(other) || !RTL_RESERVE(&set->runs, set->runs.count + other->runs.count + 1))
+        return false;
+    while (other->runs.count)
+        set->runs.items[set->runs.count++] = other->runs.items[--other->runs.count];
+    return true;
 }
 
 static void sift_down(struct rtl_interval_run *heap, size_t count, size_t at)
@@ -190,7 +172,8 @@ static int by_start(const void *left, const void *right)
 
 size_t rtl_join_intervals(struct rtl_interval *items, size_t count)
 {
-    rtl_sort(items, count, sizeof *items, by_start);
+    if (!rtl_sort_by_key(items, count, sizeof *items))
+        rtl_sort(items, count, sizeof *items, by_start); /* which can do without memory */
     size_t kept = 0;
     for (size_t at = 0; at < count; kept++)
         items[kept] = take_touching(items, &at, count);
@@ -200,14 +183,7 @@ size_t rtl_join_intervals(struct rtl_interval *items, size_t count)
 int64_t rtl_covered_by(const struct rtl_interval *joined, size_t count,
                        struct rtl_interval interval)
 {
-    size_t at = 0;
-    for (size_t end = count; at < end;) {
-        size_t middle = at + (end - at) / 2;
-        if (joined[middle].end <= interval.start)
-            at = middle + 1;
-        else
-            end = middle;
-    }
+    size_t at = RTL_LOWER_BOUND(joined, count, end, interval.start);
     int64_t covered = 0;
     for (; at < count && joined[at].start < interval.end; at++)
         covered +=

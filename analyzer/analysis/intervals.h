@@ -25,8 +25,9 @@ struct rtl_intervals {
     RTL_ARRAY(struct rtl_packed_run) runs;
 };
 
-/* Both return false when out of memory. */
+/* These return false when out of memory. The second leaves `other` empty. */
 bool rtl_intervals_add(struct rtl_intervals *set, int64_t start, int64_t end);
+bool rtl_intervals_take(struct rtl_intervals *set, struct rtl_intervals *other);
 bool rtl_intervals_length(struct rtl_intervals *set, int64_t *length);
 void rtl_intervals_free(struct rtl_intervals *set);
 

@@ -232,7 +232,7 @@ static bool add_all_ops(struct summing *summing, struct rtl_error *err)
                                                                         : 0;
     int64_t count = 0;
     bool ok = details || !trace->source || trace->selection ||
-              trace->source->read_sums(trace->source, &sums, err);
+              trace->source->read_sums(trace->source, summing->durations_left, &sums, err);
     for (size_t i = 0; i < sums.list.count; i++)
         count = rtl_add_capped(count, sums.list.items[i].count);
     if (count >= summing->durations_left) {

@@ -3,43 +3,89 @@
 
 #include "base/array.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-static size_t run_end(const struct rtl_keyed *items, size_t at, size_t count)
+#define SPECIALISED static inline __attribute__((always_inline))
+
+enum { REACH = 64, LARGEST_ITEM = 32 };
+
+SPECIALISED int64_t key_of(const char *item)
 {
-    while (at + 1 < count && items[at].key <= items[at + 1].key)
-        at++;
-    return at < count ? at + 1 : count;
+    int64_t key;
+    memcpy(&key, item, sizeof key);
+    return key;
+}
+
+/* Makes runs longer by moving items that came a little late. Returns whether one run is left. */
+SPECIALISED bool mend_runs(char *items, const char *end, size_t size)
+{
+    char *run = items;
+    for (char *item = items + size; item < end; item += size) {
+        const int64_t key = key_of(item);
+        if (key >= key_of(item - size))
+            continue;
+        if ((size_t)(item - run) > REACH * size && key < key_of(item - REACH * size)) {
+            run = item;
+            continue;
+        }
+        char moved[LARGEST_ITEM], *place = item;
+        memcpy(moved, item, size);
+        for (; place > run && key < key_of(place - size); place -= size)
+            memcpy(place, place - size, size);
+        memcpy(place, moved, size);
+    }
+    return run == items;
+}
+
+SPECIALISED const char *run_end(const char *item, const char *end, size_t size)
+{
+    while (item + size < end && key_of(item) <= key_of(item + size))
+        item += size;
+    return item < end ? item + size : end;
 }
 
 /* Merges each pair of neighbouring runs. Returns how many runs that leaves, at most. */
-static size_t merge_runs(const struct rtl_keyed *from, struct rtl_keyed *to, size_t count)
+SPECIALISED size_t merge_runs(const char *from, char *to, size_t bytes, size_t size)
 {
     size_t runs = 0;
-    for (size_t left = 0; left < count; runs++) {
-        size_t middle = run_end(from, left, count), end = run_end(from, middle, count);
-        size_t right = middle;
-        while (left < middle && right < end)
-            *to++ = from[right].key < from[left].key ? from[right++] : from[left++];
-        to = mempcpy(to, from + left, (middle - left) * sizeof *to);
-        to = mempcpy(to, from + right, (end - right) * sizeof *to);
+    for (const char *left = from; left < from + bytes; runs++) {
+        const char *middle = run_end(left, from + bytes, size), *right = middle,
+                   *end = run_end(middle, from + bytes, size);
+        for (; left < middle && right < end; to += size) {
+            const bool takes_right = key_of(right) < key_of(left);
+            memcpy(to, takes_right ? right : left, size);
+            right += takes_right * size;
+            left += !takes_right * size;
+        }
+        to = mempcpy(to, left, (size_t)(middle - left));
+        to = mempcpy(to, right, (size_t)(end - right));
         left = end;
     }
     return runs;
 }
 
-bool rtl_sort_keyed(struct rtl_keyed *items, size_t count)
+SPECIALISED bool sort_by_key(char *items, size_t count, size_t size)
 {
-    if (run_end(items, 0, count) == count)
+    if (!count || mend_runs(items, items + count * size, size))
         return true;
-    struct rtl_keyed *spare = malloc(count * sizeof *spare);
+    char *const spare = malloc(count * size), *sorted = items;
     if (!spare)
         return false;
-    for (size_t runs = 2; runs > 1; runs = merge_runs(spare, items, count))
-        merge_runs(items, spare, count);
+    for (size_t runs = 2; runs > 1; sorted = sorted == items ? spare : items)
+        runs = merge_runs(sorted, sorted == items ? spare : items, count * size, size);
+    if (sorted != items)
+        memcpy(items, sorted, count * size);
     free(spare);
     return true;
+}
+
+bool rtl_sort_by_key(void *items, size_t count, size_t size)
+{
+    assert(size == LARGEST_ITEM / 2 || size == LARGEST_ITEM);
+    return size == LARGEST_ITEM ? sort_by_key(items, count, LARGEST_ITEM)
+                                : sort_by_key(items, count, LARGEST_ITEM / 2);
 }
 
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEWEST_WORTH_IT = 512 };

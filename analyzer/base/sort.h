@@ -11,14 +11,39 @@ struct rtl_keyed {
     uint32_t index;
 };
 
-/* Ascending and stable, by merging the runs that are in order. False when out of memory, with the
- * items as they were. */
-bool rtl_sort_keyed(struct rtl_keyed *items, size_t count);
+/*
+ * For items of 16 or 32 bytes that begin with an int64. Ascending and stable, and fastest where
+ * they are nearly in order. False when out of memory, with the items in some order.
+ */
+bool rtl_sort_by_key(void *items, size_t count, size_t size);
+
+static inline bool rtl_sort_keyed(struct rtl_keyed *items, size_t count)
+{
+    return rtl_sort_by_key(items, count, sizeof *items);
+}
 
 /* The same for the first `wanted` only. The rest are spoilt. */
 bool rtl_sort_least_keyed(struct rtl_keyed *items, size_t count, size_t wanted);
 
 /* Ascending, by radix. It cannot fail: short of memory, it only takes longer. */
 void rtl_sort_integers(int64_t *items, size_t count);
+
+/* The first of `count` items whose int64 at `offset` is at least `key`, or `count`. */
+static inline size_t rtl_lower_bound(const void *items, size_t count, size_t size, size_t offset,
+                                     int64_t key)
+{
+    size_t first = 0;
+    while (first < count) {
+        const size_t middle = first + (count - first) / 2;
+        if (*(const int64_t *)((const char *)items + middle * size + offset) < key)
+            first = middle + 1;
+        else
+            count = middle;
+    }
+    return first;
+}
+
+#define RTL_LOWER_BOUND(items, count, member, key) \
+    rtl_lower_bound(items, count, sizeof *(items), offsetof(__typeof__(*(items)), member), key)
 
 #endif

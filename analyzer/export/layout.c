@@ -1,6 +1,7 @@
 /* Events laid out in lanes, for formats in which slices on one track must not cross. */
 #include "export/layout.h"
 
+#include "base/sort.h"
 #include "export/lanes.h"
 #include "model/links.h"
 #include "model/scan.h"
@@ -139,19 +140,31 @@ static const void *copy_event(struct rtl_arena *arena, const void *event, bool i
                : NULL;
 }
 
-static int earlier_then_longer(const void *left, const void *right)
+static int longer_first(const void *left, const void *right)
 {
     const struct pending *a = left, *b = right;
-    if (a->start_ns != b->start_ns)
-        return RTL_ORDER(a->start_ns, b->start_ns);
     return a->end_ns != b->end_ns ? RTL_ORDER(b->end_ns, a->end_ns)
                                   : RTL_ORDER(a->arrival, b->arrival);
 }
 
+static bool put_in_order(struct walk *walk)
+{
+    struct pending *const window = walk->window.items;
+    if (!rtl_sort_by_key(window, walk->window.count, sizeof *window))
+        return false;
+    for (size_t first = 0, end = 1; first < walk->window.count; first = end++) {
+        while (end < walk->window.count && window[end].start_ns == window[first].start_ns)
+            end++;
+        if (end - first > 1)
+            rtl_sort(window + first, end - first, sizeof *window, longer_first);
+    }
+    return true;
+}
+
 static bool drain(struct walk *walk, size_t kept, struct rtl_error *err)
 {
-    if (walk->in_disorder)
-        RTL_SORT(&walk->window, earlier_then_longer);
+    if (walk->in_disorder && !put_in_order(walk))
+        return rtl_fail_memory(err);
     walk->in_disorder = false;
     size_t leaving = walk->window.count - kept;
     bool ok = true;

@@ -1,81 +1,29 @@
-/* gzips buffers to a file descriptor on a thread of its own. */
+/* Deflates a long stream, buffer by buffer, on all processors. */
 #include "io/deflater.h"
 
-#include "base/worker.h"
+#include "base/tasks.h"
+#include "io/deflate.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-#ifdef RTL_HAVE_ISAL
-#include <isa-l/igzip_lib.h>
-#else
 #include <zlib.h>
-#endif
 
-enum { PACKED_SIZE = 256 << 10 };
-
-struct rtl_deflater {
-    int fd, failure;
-    struct rtl_worker worker;
-    const char *bytes;
-    size_t size;
-    bool last;
-#ifdef RTL_HAVE_ISAL
-    struct isal_zstream stream;
-    unsigned char tables[ISAL_DEF_LVL2_DEFAULT];
-#else
-    z_stream stream;
-#endif
-    unsigned char packed[PACKED_SIZE];
+struct part {
+    char *bytes, *packed;
+    size_t size, packed_size;
+    uint32_t crc;
+    bool is_last;
+    void *memory;
 };
 
-#ifdef RTL_HAVE_ISAL
-static bool codec_start(struct rtl_deflater *deflater)
-{
-    isal_deflate_init(&deflater->stream);
-    deflater->stream.level = 2;
-    deflater->stream.level_buf = deflater->tables;
-    deflater->stream.level_buf_size = sizeof deflater->tables;
-    deflater->stream.gzip_flag = IGZIP_GZIP;
-    return true;
-}
-
-/* Returns whether there is more to do for this buffer. */
-static bool codec_step(struct rtl_deflater *deflater)
-{
-    struct isal_zstream *stream = &deflater->stream;
-    stream->end_of_stream = deflater->last;
-    if (isal_deflate(stream) != COMP_OK)
-        deflater->failure = EIO;
-    return deflater->last ? stream->internal_state.state != ZSTATE_END : stream->avail_in > 0;
-}
-
-static void codec_stop(struct rtl_deflater *deflater)
-{
-    (void)deflater;
-}
-#else
-static bool codec_start(struct rtl_deflater *deflater)
-{
-    enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
-    return deflateInit2(&deflater->stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
-                        Z_DEFAULT_STRATEGY) == Z_OK;
-}
-
-static bool codec_step(struct rtl_deflater *deflater)
-{
-    int status = deflate(&deflater->stream, deflater->last ? Z_FINISH : Z_NO_FLUSH);
-    if (status == Z_STREAM_ERROR)
-        deflater->failure = EIO;
-    return deflater->last ? status != Z_STREAM_END : deflater->stream.avail_in > 0;
-}
-
-static void codec_stop(struct rtl_deflater *deflater)
-{
-    deflateEnd(&deflater->stream);
-}
-#endif
+struct rtl_deflater {
+    int fd;
+    size_t buffer_size;
+    struct rtl_checksum checksum;
+    struct rtl_tasks tasks;
+    struct part parts[RTL_MOST_TASKS];
+};
 
 int rtl_write_fully(int fd, const void *bytes, size_t size)
 {
@@ -89,55 +37,72 @@ int rtl_write_fully(int fd, const void *bytes, size_t size)
     return 0;
 }
 
-static void pack(void *context)
+static void pack(void *context, size_t slot)
 {
     struct rtl_deflater *deflater = context;
-    deflater->stream.next_in = (unsigned char *)deflater->bytes;
-    deflater->stream.avail_in = (unsigned)deflater->size;
-    for (bool more = true; more && !deflater->failure;) {
-        deflater->stream.next_out = deflater->packed;
-        deflater->stream.avail_out = PACKED_SIZE;
-        more = codec_step(deflater);
-        if (!deflater->failure)
-            deflater->failure = rtl_write_fully(deflater->fd, deflater->packed,
-                                                PACKED_SIZE - deflater->stream.avail_out);
-    }
+    struct part *part = &deflater->parts[slot];
+    const struct rtl_span bytes = {part->bytes, part->size};
+    part->crc = rtl_crc32(bytes);
+    part->packed_size =
+        rtl_deflate(bytes, part->is_last ? RTL_DEFLATE_LAST_PART : RTL_DEFLATE_PART, part->packed,
+                    rtl_deflate_bound(deflater->buffer_size), &part->memory);
 }
 
-struct rtl_deflater *rtl_deflater_create(int fd)
+struct rtl_deflater *rtl_deflater_create(int fd, size_t buffer_size)
 {
-    struct rtl_deflater *deflater = malloc(sizeof *deflater);
+    struct rtl_deflater *deflater = calloc(1, sizeof *deflater);
     if (!deflater)
         return NULL;
-    /* To clear the buffers too would cost a small file more than its compression. */
-    memset(deflater, 0, offsetof(struct rtl_deflater, stream) + sizeof deflater->stream);
     deflater->fd = fd;
-    if (codec_start(deflater))
-        return deflater;
-    free(deflater);
-    return NULL;
+    deflater->buffer_size = buffer_size;
+    rtl_tasks_open(&deflater->tasks, pack, deflater);
+    return deflater;
 }
 
-int rtl_deflater_submit(struct rtl_deflater *deflater, const char *bytes, size_t size, bool last)
+static int write_oldest(struct rtl_deflater *deflater)
 {
-    rtl_worker_wait(&deflater->worker);
-    if (deflater->failure)
-        return deflater->failure;
-    deflater->bytes = bytes;
-    deflater->size = size;
-    deflater->last = last;
-    if (last)
-        pack(deflater);
-    else
-        rtl_worker_begin(&deflater->worker, pack, deflater);
-    return last ? deflater->failure : 0;
+    const struct part *part = &deflater->parts[rtl_tasks_take(&deflater->tasks)];
+    deflater->checksum.size += part->size;
+    deflater->checksum.crc =
+        (uint32_t)crc32_combine(deflater->checksum.crc, part->crc, (z_off_t)part->size);
+    return part->packed_size ? rtl_write_fully(deflater->fd, part->packed, part->packed_size)
+                             : ENOMEM;
+}
+
+int rtl_deflater_submit(struct rtl_deflater *deflater, char **buffer, size_t size, bool last)
+{
+    struct rtl_tasks *tasks = &deflater->tasks;
+    struct part *part = &deflater->parts[rtl_tasks_next_slot(tasks)];
+    part->bytes = part->bytes ? part->bytes : malloc(deflater->buffer_size);
+    part->packed = part->packed ? part->packed : malloc(rtl_deflate_bound(deflater->buffer_size));
+    if (!part->bytes || !part->packed)
+        return ENOMEM;
+    char *const spare = part->bytes;
+    part->bytes = *buffer;
+    part->size = size;
+    part->is_last = last;
+    *buffer = spare;
+    rtl_tasks_add(tasks);
+    int failure = 0;
+    while (!failure && (last ? rtl_tasks_pending(tasks) : rtl_tasks_are_full(tasks)))
+        failure = write_oldest(deflater);
+    return failure;
+}
+
+struct rtl_checksum rtl_deflater_checksum(const struct rtl_deflater *deflater)
+{
+    return deflater->checksum;
 }
 
 void rtl_deflater_destroy(struct rtl_deflater *deflater)
 {
     if (!deflater)
         return;
-    rtl_worker_stop(&deflater->worker);
-    codec_stop(deflater);
+    rtl_tasks_close(&deflater->tasks);
+    for (size_t i = 0; i < RTL_MOST_TASKS; i++) {
+        free(deflater->parts[i].bytes);
+        free(deflater->parts[i].packed);
+        free(deflater->parts[i].memory);
+    }
     free(deflater);
 }

@@ -2,11 +2,11 @@
 #include "io/output.h"
 
 #include "base/array.h"
-#include "io/deflater.h"
 #include "io/progress.h"
 #include "text/digits.h"
 #include "text/escape.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 1 << 20, SYNC_INTERVAL = 16 };
+enum { BUFFER_SIZE = 512 << 10, SYNC_INTERVAL = 32 };
 
 bool rtl_is_terminal(const char *path)
 {
@@ -30,6 +30,19 @@ bool rtl_is_terminal(const char *path)
     return is_terminal;
 }
 
+static bool allocate(struct rtl_output *out, bool deflates, struct rtl_error *err)
+{
+    out->buffer = malloc(BUFFER_SIZE);
+    out->deflater = deflates ? rtl_deflater_create(out->fd, BUFFER_SIZE) : NULL;
+    if (!out->buffer || (deflates && !out->deflater)) {
+        rtl_output_discard(out);
+        return rtl_fail_memory(err);
+    }
+    out->next = out->buffer;
+    out->limit = out->buffer + BUFFER_SIZE;
+    return true;
+}
+
 bool rtl_output_open(struct rtl_output *out, const char *path, const char *input,
                      struct rtl_error *err)
 {
@@ -41,35 +54,38 @@ bool rtl_output_open(struct rtl_output *out, const char *path, const char *input
     }
     if (out->fd == STDOUT_FILENO && isatty(out->fd))
         rtl_progress_stop();
-    bool gzip = rtl_has_suffix(path, ".gz");
-    out->buffer = malloc(BUFFER_SIZE);
-    if (gzip) {
-        out->spare = malloc(BUFFER_SIZE);
-        out->deflater = rtl_deflater_create(out->fd);
-    }
-    if (!out->buffer || (gzip && (!out->spare || !out->deflater))) {
-        rtl_output_discard(out);
-        return rtl_fail_memory(err);
-    }
-    out->next = out->buffer;
-    out->limit = out->buffer + BUFFER_SIZE;
-    return true;
+    out->is_gzip = rtl_has_suffix(path, ".gz");
+    return allocate(out, out->is_gzip, err);
+}
+
+bool rtl_output_open_deflated(struct rtl_output *out, int fd, struct rtl_error *err)
+{
+    *out = (struct rtl_output){.fd = fd};
+    return allocate(out, true, err);
+}
+
+static int deflate_buffer(struct rtl_output *out, size_t size, bool last)
+{
+    static const char header[10] = "\x1f\x8b\x08\0\0\0\0\0\0\xff";
+    int failure =
+        out->is_gzip && !out->buffers ? rtl_write_fully(out->fd, header, sizeof header) : 0;
+    failure = failure ? failure : rtl_deflater_submit(out->deflater, &out->buffer, size, last);
+    if (failure || !last || !out->is_gzip)
+        return failure;
+    const struct rtl_checksum checksum = rtl_deflater_checksum(out->deflater);
+    const uint32_t trailer[] = {htole32(checksum.crc), htole32((uint32_t)checksum.size)};
+    return rtl_write_fully(out->fd, trailer, sizeof trailer);
 }
 
 static void hand_over(struct rtl_output *out, bool last)
 {
-    char *full = out->buffer;
-    size_t size = (size_t)(out->next - full);
+    const size_t size = (size_t)(out->next - out->buffer);
     rtl_progress_add(RTL_BYTES_WRITTEN, (int64_t)size);
-    if (!out->failure && out->deflater) {
-        out->failure = rtl_deflater_submit(out->deflater, full, size, last);
-        out->buffer = out->spare;
-        out->spare = full;
-    } else if (!out->failure) {
-        out->failure = rtl_write_fully(out->fd, full, size);
-    }
+    if (!out->failure)
+        out->failure = out->deflater ? deflate_buffer(out, size, last)
+                                     : rtl_write_fully(out->fd, out->buffer, size);
     /* So that little is left for the sync before the rename to wait for. */
-    if (!last && out->draft.path && !out->draft.in_place && ++out->buffers % SYNC_INTERVAL == 0)
+    if (++out->buffers % SYNC_INTERVAL == 0 && !last && out->draft.path && !out->draft.in_place)
         sync_file_range(out->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     out->next = out->buffer;
     out->limit = out->buffer + BUFFER_SIZE;
@@ -119,7 +135,6 @@ void rtl_output_discard(struct rtl_output *out)
     rtl_deflater_destroy(out->deflater);
     rtl_draft_discard(&out->draft);
     free(out->buffer);
-    free(out->spare);
     *out = (struct rtl_output){0};
 }
 

@@ -5,6 +5,7 @@
 #ifndef RTL_IO_OUTPUT_H
 #define RTL_IO_OUTPUT_H
 
+#include "io/deflater.h"
 #include "io/draft.h"
 
 #include <stdint.h>
@@ -14,10 +15,10 @@ enum { RTL_OUTPUT_MOST_ROOM = 4096 };
 
 struct rtl_output {
     char *next, *limit;
-    char *buffer, *spare; /* the spare one is being compressed meanwhile */
+    char *buffer;
     struct rtl_deflater *deflater;
     struct rtl_draft draft;
-    bool finished;
+    bool is_gzip, finished;
     unsigned buffers; /* that have been handed over */
     int fd;
     int failure; /* errno; once set, a long job may as well stop */
@@ -29,6 +30,8 @@ bool rtl_is_terminal(const char *path);
 /* Refuses a `path` that is the file `input` (which may be NULL). Errors name `path`. */
 bool rtl_output_open(struct rtl_output *out, const char *path, const char *input,
                      struct rtl_error *err);
+/* For a member of a zip file. Its deflater has the checksum once it is finished. */
+bool rtl_output_open_deflated(struct rtl_output *out, int fd, struct rtl_error *err);
 /* Either ends the output. Discarding one that is zeroed, failed or committed does nothing. */
 bool rtl_output_commit(struct rtl_output *out, struct rtl_error *err);
 void rtl_output_discard(struct rtl_output *out);

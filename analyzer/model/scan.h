@@ -31,7 +31,7 @@ struct rtl_visitor {
     bool only_markers; /* of the slices */
 };
 
-/* All the ops of one name on one GPU. */
+/* Ops of one name on one GPU. */
 struct rtl_op_sum {
     struct rtl_op op; /* without details, from the first start to the last end */
     int64_t count, total_ns, min_ns, max_ns;
@@ -53,8 +53,8 @@ struct rtl_event_source {
                         struct rtl_error *err);
     /* Fills in the trace's waits, at its first call. */
     bool (*load_waits)(struct rtl_event_source *source, struct rtl_error *err);
-    /* What the file has added up of all its ops, selected or not; often nothing. */
-    bool (*read_sums)(struct rtl_event_source *source, struct rtl_op_sums *sums,
+    /* Of all its ops, selected or not. It may give none, as it will of fewer than `least_ops`. */
+    bool (*read_sums)(struct rtl_event_source *source, int64_t least_ops, struct rtl_op_sums *sums,
                       struct rtl_error *err);
     /* Sets the trace's origin, if the file tells it without a scan. */
     bool (*find_origin)(struct rtl_event_source *source, struct rtl_error *err);

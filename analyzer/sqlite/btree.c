@@ -265,6 +265,8 @@ static bool enter_leaf_of(struct rtl_btree *tree, int64_t rowid)
 
 enum rtl_btree_status rtl_btree_seek(struct rtl_btree *tree, int64_t rowid)
 {
+    if (rowid >= tree->absent_from && rowid < tree->absent_before)
+        return RTL_BTREE_NO_ROW;
     if (!tree->leaf || rowid < tree->lowest || rowid > tree->highest) {
         if (!enter_leaf_of(tree, rowid))
             return RTL_BTREE_ODD;
@@ -276,5 +278,9 @@ enum rtl_btree_status rtl_btree_seek(struct rtl_btree *tree, int64_t rowid)
     if (!search(tree, tree->leaf, rowid, &tree->cell) ||
         (tree->cell < tree->cells && !key_at(tree, tree->leaf, tree->cell, &key)))
         return RTL_BTREE_ODD;
-    return tree->cell < tree->cells && key == rowid ? take_row(tree) : RTL_BTREE_NO_ROW;
+    if (tree->cell < tree->cells && key == rowid)
+        return take_row(tree);
+    tree->absent_from = rowid;
+    tree->absent_before = tree->cell < tree->cells ? key : tree->highest;
+    return RTL_BTREE_NO_ROW;
 }

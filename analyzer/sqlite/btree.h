@@ -29,7 +29,8 @@ struct rtl_btree {
     uint32_t root;
     const uint8_t *leaf;
     uint32_t cell, cells;
-    int64_t lowest, highest; /* the ids that a search would bring to this leaf */
+    int64_t lowest, highest;            /* the ids that a search would bring to this leaf */
+    int64_t absent_from, absent_before; /* ids that the last failed seek showed to have no row */
     struct {
         uint32_t page, child;
     } path[RTL_BTREE_DEPTH];

@@ -11,10 +11,14 @@
 
 enum { RTL_QUERY_TABLES = 8, RTL_QUERY_COLUMNS = 40, RTL_MAIN_TABLE = 0, RTL_NO_TABLE = -1 };
 
+enum { RTL_KNOWN_KEYS = 1 << 12 }; /* a key's place is its remainder */
+
 struct rtl_query_table {
     const char *name;
     struct rtl_span key; /* its column that must equal... */
     size_t reference;    /* ...this column of the query */
+    /* The visitor's, or NULL. Where the key is at its place in here, the fields may be stale. */
+    const int64_t *known_keys;
 };
 
 struct rtl_query_column {
@@ -61,6 +65,15 @@ void rtl_query_filter(struct rtl_query *query, size_t column, enum rtl_query_tes
 /* SQLite's errors are prefixed with `path`, and the visitor's are left as they are. */
 bool rtl_query_run(const struct rtl_query *query, const char *path, rtl_field_visitor *visit,
                    void *context, struct rtl_error *err);
+
+/*
+ * Runs it in `count` parts of the main table, each with a context and on any thread. False, after
+ * any number of rows, unless all is plain and the visitor, which gets no error, goes on.
+ */
+bool rtl_query_run_parts(const struct rtl_query *query, rtl_field_visitor *visit, void *contexts,
+                         size_t context_size, size_t count);
+/* The least and the greatest of a table's rowids; 0 if it has none. */
+void rtl_find_rowids(const struct rtl_database *database, const char *table, int64_t ends[2]);
 
 /* The two halves of rtl_query_run. SQLite goes on after the `rows` visited so far. */
 struct rtl_query_run {

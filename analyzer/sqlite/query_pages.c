@@ -2,6 +2,7 @@
 #include "sqlite/query.h"
 
 #include "base/array.h"
+#include "base/parallel.h"
 #include "sqlite/btree.h"
 #include "sqlite/record.h"
 
@@ -14,7 +15,7 @@ struct source {
     struct rtl_record_decoder *decoder;
     uint8_t rowid_field;
     struct rtl_field key; /* of the row that is now in the fields */
-    bool keyed_by_rowid;
+    bool keyed_by_rowid, has_row;
     struct rtl_record_decoder *key_decoder; /* of any other key */
     struct rtl_field key_ahead;
 };
@@ -206,11 +207,15 @@ static bool join(struct reading *reading, size_t table)
     const struct rtl_field key = reading->row[reading->query->tables[table].reference];
     if (key.is_integer == source->key.is_integer && key.integer == source->key.integer)
         return true;
+    const int64_t *known = reading->query->tables[table].known_keys;
+    if (known && key.is_integer && known[(uint64_t)key.integer % RTL_KNOWN_KEYS] == key.integer)
+        return true;
     source->key = key;
     const enum rtl_btree_status status =
         key.is_integer ? find(source, key.integer) : RTL_BTREE_NO_ROW;
-    if (status == RTL_BTREE_NO_ROW)
+    if (status == RTL_BTREE_NO_ROW && source->has_row)
         clear_fields(reading, source);
+    source->has_row = status == RTL_BTREE_ROW;
     return status == RTL_BTREE_ROW ? take_record(reading, source) : status == RTL_BTREE_NO_ROW;
 }
 
@@ -241,22 +246,74 @@ static bool read_rows(struct reading *reading, struct rtl_query_run *run)
     return status == RTL_BTREE_NO_ROW;
 }
 
-bool rtl_query_read_pages(struct rtl_query_run *run)
+static bool begin_reading(struct reading *reading, const struct rtl_query *query)
 {
-    const struct rtl_query *query = run->query;
-    struct reading reading = {.query = query};
     struct rtl_pages pages;
+    reading->query = query;
     for (size_t field = 0; field < query->column_count; field++)
-        reading.row[field] = null_field(query->columns[field].is_text);
+        reading->row[field] = null_field(query->columns[field].is_text);
     bool ok = rtl_pages_find(query->database, &pages);
     for (size_t table = 0; ok && table < query->table_count; table++)
-        ok = open_source(&reading, &pages, table);
-    ok = ok && read_rows(&reading, run);
-    for (size_t table = 0; table < query->table_count; table++) {
-        rtl_btree_close(&reading.sources[table].tree);
-        rtl_record_decoder_destroy(reading.sources[table].decoder);
-        rtl_record_decoder_destroy(reading.sources[table].key_decoder);
+        ok = open_source(reading, &pages, table);
+    return ok;
+}
+
+static void end_reading(struct reading *reading)
+{
+    for (size_t table = 0; table < RTL_QUERY_TABLES; table++) {
+        rtl_btree_close(&reading->sources[table].tree);
+        rtl_record_decoder_destroy(reading->sources[table].decoder);
+        rtl_record_decoder_destroy(reading->sources[table].key_decoder);
     }
-    rtl_record_decoder_destroy(reading.filter_decoder);
+    rtl_record_decoder_destroy(reading->filter_decoder);
+}
+
+bool rtl_query_read_pages(struct rtl_query_run *run)
+{
+    struct reading reading = {0};
+    const bool ok = begin_reading(&reading, run->query) && read_rows(&reading, run);
+    end_reading(&reading);
+    return ok;
+}
+
+struct part {
+    struct rtl_query query;
+    struct rtl_query_run run;
+    struct reading reading;
+    bool is_whole;
+};
+
+static void read_part(void *parts, size_t index)
+{
+    struct part *part = (struct part *)parts + index;
+    part->is_whole = read_rows(&part->reading, &part->run);
+}
+
+bool rtl_query_run_parts(const struct rtl_query *query, rtl_field_visitor *visit, void *contexts,
+                         size_t context_size, size_t count)
+{
+    int64_t ends[2];
+    rtl_find_rowids(query->database, query->tables[RTL_MAIN_TABLE].name, ends);
+    struct part *parts = ends[0] > 0 && ends[1] >= ends[0] ? calloc(count, sizeof *parts) : NULL;
+    if (!parts)
+        return false;
+    const int64_t length = (ends[1] - ends[0]) / (int64_t)count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        struct part *part = &parts[i];
+        part->query = *query;
+        part->query.first_rowid = i ? parts[i - 1].query.last_rowid + 1 : 0;
+        part->query.last_rowid = i + 1 < count ? ends[0] + (int64_t)(i + 1) * length : 0;
+        part->run = (struct rtl_query_run){&part->query, visit,
+                                           .context = (char *)contexts + i * context_size};
+        ok = length && begin_reading(&part->reading, &part->query);
+    }
+    if (ok)
+        rtl_parallel_for(count, count, read_part, parts);
+    for (size_t i = 0; i < count; i++) {
+        ok &= parts[i].is_whole;
+        end_reading(&parts[i].reading);
+    }
+    free(parts);
     return ok;
 }

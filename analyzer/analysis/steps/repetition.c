@@ -35,13 +35,6 @@ struct rounds {
     double gap;    /* before a usual one */
 };
 
-static int by_start(const void *left, const void *right)
-{
-    const struct rtl_sampled_kernel *a = left, *b = right;
-    return a->start_ns != b->start_ns ? RTL_ORDER(a->start_ns, b->start_ns)
-                                      : RTL_ORDER(a->op, b->op);
-}
-
 static bool keep_busiest_gpu(struct rtl_kernel_sample *sample)
 {
     RTL_ARRAY(size_t) counts = {0};
@@ -55,19 +48,12 @@ static bool keep_busiest_gpu(struct rtl_kernel_sample *sample)
         busiest = ++counts.items[gpu] > counts.items[busiest] ? gpu : busiest;
     }
     size_t kept = 0;
-    bool in_order = true;
-    for (size_t i = 0; i < sample->list.count; i++) {
-        const struct rtl_sampled_kernel kernel = sample->list.items[i];
-        if (kernel.gpu != busiest)
-            continue;
-        in_order &= !kept || sample->list.items[kept - 1].start_ns <= kernel.start_ns;
-        sample->list.items[kept++] = kernel;
-    }
+    for (size_t i = 0; i < sample->list.count; i++)
+        if (sample->list.items[i].gpu == busiest)
+            sample->list.items[kept++] = sample->list.items[i];
     sample->list.count = kept;
-    if (!in_order)
-        RTL_SORT(&sample->list, by_start);
     free(counts.items);
-    return true;
+    return rtl_sort_by_key(sample->list.items, kept, sizeof *sample->list.items);
 }
 
 static void measure_gaps(struct search *search)
@@ -109,7 +95,10 @@ static double mean_gap(const struct search *search, const struct rtl_cuts *start
     return count ? sum / (double)count : 0;
 }
 
-/* A round starts after the widest gap, or else as far before the anchor as the first two agree. */
+/*
+ * A round starts after the widest gap, or else as far before the anchor as the first two agree. If
+ * that makes whole rounds of the trace from its first kernel to its last, the program chose it.
+ */
 static void move_to_gaps(const struct search *search, struct rounds *rounds)
 {
     size_t *starts = rounds->starts.items, best = 0, kept = 0;
@@ -117,12 +106,14 @@ static void move_to_gaps(const struct search *search, struct rounds *rounds)
            search->sample[starts[0] - best - 1].name == search->sample[starts[1] - best - 1].name)
         best++;
     rounds->gap = mean_gap(search, &rounds->starts, best);
+    const bool is_whole = best == starts[0] &&
+                          starts[rounds->starts.count - 1] - best + rounds->length == search->count;
     double to_beat = rounds->gap + NOTABLY_WIDER;
     for (size_t back = 0; back < rounds->length; back++) {
         double gap = mean_gap(search, &rounds->starts, back);
         if (gap > to_beat) {
             to_beat = rounds->gap = gap;
-            best = back;
+            best = is_whole ? best : back;
         }
     }
     for (size_t i = 0; i < rounds->starts.count; i++)
@@ -208,11 +199,17 @@ struct grouping {
 static void try_grouping(const float *gaps, size_t count, size_t size, double mean, double variance,
                          struct grouping *best)
 {
-    double sums[MOST_ROUNDS_IN_STEP] = {0};
+    typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
+    float sums[MOST_ROUNDS_IN_STEP + 4] = {0};
+    /* What is added past `size` is never read, and the gaps past `count` are 0. */
     for (size_t step = 0; step < count; step += size)
-        for (size_t first = 0, end = RTL_MIN(size, count - step); first < end; first++)
-            sums[first] += gaps[step + first];
+        for (size_t first = 0; first < size; first += 4)
+            *(four *)&sums[first] += *(const four *)&gaps[step + first];
+    const size_t least_steps = count / size - 1;
+    const double least_sum = (mean + NOTABLY_WIDER / 3) * (double)least_steps;
     for (size_t first = 0; first < size; first++) {
+        if (sums[first] <= least_sum)
+            continue;
         const size_t whole_steps = count / size + (first < count % size) - !first;
         const double sum = sums[first], steps = (double)whole_steps;
         double others = (double)count - 1 - steps;
@@ -247,7 +244,7 @@ static struct grouping group_rounds(const struct search *search, const struct ro
     if (count < 2 * (size_t)LEAST_REPEATS || rounds->gap > search->usual_gap + MUCH_WIDER ||
         kernels_in_round(search, rounds) > MOST_KERNELS_IN_LAYER)
         return best;
-    float gaps[MOST_ROUNDS] = {0};
+    float gaps[MOST_ROUNDS + MOST_ROUNDS_IN_STEP + 4] = {0};
     double mean = 0, variance = 0;
     for (size_t i = 1; i < count; i++)
         mean += (gaps[i] = search->gaps[rounds->starts.items[i]]) / (double)(count - 1);

@@ -1,57 +1,23 @@
 /* Perfetto's TracePackets, built field by field and written in compressed batches. */
 #include "export/pftrace/packets.h"
 
-#ifdef RTL_HAVE_ISAL
-#include <isa-l/igzip_lib.h>
-#else
-#include <zlib.h>
-#endif
+#include "io/deflate.h"
 
 /* Perfetto refuses a compressed packet of 512 KB. */
 enum { BATCH_SIZE = 384 << 10, MOST_PACKED = 500 << 10 };
 
-#ifdef RTL_HAVE_ISAL
-/* Returns the size of the zlib stream, or 0 if there is no room for it. */
-static size_t deflate_batch(struct pf_file *file, uint8_t *to)
-{
-    struct codec {
-        struct isal_zstream stream;
-        uint8_t tables[ISAL_DEF_LVL3_DEFAULT];
-    } *codec = file->codec_memory ? file->codec_memory : calloc(1, sizeof *codec);
-    file->codec_memory = codec;
-    if (!codec || file->packing.count > UINT32_MAX)
-        return 0;
-    struct isal_zstream *stream = &codec->stream;
-    isal_deflate_stateless_init(stream);
-    stream->level = 3;
-    stream->level_buf = codec->tables;
-    stream->level_buf_size = sizeof codec->tables;
-    stream->gzip_flag = IGZIP_ZLIB;
-    stream->end_of_stream = 1;
-    stream->next_in = file->packing.items;
-    stream->avail_in = (uint32_t)file->packing.count;
-    stream->next_out = to;
-    stream->avail_out = MOST_PACKED;
-    return isal_deflate_stateless(stream) == COMP_OK ? stream->total_out : 0;
-}
-#else
-static size_t deflate_batch(struct pf_file *file, uint8_t *to)
-{
-    enum { LEVEL = 4 };
-    uLongf size = MOST_PACKED;
-    return compress2(to, &size, file->packing.items, file->packing.count, LEVEL) == Z_OK ? size : 0;
-}
-#endif
-
 /* Leaves `packed` empty if the batch must be written as it is. */
-static void pack(void *context)
+static void pack(void *context, size_t slot)
 {
-    struct pf_file *file = context;
-    struct rtl_pb *packed = &file->packed;
+    struct pf_packing *packing = &((struct pf_file *)context)->packings[slot];
+    struct rtl_pb *packed = &packing->packed;
+    const struct rtl_span batch = {(char *)packing->batch.items, packing->batch.count};
     size_t packet = rtl_pb_begin(packed, TRACE_PACKET),
            content = rtl_pb_begin(packed, PACKET_DEFLATED);
-    size_t size =
-        rtl_pb_room(packed, MOST_PACKED) ? deflate_batch(file, packed->items + content) : 0;
+    size_t size = rtl_pb_room(packed, MOST_PACKED)
+                      ? rtl_deflate(batch, RTL_DEFLATE_ZLIB, packed->items + content, MOST_PACKED,
+                                    &packing->memory)
+                      : 0;
     packed->count += size;
     rtl_pb_end(packed, content);
     rtl_pb_end(packed, packet);
@@ -59,27 +25,27 @@ static void pack(void *context)
         packed->count = 0;
 }
 
-static void write_packed(struct pf_file *file)
+static void write_oldest(struct pf_file *file)
 {
-    rtl_worker_wait(&file->packer);
-    const struct rtl_pb *chosen = file->packed.count ? &file->packed : &file->packing;
-    if (chosen->count)
-        rtl_output_bytes(&file->out, chosen->items, chosen->count);
-    file->packed.count = file->packing.count = 0;
+    struct pf_packing *packing = &file->packings[rtl_tasks_take(&file->packers)];
+    const struct rtl_pb *chosen = packing->packed.count ? &packing->packed : &packing->batch;
+    rtl_output_bytes(&file->out, chosen->items, chosen->count);
+    packing->packed.count = packing->batch.count = 0;
 }
 
-static void hand_over_batch(struct pf_file *file, bool last)
+static void hand_over_batch(struct pf_file *file)
 {
-    write_packed(file);
     if (!file->batch.count || file->batch.out_of_memory)
         return;
+    if (!file->packers.work)
+        rtl_tasks_open(&file->packers, pack, file);
+    struct pf_packing *packing = &file->packings[rtl_tasks_next_slot(&file->packers)];
     const struct rtl_pb full = file->batch;
-    file->batch = file->packing;
-    file->packing = full;
-    if (last)
-        pack(file);
-    else
-        rtl_worker_begin(&file->packer, pack, file);
+    file->batch = packing->batch;
+    packing->batch = full;
+    rtl_tasks_add(&file->packers);
+    if (rtl_tasks_are_full(&file->packers))
+        write_oldest(file);
 }
 
 size_t pf_packet_begin(struct pf_file *file)
@@ -91,7 +57,7 @@ void pf_packet_end(struct pf_file *file, size_t begun)
 {
     rtl_pb_end(&file->batch, begun);
     if (file->batch.count >= BATCH_SIZE)
-        hand_over_batch(file, false);
+        hand_over_batch(file);
 }
 
 bool pf_file_check(struct pf_file *file, struct rtl_error *err)
@@ -103,17 +69,20 @@ bool pf_file_check(struct pf_file *file, struct rtl_error *err)
 
 bool pf_file_commit(struct pf_file *file, struct rtl_error *err)
 {
-    hand_over_batch(file, true);
-    write_packed(file);
+    hand_over_batch(file);
+    while (rtl_tasks_pending(&file->packers))
+        write_oldest(file);
     return pf_file_check(file, err) && rtl_output_commit(&file->out, err);
 }
 
 void pf_file_release(struct pf_file *file)
 {
-    rtl_worker_stop(&file->packer);
+    rtl_tasks_close(&file->packers);
     rtl_output_discard(&file->out);
-    free(file->packing.items);
     free(file->batch.items);
-    free(file->packed.items);
-    free(file->codec_memory);
+    for (size_t i = 0; i < RTL_MOST_TASKS; i++) {
+        free(file->packings[i].batch.items);
+        free(file->packings[i].packed.items);
+        free(file->packings[i].memory);
+    }
 }

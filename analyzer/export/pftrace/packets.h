@@ -2,7 +2,7 @@
 #ifndef RTL_EXPORT_PFTRACE_PACKETS_H
 #define RTL_EXPORT_PFTRACE_PACKETS_H
 
-#include "base/worker.h"
+#include "base/tasks.h"
 #include "io/output.h"
 #include "syntax/proto_writer.h"
 #include "syntax/trace_packet.h"
@@ -10,9 +10,11 @@
 struct pf_file {
     struct rtl_output out;
     struct rtl_pb batch;
-    struct rtl_worker packer; /* has the rest while it compresses the batch before */
-    struct rtl_pb packing, packed;
-    void *codec_memory;
+    struct rtl_tasks packers;
+    struct pf_packing {
+        struct rtl_pb batch, packed;
+        void *memory;
+    } packings[RTL_MOST_TASKS];
 };
 
 /* Begins a packet in `batch`; its fields follow. */

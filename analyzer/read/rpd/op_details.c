@@ -58,7 +58,8 @@ static bool is_unknown_launch(struct rpd *rpd, const struct rtl_field *row)
     return strcmp(rtl_trace_text(rpd->trace, name), "UnknownLaunch") == 0;
 }
 
-static void add_launch(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op)
+static void add_launch(struct op_scan *scan, const struct rtl_field *row,
+                       const struct launch *launch, struct rtl_op *op)
 {
     struct rtl_trace *trace = scan->rpd->trace;
     const bool is_submission = row[SUBMITTED].is_integer;
@@ -66,8 +67,8 @@ static void add_launch(struct op_scan *scan, const struct rtl_field *row, struct
     op->correlation = (uint64_t)(scan->rpd->has_correlations ? row[CORRELATION].integer : call_id);
     if (!is_submission && !row[CALL_ID].is_integer)
         return;
-    const int64_t pid = rtl_integer_or(row[is_submission ? LAUNCH_PID : PID], RTL_UNKNOWN),
-                  tid = rtl_integer_or(row[is_submission ? LAUNCH_TID : TID], RTL_UNKNOWN);
+    const int64_t pid = is_submission ? launch->pid : rtl_integer_or(row[PID], RTL_UNKNOWN),
+                  tid = is_submission ? launch->tid : rtl_integer_or(row[TID], RTL_UNKNOWN);
     if (trace->threads.items[scan->last_thread].tid != tid ||
         rtl_thread_pid(trace, scan->last_thread) != pid)
         scan->last_thread = rtl_trace_thread(trace, pid, tid);
@@ -95,7 +96,7 @@ static bool grid_is_in_blocks(struct op_scan *scan, const struct rtl_field *row)
     return !rtl_launches_work_items(call);
 }
 
-static void add_shape(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op)
+static uint32_t work_out_shape(struct op_scan *scan, const struct rtl_field *row)
 {
     struct rpd *rpd = scan->rpd;
     struct rtl_shape shape = {.lds = (uint32_t)row[LDS].integer,
@@ -115,7 +116,46 @@ static void add_shape(struct op_scan *scan, const struct rtl_field *row, struct 
         shape.agpr = symbol->agpr;
         shape.sgpr = symbol->sgpr;
     }
-    op->shape = rtl_trace_shape(rpd->trace, &shape);
+    return rtl_trace_shape(rpd->trace, &shape);
+}
+
+static uint32_t shape_of(struct op_scan *scan, const struct rtl_field *row)
+{
+    const char *text = row[GEOMETRY_TEXT].text;
+    bool has_more = row[SYMBOL].integer;
+    for (enum op_column column = GRID; column <= SCRATCH; column++)
+        has_more |= row[column].integer;
+    rtl_str number;
+    if (has_more || !*text || !rtl_strtab_intern(&scan->geometries, text, strlen(text), &number) ||
+        !RTL_EXTEND(&scan->geometry_shapes, (size_t)number + 1))
+        return work_out_shape(scan, row);
+    uint32_t *shape = &scan->geometry_shapes.items[number];
+    return *shape = *shape ? *shape : work_out_shape(scan, row);
+}
+
+bool rpd_open_launches(struct op_scan *scan, struct rtl_error *err)
+{
+    if (!(scan->launches = calloc(1, sizeof *scan->launches)))
+        return rtl_fail_memory(err);
+    scan->launches->ids[0] = 1; /* which has another place, as 0 does everywhere else */
+    return true;
+}
+
+static struct launch launch_of(struct op_scan *scan, const struct rtl_field *row, bool is_kernel)
+{
+    const bool is_shared = row[LAUNCH].is_integer;
+    const size_t place = (uint64_t)row[LAUNCH].integer % RTL_KNOWN_KEYS;
+    if (is_shared && scan->launches->ids[place] == row[LAUNCH].integer)
+        return scan->launches->launches[place];
+    const struct launch launch = {
+        rtl_integer_or(row[LAUNCH_PID], RTL_UNKNOWN), rtl_integer_or(row[LAUNCH_TID], RTL_UNKNOWN),
+        is_kernel || is_shared ? stream_of(scan->rpd, row[KERNEL_STREAM].text) : RTL_UNKNOWN,
+        row[SITE].integer, is_kernel || is_shared ? shape_of(scan, row) : 0};
+    if (is_shared) {
+        scan->launches->ids[place] = row[LAUNCH].integer;
+        scan->launches->launches[place] = launch;
+    }
+    return launch;
 }
 
 static void add_copy(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op,
@@ -160,16 +200,17 @@ static void add_everything(struct op_scan *scan, const struct rtl_field *row, st
                            struct rtl_queue *queue)
 {
     op->dispatch_id = (uint64_t)row[ID].integer;
-    op->site = rpd_site_of(scan->rpd, row[CALL_ID].integer, row[SITE].integer);
-    add_launch(scan, row, op);
+    const bool is_kernel = op->kind == RTL_OP_KERNEL;
+    const struct launch launch = launch_of(scan, row, is_kernel);
+    op->site = rpd_site_of(scan->rpd, row[CALL_ID].integer, launch.site_id);
+    add_launch(scan, row, &launch, op);
     if (scan->rpd->counters.count)
         add_counters(scan, row[ID].integer, op);
     if (queue->pid == RTL_UNKNOWN)
         queue->pid = rtl_thread_pid(scan->rpd->trace, op->thread);
-    queue->stream =
-        stream_of(scan->rpd, row[op->kind == RTL_OP_KERNEL ? KERNEL_STREAM : COPY_STREAM].text);
-    if (op->kind == RTL_OP_KERNEL)
-        add_shape(scan, row, op);
+    queue->stream = is_kernel ? launch.stream : stream_of(scan->rpd, row[COPY_STREAM].text);
+    if (is_kernel)
+        op->shape = launch.shape;
     else
         add_copy(scan, row, op, queue->gpu);
 }
@@ -196,9 +237,11 @@ void rpd_add_details(struct op_scan *scan, const struct rtl_field *row, struct r
     add_place(scan, row, op, &queue);
     if (scan->depth == EVERYTHING)
         add_everything(scan, row, op, &queue);
-    if (!scan->last_queue_index || memcmp(&queue, &scan->last_queue, sizeof queue) != 0) {
-        scan->last_queue = queue;
-        scan->last_queue_index = rtl_trace_queue(scan->rpd->trace, &queue);
-    }
-    op->queue = scan->last_queue_index;
+    struct rtl_trace *trace = scan->rpd->trace;
+    uint32_t *likely =
+        &scan->queues[(queue.gpu * 7 + (uint64_t)queue.id + (uint64_t)queue.stream * 13) %
+                      CACHED_QUEUES];
+    if (!*likely || memcmp(&queue, &trace->queues.items[*likely], sizeof queue) != 0)
+        *likely = rtl_trace_queue(trace, &queue);
+    op->queue = *likely;
 }

@@ -3,8 +3,6 @@
 
 #include "text/number.h"
 
-enum { MARKER_KIND = RTL_OP_KINDS };
-
 static const struct op_type {
     const char *prefix;
     uint8_t kind, direction;
@@ -25,7 +23,7 @@ static const struct op_type {
     {"Memcpy", RTL_OP_COPY, 0},
     {"Fill", RTL_OP_FILL, 0},
     {"Memset", RTL_OP_FILL, 0},
-    {"UserMarker", MARKER_KIND, 0},
+    {"UserMarker", RPD_MARKER_KIND, 0},
     {"", RTL_OP_OTHER, 0},
 };
 
@@ -70,6 +68,13 @@ static const struct meaning *meaning_of(struct op_scan *scan, const struct rtl_f
     return &scan->meanings.items[scan->meanings.count - 1];
 }
 
+void rpd_count_unstamped(struct rpd *rpd, int64_t kernels)
+{
+    rtl_trace_add_loss(rpd->trace,
+                       &(struct rtl_loss){rtl_trace_string(rpd->trace, "kernel"),
+                                          rtl_trace_string(rpd->trace, "bad_stamps"), 0, kernels});
+}
+
 static bool take_op(void *context, const struct rtl_field *row, struct rtl_error *err)
 {
     struct op_scan *scan = context;
@@ -89,12 +94,10 @@ static bool take_op(void *context, const struct rtl_field *row, struct rtl_error
     op.end_ns = row[END].integer;
     if (op.kind == RTL_OP_KERNEL && rpd_is_unstamped(op.start_ns, op.end_ns)) {
         if (!rpd->ops_checked)
-            rtl_trace_add_loss(
-                rpd->trace, &(struct rtl_loss){rtl_trace_string(rpd->trace, "kernel"),
-                                               rtl_trace_string(rpd->trace, "bad_stamps"), 0, 1});
+            rpd_count_unstamped(rpd, 1);
         return true;
     }
-    if (op.kind == MARKER_KIND ||
+    if (op.kind == RPD_MARKER_KIND ||
         !rpd_times_possible(rpd, op.start_ns, op.end_ns, !rpd->ops_checked))
         return true;
     if (scan->depth == TIMES)
@@ -113,8 +116,9 @@ static int join_unless_empty(struct rpd *rpd, struct rtl_query *query, const cha
                : RTL_NO_TABLE;
 }
 
-static void select_everything(struct rpd *rpd, struct rtl_query *query)
+static void select_everything(struct op_scan *scan, struct rtl_query *query)
 {
+    struct rpd *rpd = scan->rpd;
     static const char call_key[] = "api_ptr_id|api_id|id";
     rtl_query_select(query, RTL_MAIN_TABLE, "correlation_id");
     rtl_query_select_text(query, rpd->dialect == RPD_TRACE_LITE ? RTL_MAIN_TABLE : RTL_NO_TABLE,
@@ -137,6 +141,8 @@ static void select_everything(struct rpd *rpd, struct rtl_query *query)
     const int kernels = rpd->is_compact ? rtl_query_join(query, "rtl_launch", "id", LAUNCH)
                                         : join_unless_empty(rpd, query, rpd->tables->kernels,
                                                             call_key, LINKED_CALL);
+    if (rpd->is_compact && kernels != RTL_NO_TABLE)
+        query->tables[kernels].known_keys = scan->launches->ids;
     rtl_query_select_text(query, kernels, "stream");
     rtl_query_select(query, kernels,
                      "gridX gridY gridZ workgroupX workgroupY workgroupZ groupSegmentSize "
@@ -167,12 +173,11 @@ static bool comes_from_sdk(struct rpd *rpd)
 /* Ids rise with time, though with gaps, so this is only roughly that far in. */
 static int64_t rowid_at(const struct rpd *rpd, double share)
 {
-    int64_t first = 0, last = 0;
-    rtl_database_find_number(rpd->database, sqlite3_mprintf("SELECT min(rowid) FROM rocpd_op"),
-                             &first);
-    rtl_database_find_number(rpd->database, sqlite3_mprintf("SELECT max(rowid) FROM rocpd_op"),
-                             &last);
-    return (int64_t)(((1 - share) * (double)first + share * (double)last) / 2 * (1 - 0x1p-52)) * 2;
+    int64_t ends[2];
+    rtl_find_rowids(rpd->database, "rocpd_op", ends);
+    return (int64_t)(((1 - share) * (double)ends[0] + share * (double)ends[1]) / 2 *
+                     (1 - 0x1p-52)) *
+           2;
 }
 
 static bool run_query(struct op_scan *scan, struct rtl_error *err)
@@ -191,7 +196,7 @@ static bool run_query(struct op_scan *scan, struct rtl_error *err)
                          "args_id");
     }
     if (scan->depth == EVERYTHING)
-        select_everything(rpd, &query);
+        select_everything(scan, &query);
     return rpd_run_selected(rpd, &query, true, take_op, scan, err);
 }
 
@@ -205,11 +210,16 @@ bool rpd_scan_ops(struct rpd *rpd, const struct rtl_visitor *visitor, struct rtl
         scan.depth == EVERYTHING && rpd->dialect == RPD_ORIGINAL && !comes_from_sdk(rpd);
     bool lite_ranges = rpd->dialect == RPD_TRACE_LITE && visitor->details & RTL_DETAIL_RANGE;
     bool ok = (!lite_ranges || rpd_lite_read_ranges(rpd, &scan.lite_ranges, err)) &&
-              (scan.depth != EVERYTHING || rpd_load_stacks(rpd, err)) && run_query(&scan, err);
+              (scan.depth != EVERYTHING ||
+               (rpd_load_stacks(rpd, err) && rpd_open_launches(&scan, err))) &&
+              run_query(&scan, err);
     rpd->ops_checked = true;
     rpd_lite_ranges_free(&scan.lite_ranges);
     rtl_map_free(&scan.by_description);
     free(scan.meanings.items);
     free(scan.counters.items);
+    free(scan.launches);
+    rtl_strtab_free(&scan.geometries);
+    free(scan.geometry_shapes.items);
     return ok;
 }

@@ -42,7 +42,18 @@ enum op_column {
 
 enum depth { TIMES, PLACES, EVERYTHING };
 
-enum { CACHED_GPUS = 64 };
+enum { CACHED_GPUS = 64, CACHED_QUEUES = 64, RPD_MARKER_KIND = RTL_OP_KINDS };
+
+/* What a row of kernel details says. In a compact file, many ops share one. */
+struct launch {
+    int64_t pid, tid, stream, site_id;
+    uint32_t shape;
+};
+
+struct launches {
+    int64_t ids[RTL_KNOWN_KEYS];
+    struct launch launches[RTL_KNOWN_KEYS];
+};
 
 /* What one pair of description and type stands for. */
 struct meaning {
@@ -61,16 +72,25 @@ struct op_scan {
     struct rpd_lite_ranges lite_ranges;
     bool grids_in_blocks;
     int64_t last_id;
+    struct launches *launches;
+    struct rtl_strtab geometries; /* rocm-trace-lite's texts */
+    RTL_ARRAY(uint32_t) geometry_shapes;
     /* Neighbouring rows mostly share these, and comparing is cheaper than a lookup. */
-    struct rtl_queue last_queue;
-    uint32_t last_queue_index, last_thread, last_gpu;
+    uint32_t queues[CACHED_QUEUES], last_thread, last_gpu;
     uint32_t any_queues[CACHED_GPUS];
 };
 
 struct meaning rpd_work_out_meaning(struct rpd *rpd, int64_t description_id, int64_t type_id);
 /* The queue of an op of which only the GPU is wanted. */
 uint32_t rpd_any_queue_of(struct op_scan *scan, int64_t gpu_id);
+void rpd_count_unstamped(struct rpd *rpd, int64_t kernels);
+/* Before the first op of a scan of everything. */
+bool rpd_open_launches(struct op_scan *scan, struct rtl_error *err);
 /* As many as the scan's depth has. */
 void rpd_add_details(struct op_scan *scan, const struct rtl_field *row, struct rtl_op *op);
+
+/* Adds up the ops on all processors, if there are enough and the table is plain. */
+bool rpd_add_up_ops(struct rpd *rpd, int64_t least_ops, struct rtl_op_sums *sums,
+                    struct rtl_error *err);
 
 #endif

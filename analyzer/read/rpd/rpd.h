@@ -90,7 +90,7 @@ bool rpd_load_stacks(struct rpd *rpd, struct rtl_error *err); /* at its first ca
 void rpd_select_site(struct rpd *rpd, struct rtl_query *query, int calls, size_t api_id);
 uint32_t rpd_site_of(struct rpd *rpd, int64_t api_id, int64_t site_id);
 bool rpd_load_waits(struct rtl_event_source *source, struct rtl_error *err);
-bool rpd_read_sums(struct rtl_event_source *source, struct rtl_op_sums *sums,
+bool rpd_read_sums(struct rtl_event_source *source, int64_t least_ops, struct rtl_op_sums *sums,
                    struct rtl_error *err);
 
 /* rocm-trace-lite keeps markers among the ops. Its row ids tell the processes of a merge apart. */

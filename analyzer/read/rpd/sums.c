@@ -30,9 +30,8 @@ static bool take_sum(void *context, const struct rtl_field *row, struct rtl_erro
     return RTL_PUSH(&reading->sums->list, sum) || rtl_fail_memory(err);
 }
 
-bool rpd_read_sums(struct rtl_event_source *source, struct rtl_op_sums *sums, struct rtl_error *err)
+static bool read_kept_sums(struct rpd *rpd, struct rtl_op_sums *sums, struct rtl_error *err)
 {
-    struct rpd *rpd = (struct rpd *)source;
     int64_t triggers = 0;
     rtl_database_find_number(
         rpd->database,
@@ -52,11 +51,19 @@ bool rpd_read_sums(struct rtl_event_source *source, struct rtl_op_sums *sums, st
     return ok;
 }
 
+bool rpd_read_sums(struct rtl_event_source *source, int64_t least_ops, struct rtl_op_sums *sums,
+                   struct rtl_error *err)
+{
+    struct rpd *rpd = (struct rpd *)source;
+    return read_kept_sums(rpd, sums, err) &&
+           (sums->list.count || rpd_add_up_ops(rpd, least_ops, sums, err));
+}
+
 /* The spans are kept and voided with the sums. */
 bool rpd_find_origin(struct rtl_event_source *source, struct rtl_error *err)
 {
     struct rtl_op_sums sums = {0};
-    const bool ok = rpd_read_sums(source, &sums, err) &&
+    const bool ok = read_kept_sums((struct rpd *)source, &sums, err) &&
                     (!sums.list.count || rpd_read_spans((struct rpd *)source, err));
     free(sums.list.items);
     return ok;

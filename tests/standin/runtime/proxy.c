@@ -111,10 +111,10 @@ static void pass_on(const void *packets, uint64_t count)
     send_or_hold(proxy, packets, count);
 }
 
-static uint64_t count_pending(const struct proxy *proxy, uint64_t first)
+static uint64_t count_pending(const struct proxy *proxy, uint64_t first, uint64_t written)
 {
     uint64_t limit = settings()->release->delivery == ONE_AT_A_TIME ? 1 : size_of(proxy);
-    uint64_t written = queue_write_index(proxy->own), count = 0;
+    uint64_t count = 0;
     for (; count < limit && first + count < written; count++) {
         const union packet *slot = queue_slot(proxy->own, first + count);
         if (packet_type(__atomic_load_n(&slot->header, __ATOMIC_ACQUIRE)) ==
@@ -150,11 +150,15 @@ static void deliver(struct proxy *proxy, uint64_t first, uint64_t count)
         memset(proxy->stage, DEAD_BYTE, count * sizeof *proxy->stage);
 }
 
-/* Before 6.0, delivery goes on when a packet has been held back, and the next one aborts. */
+/*
+ * The write index is read once for each doorbell. Before 6.0, delivery goes on up to there when a
+ * packet has been held back, and the next one aborts.
+ */
 static void deliver_pending(struct proxy *proxy)
 {
     uint64_t next = queue_read_index(proxy->own);
-    for (uint64_t count; (count = count_pending(proxy, next)) > 0;) {
+    const uint64_t written = queue_write_index(proxy->own);
+    for (uint64_t count; (count = count_pending(proxy, next, written)) > 0;) {
         deliver(proxy, next, count);
         next += count;
         if (proxy->held_count && release_from(600))
