@@ -2,7 +2,6 @@ find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(CJSON_LIBRARY cjson REQUIRED)
-find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(EXPAT_ARCHIVE NAMES libexpat.a expat REQUIRED)
@@ -21,7 +20,7 @@ endif()
 add_library(rtl_analyzer STATIC ${sources})
 target_include_directories(rtl_analyzer PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rtl_analyzer PUBLIC
-  SQLite::SQLite3 ZLIB::ZLIB ${ZSTD_LIBRARY} ${CJSON_LIBRARY} ${XLSXWRITER_LIBRARY}
+  SQLite::SQLite3 ZLIB::ZLIB ${ZSTD_LIBRARY} ${CJSON_LIBRARY}
   ${ZIP_LIBRARY} ${PCRE2_LIBRARY} ${EXPAT_ARCHIVE} ${IBERTY_LIBRARY} Threads::Threads m)
 target_link_options(rtl_analyzer INTERFACE LINKER:--wrap=arc4random_buf
   LINKER:--undefined=__wrap_arc4random_buf)  # see base/old_glibc.c

@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf libsqlite3-dev zlib1g-dev libzstd-dev
-    libisal-dev libcjson-dev libxlsxwriter-dev libiberty-dev libopen-trace-format2-dev
+    libisal-dev libcjson-dev libiberty-dev libopen-trace-format2-dev
     libzip-dev libexpat1-dev libyaml-dev libncurses-dev libpcre2-dev libdw-dev libmicrohttpd-dev)
 demo_packages=(g++ python3 libdrm-dev libcmocka-dev)
 test_packages=(python3-pytest python3-pytest-xdist python3-openpyxl binutils procps sqlite3

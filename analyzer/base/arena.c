@@ -71,6 +71,16 @@ char *rtl_arena_format(struct rtl_arena *arena, const char *format, ...)
     return text;
 }
 
+void rtl_arena_adopt(struct rtl_arena *arena, struct rtl_arena *other)
+{
+    struct rtl_arena_block **oldest = &other->blocks;
+    while (*oldest)
+        oldest = &(*oldest)->previous;
+    *oldest = arena->blocks;
+    arena->blocks = other->blocks;
+    *other = (struct rtl_arena){0};
+}
+
 void rtl_arena_free(struct rtl_arena *arena)
 {
     while (arena->blocks) {

@@ -18,6 +18,8 @@ void *rtl_arena_alloc(struct rtl_arena *arena, size_t size);
 char *rtl_arena_copy(struct rtl_arena *arena, const void *bytes, size_t size);
 RTL_PRINTF(2) char *rtl_arena_format(struct rtl_arena *arena, const char *format, ...);
 
+/* Takes over what `other` holds, and leaves that empty. */
+void rtl_arena_adopt(struct rtl_arena *arena, struct rtl_arena *other);
 /* Leaves the arena empty and usable. */
 void rtl_arena_free(struct rtl_arena *arena);
 

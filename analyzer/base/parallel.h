@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* The processors that this process may use. */
+/* The processors that this process may use; within parallel work, one piece's share of them. */
 size_t rtl_processor_count(void);
 
 /* Calls `work` once for each index below `count`, on the caller's thread too, and waits. */

@@ -4,11 +4,10 @@
 #include "base/array.h"
 #include "base/parallel.h"
 
-void rtl_tasks_open(struct rtl_tasks *tasks, void (*work)(void *context, size_t slot),
-                    void *context)
+void rtl_tasks_open(struct rtl_tasks *tasks, rtl_task *work, void *context)
 {
     enum { SLOTS_OF_A_THREAD = 4 };
-    const size_t threads = RTL_MIN(rtl_processor_count() - 1, (size_t)RTL_MOST_TASK_THREADS);
+    const size_t threads = RTL_MIN(rtl_processor_count(), (size_t)RTL_MOST_TASK_THREADS) - 1;
     *tasks = (struct rtl_tasks){
         .work = work,
         .context = context,
@@ -21,11 +20,11 @@ void rtl_tasks_open(struct rtl_tasks *tasks, void (*work)(void *context, size_t 
 }
 
 /* Under the lock, which it leaves meanwhile. */
-static void do_next(struct rtl_tasks *tasks)
+static void do_next(struct rtl_tasks *tasks, size_t thread)
 {
     const size_t slot = tasks->begun++ % tasks->slots;
     pthread_mutex_unlock(&tasks->lock);
-    tasks->work(tasks->context, slot);
+    tasks->work(tasks->context, slot, thread);
     pthread_mutex_lock(&tasks->lock);
     tasks->is_done[slot] = true;
     pthread_cond_signal(&tasks->has_result);
@@ -35,9 +34,9 @@ static void *serve(void *argument)
 {
     struct rtl_tasks *tasks = argument;
     pthread_mutex_lock(&tasks->lock);
-    while (!tasks->is_stopping) {
+    for (const size_t thread = ++tasks->threads_begun; !tasks->is_stopping;) {
         if (tasks->begun < tasks->added)
-            do_next(tasks);
+            do_next(tasks, thread);
         else
             pthread_cond_wait(&tasks->has_work, &tasks->lock);
     }
@@ -65,21 +64,13 @@ size_t rtl_tasks_take(struct rtl_tasks *tasks)
     pthread_mutex_lock(&tasks->lock);
     while (!tasks->is_done[slot]) {
         if (tasks->begun < tasks->added)
-            do_next(tasks);
+            do_next(tasks, 0);
         else
             pthread_cond_wait(&tasks->has_result, &tasks->lock);
     }
     tasks->is_done[slot] = false;
     pthread_mutex_unlock(&tasks->lock);
     return slot;
-}
-
-bool rtl_tasks_have_result(struct rtl_tasks *tasks)
-{
-    pthread_mutex_lock(&tasks->lock);
-    const bool has_result = tasks->is_done[tasks->taken % tasks->slots];
-    pthread_mutex_unlock(&tasks->lock);
-    return has_result;
 }
 
 void rtl_tasks_close(struct rtl_tasks *tasks)

@@ -9,10 +9,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { RTL_MOST_TASKS = 16, RTL_MOST_TASK_THREADS = 7 };
+enum { RTL_MOST_TASKS = 16, RTL_MOST_TASK_THREADS = 8 };
+
+/* Threads count from 0, which is the caller's. */
+typedef void rtl_task(void *context, size_t slot, size_t thread);
 
 struct rtl_tasks {
-    void (*work)(void *context, size_t slot);
+    rtl_task *work;
     void *context;
     size_t slots, most_threads;
     size_t added, begun, taken;
@@ -20,12 +23,11 @@ struct rtl_tasks {
     pthread_mutex_t lock;
     pthread_cond_t has_work, has_result;
     pthread_t threads[RTL_MOST_TASK_THREADS];
-    size_t thread_count;
+    size_t thread_count, threads_begun;
 };
 
 /* Threads start when there is work for them. Without any, a task is done when it is taken. */
-void rtl_tasks_open(struct rtl_tasks *tasks, void (*work)(void *context, size_t slot),
-                    void *context);
+void rtl_tasks_open(struct rtl_tasks *tasks, rtl_task *work, void *context);
 /* Drops the tasks that have not begun, and waits for the others. Accepts a zeroed one. */
 void rtl_tasks_close(struct rtl_tasks *tasks);
 
@@ -49,7 +51,5 @@ void rtl_tasks_add(struct rtl_tasks *tasks);
 
 /* The slot of the oldest task, once that is done. The caller does other tasks meanwhile. */
 size_t rtl_tasks_take(struct rtl_tasks *tasks);
-/* Whether there is one to take without waiting. */
-bool rtl_tasks_have_result(struct rtl_tasks *tasks);
 
 #endif

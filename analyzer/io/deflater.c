@@ -14,7 +14,6 @@ struct part {
     size_t size, packed_size;
     uint32_t crc;
     bool is_last;
-    void *memory;
 };
 
 struct rtl_deflater {
@@ -23,6 +22,7 @@ struct rtl_deflater {
     struct rtl_checksum checksum;
     struct rtl_tasks tasks;
     struct part parts[RTL_MOST_TASKS];
+    void *memories[RTL_MOST_TASK_THREADS];
 };
 
 int rtl_write_fully(int fd, const void *bytes, size_t size)
@@ -37,7 +37,7 @@ int rtl_write_fully(int fd, const void *bytes, size_t size)
     return 0;
 }
 
-static void pack(void *context, size_t slot)
+static void pack(void *context, size_t slot, size_t thread)
 {
     struct rtl_deflater *deflater = context;
     struct part *part = &deflater->parts[slot];
@@ -45,7 +45,7 @@ static void pack(void *context, size_t slot)
     part->crc = rtl_crc32(bytes);
     part->packed_size =
         rtl_deflate(bytes, part->is_last ? RTL_DEFLATE_LAST_PART : RTL_DEFLATE_PART, part->packed,
-                    rtl_deflate_bound(deflater->buffer_size), &part->memory);
+                    rtl_deflate_bound(deflater->buffer_size), &deflater->memories[thread]);
 }
 
 struct rtl_deflater *rtl_deflater_create(int fd, size_t buffer_size)
@@ -102,7 +102,8 @@ void rtl_deflater_destroy(struct rtl_deflater *deflater)
     for (size_t i = 0; i < RTL_MOST_TASKS; i++) {
         free(deflater->parts[i].bytes);
         free(deflater->parts[i].packed);
-        free(deflater->parts[i].memory);
     }
+    for (size_t i = 0; i < RTL_MOST_TASK_THREADS; i++)
+        free(deflater->memories[i]);
     free(deflater);
 }

@@ -1,6 +1,6 @@
 /*
  * A file that is written under a temporary name and appears whole, by rename, or not at
- * all. For libraries that want a path (SQLite, xlsx); io/output.h writes bytes.
+ * all. For libraries that want a path (SQLite); io/output.h writes bytes.
  */
 #ifndef RTL_IO_DRAFT_H
 #define RTL_IO_DRAFT_H

@@ -85,6 +85,24 @@ bool rtl_input_widen(struct rtl_input *input, struct rtl_error *err)
     return rtl_input_need(input, wanted < RTL_RECORD_LIMIT ? wanted : RTL_RECORD_LIMIT, err);
 }
 
+bool rtl_input_unread(struct rtl_input *input, struct rtl_span bytes, struct rtl_error *err)
+{
+    const size_t held = (size_t)(input->end - input->pos);
+    input->pos = memmove(input->buffer, input->pos, held + 1);
+    input->end = input->pos + held;
+    if (input->capacity < bytes.size + held) {
+        char *grown = realloc(input->buffer, bytes.size + held + 1);
+        if (!grown)
+            return rtl_fail_memory(err);
+        input->buffer = grown;
+        input->capacity = bytes.size + held;
+    }
+    memmove(input->buffer + bytes.size, input->buffer, held + 1);
+    input->pos = memcpy(input->buffer, bytes.data, bytes.size);
+    input->end = input->buffer + bytes.size + held;
+    return true;
+}
+
 char *rtl_input_detach(struct rtl_input *input)
 {
     size_t held = (size_t)(input->end - input->pos);

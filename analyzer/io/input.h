@@ -46,6 +46,9 @@ bool rtl_input_need(struct rtl_input *input, size_t size, struct rtl_error *err)
 /* For a record that runs past the window: doubles the window, up to RTL_RECORD_LIMIT. */
 bool rtl_input_widen(struct rtl_input *input, struct rtl_error *err);
 
+/* Puts the bytes that were last read back before `pos`. May move the window. */
+bool rtl_input_unread(struct rtl_input *input, struct rtl_span bytes, struct rtl_error *err);
+
 /* Moves the window to a new buffer, so that pointers into the old one outlive the next read.
  * Returns the old buffer, which the caller frees; NULL if out of memory. */
 char *rtl_input_detach(struct rtl_input *input);

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 512 << 10, SYNC_INTERVAL = 32 };
+enum { BUFFER_SIZE = 512 << 10, SYNC_INTERVAL = 2 };
 
 bool rtl_is_terminal(const char *path)
 {
@@ -113,6 +113,15 @@ bool rtl_output_finish(struct rtl_output *out, struct rtl_error *err)
     hand_over(out, true);
     out->finished = true;
     return rtl_output_check(out, err);
+}
+
+int rtl_output_end_deflated(struct rtl_output *out, struct rtl_checksum *checksum)
+{
+    hand_over(out, true);
+    const int failure = out->failure;
+    *checksum = rtl_deflater_checksum(out->deflater);
+    rtl_output_discard(out);
+    return failure;
 }
 
 bool rtl_output_commit(struct rtl_output *out, struct rtl_error *err)

@@ -30,11 +30,13 @@ bool rtl_is_terminal(const char *path);
 /* Refuses a `path` that is the file `input` (which may be NULL). Errors name `path`. */
 bool rtl_output_open(struct rtl_output *out, const char *path, const char *input,
                      struct rtl_error *err);
-/* For a member of a zip file. Its deflater has the checksum once it is finished. */
-bool rtl_output_open_deflated(struct rtl_output *out, int fd, struct rtl_error *err);
 /* Either ends the output. Discarding one that is zeroed, failed or committed does nothing. */
 bool rtl_output_commit(struct rtl_output *out, struct rtl_error *err);
 void rtl_output_discard(struct rtl_output *out);
+
+/* For a member of a zip file. The second returns 0 or errno. */
+bool rtl_output_open_deflated(struct rtl_output *out, int fd, struct rtl_error *err);
+int rtl_output_end_deflated(struct rtl_output *out, struct rtl_checksum *checksum);
 
 /* Writes the last bytes, so that several files can all be whole before any is committed. */
 bool rtl_output_finish(struct rtl_output *out, struct rtl_error *err);

@@ -14,12 +14,6 @@ static int decimals_of(const struct rtl_column *column)
     return column->type == RTL_COL_US ? 3 : column->type == RTL_COL_MS ? 6 : 0;
 }
 
-bool rtl_cell_is_number(const struct rtl_column *column, const struct rtl_cell *cell)
-{
-    return (cell->type == RTL_CELL_INTEGER || cell->type == RTL_CELL_REAL) &&
-           column->type != RTL_COL_TIME_TEXT && column->type != RTL_COL_PERCENT_TEXT;
-}
-
 bool rtl_cell_is_whole(const struct rtl_column *column, const struct rtl_cell *cell)
 {
     return cell->type == RTL_CELL_INTEGER && !decimals_of(column);
@@ -29,6 +23,13 @@ double rtl_cell_number(const struct rtl_column *column, const struct rtl_cell *c
 {
     int decimals = decimals_of(column);
     return stored_value(cell) / (decimals == 6 ? 1e6 : decimals == 3 ? 1e3 : 1);
+}
+
+char *rtl_cell_put_number(char *to, const struct rtl_column *column, const struct rtl_cell *cell)
+{
+    return cell->type == RTL_CELL_REAL ? rtl_put_real(to, rtl_cell_number(column, cell))
+           : decimals_of(column)       ? rtl_put_scaled(to, cell->integer, decimals_of(column))
+                                       : rtl_put_int(to, cell->integer);
 }
 
 double rtl_table_number(const struct rtl_table *table, size_t row, int column)
@@ -86,12 +87,8 @@ const char *rtl_cell_exact(const struct rtl_table *table, size_t column,
         format_time_text(stored_value(cell), buffer);
     else if (kind->type == RTL_COL_PERCENT_TEXT)
         snprintf(buffer, RTL_NUMBER_ROOM, "%.1f%%", stored_value(cell));
-    else if (cell->type == RTL_CELL_REAL)
-        *rtl_put_real(buffer, rtl_cell_number(kind, cell)) = '\0';
-    else if (decimals_of(kind))
-        *rtl_put_scaled(buffer, cell->integer, decimals_of(kind)) = '\0';
     else
-        *rtl_put_int(buffer, cell->integer) = '\0';
+        *rtl_cell_put_number(buffer, kind, cell) = '\0';
     return buffer;
 }
 

@@ -8,10 +8,17 @@
 typedef char rtl_cell_buffer[RTL_NUMBER_ROOM];
 
 /* Whether programs get this cell as a number. */
-bool rtl_cell_is_number(const struct rtl_column *column, const struct rtl_cell *cell);
+static inline bool rtl_cell_is_number(const struct rtl_column *column, const struct rtl_cell *cell)
+{
+    return (cell->type == RTL_CELL_INTEGER || cell->type == RTL_CELL_REAL) &&
+           column->type != RTL_COL_TIME_TEXT && column->type != RTL_COL_PERCENT_TEXT;
+}
+
 bool rtl_cell_is_whole(const struct rtl_column *column,
                        const struct rtl_cell *cell); /* of a number */
 double rtl_cell_number(const struct rtl_column *column, const struct rtl_cell *cell);
+/* With every digit, as text/digits.h writes. */
+char *rtl_cell_put_number(char *to, const struct rtl_column *column, const struct rtl_cell *cell);
 
 /* NAN if it is no number, or the column is -1. */
 double rtl_table_number(const struct rtl_table *table, size_t row, int column);

@@ -62,6 +62,7 @@ struct rtl_table {
     size_t rows_to_show; /* in forms that people read from top to bottom; 0 is all */
     bool is_detail;      /* and so left out of those */
     bool is_for_charts;  /* and no sheet; made only for a page */
+    bool is_front; /* no sheet either, but the three columns of text that a workbook opens on */
     bool out_of_memory;
 };
 

@@ -10,17 +10,26 @@ static bool recognises(const struct rtl_reader *reader, const struct rtl_file *f
     return reader->recognise && reader->recognise(file->input);
 }
 
-bool rtl_file_open(struct rtl_file *file, const char *path, struct rtl_error *err)
+const struct rtl_reader *rtl_file_reader(const struct rtl_file *file, size_t *rank)
+{
+    for (*rank = 0; rtl_readers[*rank] && !recognises(rtl_readers[*rank], file);)
+        ++*rank;
+    return rtl_readers[*rank];
+}
+
+bool rtl_file_open_unrecognised(struct rtl_file *file, const char *path, struct rtl_error *err)
 {
     *file = (struct rtl_file){0};
-    if (!rtl_input_open(path, &file->input, err))
+    return rtl_input_open(path, &file->input, err) &&
+           (!rtl_is_database(rtl_input_window(file->input)) ||
+            rtl_database_open(file->input, &file->database, err));
+}
+
+bool rtl_file_open(struct rtl_file *file, const char *path, struct rtl_error *err)
+{
+    if (!rtl_file_open_unrecognised(file, path, err))
         return false;
-    if (rtl_is_database(rtl_input_window(file->input)) &&
-        !rtl_database_open(file->input, &file->database, err))
-        return false;
-    while (rtl_readers[file->rank] && !recognises(rtl_readers[file->rank], file))
-        file->rank++;
-    file->reader = rtl_readers[file->rank];
+    file->reader = rtl_file_reader(file, &file->rank);
     return true;
 }
 

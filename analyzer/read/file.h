@@ -14,6 +14,9 @@ struct rtl_file {
 
 /* Errors do not name the file. Close it whatever the result. */
 bool rtl_file_open(struct rtl_file *file, const char *path, struct rtl_error *err);
+/* Its two halves, for those who may not need to know the format. The second may give NULL. */
+bool rtl_file_open_unrecognised(struct rtl_file *file, const char *path, struct rtl_error *err);
+const struct rtl_reader *rtl_file_reader(const struct rtl_file *file, size_t *rank);
 void rtl_file_close(struct rtl_file *file);
 
 /* Opens, reads and closes. */

@@ -256,7 +256,9 @@ bool rtl_csv_has_header(struct rtl_span head, rtl_csv_header_test *test)
 {
     struct rtl_csv csv = {0};
     /* Searching the lines of a JSON object takes as long as reading a small trace. */
-    const bool is_json = head.size > 1 && head.data[0] == '{' && strchr("\"\r\n", head.data[1]);
+    const struct rtl_span text = rtl_span_trim(head);
+    const bool is_json = rtl_span_starts(text, "{") &&
+                         rtl_span_starts(rtl_span_trim(rtl_span_after(text, "{")), "\"");
     bool found = head.size && !is_json && find_header(&csv, head, test);
     rtl_csv_finish(&csv);
     return found;

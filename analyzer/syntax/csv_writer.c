@@ -47,10 +47,10 @@ void rtl_csv_put_text(struct rtl_csv_writer *writer, struct rtl_output *out, con
 
 bool rtl_csv_put_known(struct rtl_csv_writer *writer, struct rtl_output *out, rtl_str id)
 {
-    const char *cell = id < writer->cells.count ? writer->cells.items[id] : NULL;
-    if (cell)
-        rtl_output_text(out, cell);
-    return cell != NULL;
+    const bool is_known = id < writer->cells.count && writer->cells.items[id].data;
+    if (is_known)
+        rtl_output_bytes(out, writer->cells.items[id].data, writer->cells.items[id].size);
+    return is_known;
 }
 
 void rtl_csv_put_string(struct rtl_csv_writer *writer, struct rtl_output *out, rtl_str id,
@@ -58,8 +58,9 @@ void rtl_csv_put_string(struct rtl_csv_writer *writer, struct rtl_output *out, r
 {
     if (rtl_csv_put_known(writer, out, id))
         return;
-    if (RTL_EXTEND(&writer->cells, (size_t)id + 1))
-        writer->cells.items[id] = make_cell(writer, text);
+    const char *cell = make_cell(writer, text);
+    if (cell && RTL_EXTEND(&writer->cells, (size_t)id + 1))
+        writer->cells.items[id] = rtl_span_of(cell);
     writer->out_of_memory |= !rtl_csv_put_known(writer, out, id);
 }
 

@@ -13,7 +13,7 @@
 struct rtl_csv_writer {
     bool always_quotes; /* as rocprofv3 does */
     bool out_of_memory;
-    RTL_ARRAY(const char *) cells; /* by string, since names repeat */
+    RTL_ARRAY(struct rtl_span) cells; /* by string, since names repeat */
     struct rtl_arena arena;
 };
 

@@ -227,9 +227,14 @@ static inline bool rtl_json_ends_number(char c)
 }
 
 /* Consumes the next value only if it is a plain run of digits. */
-static inline bool rtl_json_digits(struct rtl_json *json, int64_t *value)
+static inline __attribute__((always_inline)) bool rtl_json_digits(struct rtl_json *json,
+                                                                  int64_t *value)
 {
     uint64_t sum = 0;
+    if (rtl_is_digit(json->pos[0]) && (json->pos[1] == ',' || json->pos[1] == '}')) {
+        *value = *json->pos++ - '0';
+        return true;
+    }
     const char *stop = rtl_scan_digits(json->pos, json->end, &sum);
     if ((size_t)(stop - json->pos - 1) >= 19 || sum > INT64_MAX || !rtl_json_ends_number(*stop))
         return false;

@@ -1,11 +1,13 @@
 /* Writes each table as a CSV file in a folder, or one table by itself. */
 #include "tables/tables.h"
 
+#include "base/parallel.h"
 #include "io/output.h"
 #include "model/cell.h"
 #include "syntax/csv_writer.h"
 
 #include <limits.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 static void put_row(struct rtl_csv_writer *writer, struct rtl_output *out,
@@ -15,8 +17,11 @@ static void put_row(struct rtl_csv_writer *writer, struct rtl_output *out,
     for (size_t column = 0, width = table->columns.count; column < width; column++) {
         rtl_cell_buffer buffer;
         const struct rtl_cell *cell = &cells[column];
+        const struct rtl_column *kind = &table->columns.items[column];
         if (cell->type == RTL_CELL_TEXT)
             rtl_csv_put_string(writer, out, cell->text, rtl_cell_text(table, cell));
+        else if (rtl_cell_is_number(kind, cell))
+            out->next = rtl_cell_put_number(rtl_output_room(out, RTL_NUMBER_ROOM), kind, cell);
         else
             rtl_output_text(out, rtl_cell_exact(table, column, cell, buffer));
         rtl_output_char(out, column + 1 < width ? ',' : '\n');
@@ -66,17 +71,40 @@ static bool write_csv_file(const struct rtl_book *book, const struct rtl_destina
     return write_table(*book->tables.items, to->path, to->input, err);
 }
 
+struct folder {
+    const struct rtl_book *book;
+    const struct rtl_destination *to;
+    bool has_made_rows; /* the tables that are written in this round */
+    atomic_flag has_failed;
+    struct rtl_error *err;
+};
+
+static void write_member(void *context, size_t index)
+{
+    struct folder *folder = context;
+    const struct rtl_table *table = folder->book->tables.items[index];
+    struct rtl_arena arena = {0};
+    struct rtl_error err;
+    if ((table->maker.make != NULL) != folder->has_made_rows)
+        return;
+    const char *path = rtl_arena_format(&arena, "%s/%s.csv", folder->to->path, table->name);
+    if (!(path ? write_table(table, path, folder->to->input, &err) : rtl_fail_memory(&err)) &&
+        !atomic_flag_test_and_set(&folder->has_failed))
+        *folder->err = err;
+    rtl_arena_free(&arena);
+}
+
 static bool write_csv_folder(const struct rtl_book *book, const struct rtl_destination *to,
                              struct rtl_error *err)
 {
-    bool ok = rtl_make_folder(to->path, err);
-    for (size_t i = 0; ok && i < book->tables.count; i++) {
-        const struct rtl_table *table = book->tables.items[i];
-        struct rtl_arena arena = {0};
-        const char *path = rtl_arena_format(&arena, "%s/%s.csv", to->path, table->name);
-        ok = path ? write_table(table, path, to->input, err) : rtl_fail_memory(err);
-        rtl_arena_free(&arena);
-    }
+    enum { MOST_FILES_AT_ONCE = 4 }; /* most of the time is a wait for the disk */
+    struct folder folder = {book, to, false, ATOMIC_FLAG_INIT, err};
+    if (!rtl_make_folder(to->path, err))
+        return false;
+    rtl_parallel_for(book->tables.count, MOST_FILES_AT_ONCE, write_member, &folder);
+    folder.has_made_rows = true; /* and may share what they are made from */
+    rtl_parallel_for(book->tables.count, 1, write_member, &folder);
+    const bool ok = !atomic_flag_test_and_set(&folder.has_failed);
     /* A report with no timeline leaves the sheets that those notes are about. */
     if (ok && !rtl_book_table(book, RTL_NOTES_SHEET) && rtl_book_table(book, "gpu_timeline"))
         remove_old_notes(to->path);

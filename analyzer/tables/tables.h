@@ -16,7 +16,7 @@ struct rtl_destination {
 
 struct rtl_table_format {
     const char *extensions[3]; /* with which -o chooses it */
-    bool has_charts;
+    bool has_charts, has_front;
     struct rtl_file_kind
         kind; /* tells the files that it may replace; zeroed if it is no one file */
     /* Writes whole or not at all. */
@@ -38,7 +38,7 @@ void rtl_put_json_cell(struct rtl_output *out, const struct rtl_table *table, si
 
 /* By its extension, and text for "-". NULL if there is none. */
 const struct rtl_table_format *rtl_table_format_for(const char *path);
-/* Writes the book, without the tables that are only for charts unless the format has those. */
+/* Writes the book, without the tables that are only for formats of another kind. */
 bool rtl_book_write(const struct rtl_book *book, const struct rtl_table_format *format,
                     const struct rtl_destination *to, struct rtl_error *err);
 

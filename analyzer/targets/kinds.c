@@ -19,7 +19,7 @@ static enum rtl_existing classify_file(const char *path, const struct rtl_file_k
     struct rtl_found_file found = {.path = path};
     struct rtl_error unreadable;
     enum rtl_existing existing = RTL_OTHER_FILE;
-    if (rtl_file_open(&found.file, path, &unreadable)) {
+    if (rtl_file_open_unrecognised(&found.file, path, &unreadable)) {
         found.head = rtl_input_window(found.file.input);
         existing = kind->classify(&found, kind);
     }
@@ -45,7 +45,7 @@ enum rtl_existing rtl_classify_by_opening(const struct rtl_found_file *found,
 enum rtl_existing rtl_classify_trace(const struct rtl_found_file *found, const char *format,
                                      bool is_ours)
 {
-    const struct rtl_reader *reader = found->file.reader;
+    const struct rtl_reader *reader = rtl_file_reader(&found->file, &(size_t){0});
     if (!reader || reader->is_guess || strcmp(reader->format, format) != 0)
         return RTL_OTHER_FILE;
     return is_ours ? RTL_OUR_FILE : RTL_SAME_KIND;

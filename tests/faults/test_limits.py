@@ -69,8 +69,9 @@ def test_a_database_whose_view_never_ends_or_runs_code(capped, tmp_path, view):
 def test_a_sheet_too_long_for_excel(rtl, build, tmp_path):
     rtl("long.xlsx", program=build.path / "tests/faults/long_sheet")
     with zipfile.ZipFile(tmp_path / "long.xlsx") as book:
-        names, first, second, *notes = (book.read(f"xl/{part}.xml").decode() for part in (
-            "workbook", "worksheets/sheet1", "worksheets/sheet2", "comments1", "comments2"))
+        names, first, second = (book.read(f"xl/{part}.xml").decode() for part in (
+            "workbook", "worksheets/sheet1", "worksheets/sheet2"))
+    notes = [re.search('prompt="(.*?)"', sheet[-500:])[1] for sheet in (first, second)]
     assert re.findall('<sheet name="(.*?)"', names) == ["long", "long (2)"]
     assert first.count("<row ") == 1_048_576 and "<v>1048574</v>" in first[-500:]
     assert re.findall("<v>(.*?)</v>", second) == ["1048575", "1048576"]

@@ -7,16 +7,17 @@
 enum { BATCH_SIZE = 384 << 10, MOST_PACKED = 500 << 10 };
 
 /* Leaves `packed` empty if the batch must be written as it is. */
-static void pack(void *context, size_t slot)
+static void pack(void *context, size_t slot, size_t thread)
 {
-    struct pf_packing *packing = &((struct pf_file *)context)->packings[slot];
+    struct pf_file *file = context;
+    struct pf_packing *packing = &file->packings[slot];
     struct rtl_pb *packed = &packing->packed;
     const struct rtl_span batch = {(char *)packing->batch.items, packing->batch.count};
     size_t packet = rtl_pb_begin(packed, TRACE_PACKET),
            content = rtl_pb_begin(packed, PACKET_DEFLATED);
     size_t size = rtl_pb_room(packed, MOST_PACKED)
                       ? rtl_deflate(batch, RTL_DEFLATE_ZLIB, packed->items + content, MOST_PACKED,
-                                    &packing->memory)
+                                    &file->memories[thread])
                       : 0;
     packed->count += size;
     rtl_pb_end(packed, content);
@@ -83,6 +84,7 @@ void pf_file_release(struct pf_file *file)
     for (size_t i = 0; i < RTL_MOST_TASKS; i++) {
         free(file->packings[i].batch.items);
         free(file->packings[i].packed.items);
-        free(file->packings[i].memory);
     }
+    for (size_t i = 0; i < RTL_MOST_TASK_THREADS; i++)
+        free(file->memories[i]);
 }

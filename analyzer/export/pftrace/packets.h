@@ -13,8 +13,8 @@ struct pf_file {
     struct rtl_tasks packers;
     struct pf_packing {
         struct rtl_pb batch, packed;
-        void *memory;
     } packings[RTL_MOST_TASKS];
+    void *memories[RTL_MOST_TASK_THREADS];
 };
 
 /* Begins a packet in `batch`; its fields follow. */

@@ -4,10 +4,10 @@
 
 enum { NESTED_BYTES_LIMIT = 64 << 20 };
 
-static struct chrome_key *learn_key(struct chrome_reader *reader, struct rtl_span name)
+static struct chrome_key *learn_key(struct chrome_parser *parser, struct rtl_span name)
 {
-    rtl_str id = rtl_trace_intern_span(reader->trace, name);
-    struct chrome_key *key = &reader->keys[id % CHROME_KEYS];
+    rtl_str id = rtl_lexicon_word(&parser->lexicon, name);
+    struct chrome_key *key = &parser->keys[id % CHROME_KEYS];
     if (key->id == id && key->size)
         return key;
     *key = (struct chrome_key){.id = id};
@@ -40,9 +40,9 @@ static inline bool take_key(struct rtl_json *json, const struct chrome_key *key)
 }
 
 /* Tries the keys that have lately followed `previous`. NULL at the end of the object. */
-static inline struct chrome_key *next_key(struct chrome_reader *reader, struct chrome_key *previous)
+static inline struct chrome_key *next_key(struct chrome_parser *parser, struct chrome_key *previous)
 {
-    struct rtl_json *json = &reader->json;
+    struct rtl_json *json = parser->json;
     struct rtl_span name;
     if (rtl_json_peek(json) == '"')
         for (size_t i = 0; i < RTL_COUNT(previous->followers); i++)
@@ -50,71 +50,71 @@ static inline struct chrome_key *next_key(struct chrome_reader *reader, struct c
                 return previous->followers[i];
     if (!rtl_json_member(json, &name))
         return NULL;
-    struct chrome_key *key = learn_key(reader, name);
+    struct chrome_key *key = learn_key(parser, name);
     memmove(previous->followers + 1, previous->followers,
             sizeof previous->followers - sizeof(struct chrome_key *));
     return previous->followers[0] = key;
 }
 
 /* What is not strictly JSON, such as [nan], is kept as text so that no export is broken by it. */
-static struct rtl_arg compact_value(struct chrome_reader *reader, struct rtl_span raw)
+static struct rtl_arg compact_value(struct chrome_parser *parser, struct rtl_span raw)
 {
     struct rtl_arg arg = {.type = RTL_ARG_JSON, .text = "null"};
-    if (!RTL_RESERVE(&reader->scratch, raw.size)) {
-        reader->trace->out_of_memory = true;
+    if (!RTL_RESERVE(&parser->scratch, raw.size)) {
+        parser->lexicon.out_of_memory = true;
         return arg;
     }
-    size_t size = rtl_json_compact(raw, reader->scratch.items);
+    size_t size = rtl_json_compact(raw, parser->scratch.items);
     if (size == 0)
-        return rtl_text_arg(reader->trace, 0, raw.data, raw.size);
-    const char *copy = rtl_arena_copy(&reader->trace->arena, reader->scratch.items, size);
-    reader->trace->out_of_memory |= !copy;
+        return rtl_lexicon_text_arg(&parser->lexicon, raw);
+    const char *copy = rtl_arena_copy(&parser->lexicon.arena, parser->scratch.items, size);
+    parser->lexicon.out_of_memory |= !copy;
     arg.text = copy ? copy : arg.text;
     return arg;
 }
 
 /* Its id among the nested values, or 0. */
-static rtl_str find_nested(struct chrome_reader *reader)
+static rtl_str find_nested(struct chrome_parser *parser)
 {
-    struct rtl_span raw = rtl_json_raw(&reader->json);
+    struct rtl_span raw = rtl_json_raw(parser->json);
     rtl_str id;
-    if (reader->nested_bytes > NESTED_BYTES_LIMIT) {
-        rtl_strtab_free(&reader->nested_values);
-        reader->nested_args.count = reader->nested_bytes = 0;
-        reader->nested_guesses = (struct chrome_guesses){0};
+    if (parser->nested_bytes > NESTED_BYTES_LIMIT) {
+        rtl_strtab_free(&parser->nested_values);
+        parser->nested_args.count = parser->nested_bytes = 0;
+        parser->nested_guesses = (struct chrome_guesses){0};
     }
-    if (raw.size == 0 || !RTL_RESERVE(&reader->nested_args, reader->nested_args.count + 1) ||
-        !rtl_strtab_intern(&reader->nested_values, raw.data, raw.size, &id)) {
-        reader->trace->out_of_memory |= raw.size > 0;
+    if (raw.size == 0 || !RTL_RESERVE(&parser->nested_args, parser->nested_args.count + 1) ||
+        !rtl_strtab_intern(&parser->nested_values, raw.data, raw.size, &id)) {
+        parser->lexicon.out_of_memory |= raw.size > 0;
         return 0;
     }
-    if (id > reader->nested_args.count) {
-        reader->nested_bytes += raw.size;
-        reader->nested_args.items[reader->nested_args.count++] = compact_value(reader, raw);
+    if (id > parser->nested_args.count) {
+        parser->nested_bytes += raw.size;
+        parser->nested_args.items[parser->nested_args.count++] = compact_value(parser, raw);
     }
     return id;
 }
 
-static struct rtl_arg read_nested(struct chrome_reader *reader)
+static struct rtl_arg read_nested(struct chrome_parser *parser)
 {
-    struct rtl_json *json = &reader->json;
-    rtl_str id = *chrome_guess(&reader->nested_guesses);
-    size_t size = rtl_strtab_size(&reader->nested_values, id);
+    struct rtl_json *json = parser->json;
+    rtl_str id = *chrome_guess(&parser->nested_guesses);
+    size_t size = rtl_strtab_size(&parser->nested_values, id);
     if (id && size <= (size_t)(json->end - json->pos) &&
-        memcmp(json->pos, rtl_strtab_text(&reader->nested_values, id), size) == 0) {
+        memcmp(json->pos, rtl_strtab_text(&parser->nested_values, id), size) == 0) {
         json->pos += size;
     } else {
-        id = find_nested(reader);
-        *chrome_guess(&reader->nested_guesses) = id;
+        id = find_nested(parser);
+        *chrome_guess(&parser->nested_guesses) = id;
     }
-    chrome_remember(&reader->nested_guesses, id);
-    return id ? reader->nested_args.items[id - 1]
+    chrome_remember(&parser->nested_guesses, id);
+    return id ? parser->nested_args.items[id - 1]
               : (struct rtl_arg){.type = RTL_ARG_JSON, .text = "null"};
 }
 
-static struct rtl_arg read_word(struct chrome_reader *reader)
+static struct rtl_arg read_word(struct chrome_parser *parser)
 {
-    struct rtl_span word = rtl_json_text_slowly(&reader->json);
+    struct rtl_span word = rtl_json_text_slowly(parser->json);
     int64_t integer;
     double real;
     if (word.size == 0 || rtl_span_is(word, "true") || rtl_span_is(word, "false"))
@@ -128,35 +128,41 @@ static struct rtl_arg read_word(struct chrome_reader *reader)
         return rtl_integer_arg(0, integer);
     if (!whole && rtl_parse_real(word, &real))
         return rtl_real_arg(0, real);
-    return rtl_text_arg(reader->trace, 0, word.data, word.size);
+    return rtl_lexicon_text_arg(&parser->lexicon, word);
 }
 
-struct rtl_arg rtl_chrome_read_value(struct chrome_reader *reader)
+struct rtl_arg rtl_chrome_read_value(struct chrome_parser *parser)
 {
-    struct rtl_json *json = &reader->json;
+    struct rtl_json *json = parser->json;
     if (rtl_json_value_is_missing(json))
         return (struct rtl_arg){.type = RTL_ARG_JSON, .text = "null"};
     char first = rtl_json_peek(json);
     if (first == '[' || first == '{')
-        return read_nested(reader);
+        return read_nested(parser);
     if (first == '"') {
         struct rtl_span text = rtl_json_text(json);
-        return rtl_text_arg(reader->trace, 0, text.data, text.size);
+        return rtl_lexicon_text_arg(&parser->lexicon, text);
     }
-    return read_word(reader);
+    return read_word(parser);
 }
 
-void rtl_chrome_read_args(struct chrome_reader *reader)
+void rtl_chrome_read_args(struct chrome_parser *parser)
 {
-    struct rtl_json *json = &reader->json;
+    struct rtl_json *json = parser->json;
     if (!rtl_json_enter(json, '{'))
         return;
-    for (struct chrome_key *key = &reader->opening; (key = next_key(reader, key));) {
+    struct chrome_batch *batch = parser->batch;
+    struct rtl_slice *slice = &batch->events.items[batch->events.count].slice;
+    for (struct chrome_key *key = &parser->opening; (key = next_key(parser, key));) {
         struct rtl_arg arg = {.type = RTL_ARG_INT};
         if (!rtl_json_digits(json, &arg.integer))
-            arg = rtl_chrome_read_value(reader);
+            arg = rtl_chrome_read_value(parser);
         arg.key = key->id;
-        if (reader->args.count < UINT16_MAX && !RTL_PUSH(&reader->args, arg))
-            reader->trace->out_of_memory = true;
+        if (slice->arg_count == UINT16_MAX)
+            continue;
+        if (RTL_PUSH(&batch->args, arg))
+            slice->arg_count++;
+        else
+            parser->lexicon.out_of_memory = true;
     }
 }

@@ -2,10 +2,10 @@
 #include "read/chrome/chrome.h"
 
 /* For a string that is often `*guess`, which it then updates. */
-static inline rtl_str read_guessed(struct chrome_reader *reader, rtl_str *guess)
+static inline rtl_str read_guessed(struct chrome_parser *parser, rtl_str *guess)
 {
-    struct rtl_json *json = &reader->json;
-    struct rtl_span known = rtl_trace_span(reader->trace, *guess);
+    struct rtl_json *json = parser->json;
+    struct rtl_span known = rtl_lexicon_span(&parser->lexicon, *guess);
     const char *start = json->pos;
     if ((size_t)(json->end - start) > known.size + 2 && start[0] == '"' &&
         start[known.size + 1] == '"' && start[known.size + 2] == ',' &&
@@ -14,54 +14,56 @@ static inline rtl_str read_guessed(struct chrome_reader *reader, rtl_str *guess)
         return *guess;
     }
     struct rtl_span text = rtl_json_text(json);
-    rtl_str id = rtl_trace_intern_span(reader->trace, text);
+    rtl_str id = rtl_lexicon_word(&parser->lexicon, text);
     /* With an escape, the file's bytes are not the text's. */
     if (text.data == start + 1)
         *guess = id;
     return id;
 }
 
-static inline rtl_str read_name(struct chrome_reader *reader, bool is_flow)
+static inline rtl_str read_name(struct chrome_parser *parser, bool is_flow)
 {
-    struct chrome_guesses *guesses = &reader->name_guesses;
-    return is_flow ? read_guessed(reader, &reader->last_flow_name)
-                   : chrome_remember(guesses, read_guessed(reader, chrome_guess(guesses)));
+    struct chrome_guesses *guesses = &parser->name_guesses;
+    return is_flow ? read_guessed(parser, &parser->last_flow_name)
+                   : chrome_remember(guesses, read_guessed(parser, chrome_guess(guesses)));
 }
 
 /* A pid or tid may be a number, a quoted number, or a name such as "stream 7". */
-static inline __attribute__((always_inline)) int64_t read_place(struct chrome_reader *reader,
+static inline __attribute__((always_inline)) int64_t read_place(struct chrome_parser *parser,
                                                                 rtl_str *name)
 {
     int64_t number;
-    if (rtl_json_digits(&reader->json, &number))
+    if (rtl_json_digits(parser->json, &number))
         return number;
-    struct rtl_span text = rtl_json_text(&reader->json);
+    struct rtl_span text = rtl_json_text(parser->json);
     if (text.size == 0)
         return RTL_UNKNOWN;
     if (rtl_parse_integer(text, &number))
         return number;
-    *name = rtl_trace_intern_span(reader->trace, text);
-    return rtl_timeline_made_up_id(&reader->timeline, *name);
+    *name = rtl_lexicon_word(&parser->lexicon, text);
+    return RTL_UNKNOWN;
 }
 
-static uint64_t read_id(struct chrome_reader *reader)
+static uint64_t read_id(struct chrome_parser *parser, bool *is_word)
 {
     int64_t number;
-    if (rtl_json_digits(&reader->json, &number))
+    *is_word = false;
+    if (rtl_json_digits(parser->json, &number))
         return (uint64_t)number;
-    struct rtl_span text = rtl_json_text(&reader->json);
+    struct rtl_span text = rtl_json_text(parser->json);
     if (rtl_parse_integer(text, &number))
         return (uint64_t)number;
-    return (uint64_t)1 << 52 | rtl_trace_intern_span(reader->trace, text);
+    *is_word = true;
+    return rtl_lexicon_word(&parser->lexicon, text);
 }
 
-static void read_scoped_id(struct chrome_reader *reader, struct chrome_event *event)
+static void read_scoped_id(struct chrome_parser *parser, struct chrome_event *event)
 {
-    if (!rtl_json_enter(&reader->json, '{'))
+    if (!rtl_json_enter(parser->json, '{'))
         return;
-    for (struct rtl_span key; rtl_json_member(&reader->json, &key);) {
+    for (struct rtl_span key; rtl_json_member(parser->json, &key);) {
         event->id_is_local = rtl_span_is(key, "local");
-        event->id = read_id(reader);
+        event->id = read_id(parser, &event->id_is_word);
         event->has_id = true;
     }
 }
@@ -138,32 +140,32 @@ static inline enum member next_member(struct rtl_json *json)
                                          : find_member(json);
 }
 
-static inline void read_member(struct chrome_reader *reader, struct chrome_event *event,
+static inline void read_member(struct chrome_parser *parser, struct chrome_event *event,
                                enum member member)
 {
-    struct rtl_json *json = &reader->json;
+    struct rtl_json *json = parser->json;
     bool is_flow = event->phase == 's' || event->phase == 'f';
     switch (member) {
     case MEMBER_PH:
         event->phase = read_letter(json);
         break;
     case MEMBER_CAT:
-        event->slice.category = read_guessed(reader, &reader->last_categories[is_flow]);
+        event->slice.category = read_guessed(parser, &parser->last_categories[is_flow]);
         event->is_unwanted =
-            event->slice.category && (event->slice.category == reader->unwanted_categories[0] ||
-                                      event->slice.category == reader->unwanted_categories[1]);
+            event->slice.category && (event->slice.category == parser->unwanted_categories[0] ||
+                                      event->slice.category == parser->unwanted_categories[1]);
         break;
     case MEMBER_NAME:
         if (event->is_unwanted)
             rtl_json_text(json);
         else
-            event->slice.name = read_name(reader, is_flow);
+            event->slice.name = read_name(parser, is_flow);
         break;
     case MEMBER_PID:
-        event->pid = read_place(reader, &event->pid_name);
+        event->pid = read_place(parser, &event->pid_name);
         break;
     case MEMBER_TID:
-        event->tid = read_place(reader, &event->tid_name);
+        event->tid = read_place(parser, &event->tid_name);
         break;
     case MEMBER_TS:
         event->slice.start_ns = read_time(json);
@@ -175,26 +177,26 @@ static inline void read_member(struct chrome_reader *reader, struct chrome_event
         if (event->is_unwanted)
             rtl_json_skip(json);
         else
-            rtl_chrome_read_args(reader);
+            rtl_chrome_read_args(parser);
         break;
     case MEMBER_ID:
-        event->id = read_id(reader);
+        event->id = read_id(parser, &event->id_is_word);
         event->has_id = true;
         break;
     case MEMBER_BP:
         event->binds_to_enclosing = read_letter(json) == 'e';
         break;
     case MEMBER_ID2:
-        read_scoped_id(reader, event);
+        read_scoped_id(parser, event);
         break;
     case MEMBER_SCOPE:
-        event->scope = rtl_trace_intern_span(reader->trace, rtl_json_text(json));
+        event->scope = rtl_lexicon_word(&parser->lexicon, rtl_json_text(json));
         break;
     case MEMBER_TDUR:
         event->thread_duration_ns = read_time(json);
         break;
     case MEMBER_BIND_ID:
-        event->bind_id = read_id(reader);
+        event->bind_id = read_id(parser, &event->bind_id_is_word);
         break;
     case MEMBER_FLOW_IN:
         event->flows_in = read_letter(json) == 't';
@@ -207,25 +209,28 @@ static inline void read_member(struct chrome_reader *reader, struct chrome_event
     }
 }
 
-void rtl_chrome_read_event(struct chrome_reader *reader)
+void rtl_chrome_read_event(struct chrome_parser *parser)
 {
-    struct rtl_json *json = &reader->json;
+    struct rtl_json *json = parser->json;
     /* Copying this is faster than the string instruction with which compilers would zero it. */
     static const struct chrome_event blank = {.slice.start_ns = RTL_UNKNOWN,
                                               .pid = RTL_UNKNOWN,
                                               .tid = RTL_UNKNOWN,
                                               .duration_ns = RTL_UNKNOWN};
-    struct chrome_event event;
-    memcpy(&event, &blank, sizeof event);
-    event.slice.order = reader->trace->record_count++;
-    reader->args.count = 0;
+    struct chrome_batch *batch = parser->batch;
+    if (!RTL_RESERVE(&batch->events, batch->events.count + 1)) {
+        rtl_json_reject(json, RTL_OUT_OF_MEMORY);
+        return;
+    }
+    struct chrome_event *event =
+        memcpy(&batch->events.items[batch->events.count], &blank, sizeof blank);
+    event->slice.order = batch->records++;
     if (!rtl_json_enter(json, '{'))
         return;
     for (enum member member; (member = next_member(json)) != MEMBER_NONE;)
-        read_member(reader, &event, member);
-    event.slice.args = reader->args.items;
-    event.slice.arg_count = (uint16_t)reader->args.count;
-    if (json->state == RTL_JSON_READING && !event.is_unwanted &&
-        !rtl_chrome_add_event(reader, &event, json->err))
-        rtl_json_stop(json, RTL_JSON_FAILED);
+        read_member(parser, event, member);
+    if (event->is_unwanted)
+        batch->args.count -= event->slice.arg_count;
+    else
+        batch->events.count++;
 }

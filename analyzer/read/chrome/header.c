@@ -38,6 +38,14 @@ static void read_devices(struct chrome_reader *reader, const char *text)
     rtl_json_finish(&json);
 }
 
+static const char *read_nested(struct chrome_reader *reader)
+{
+    reader->parsers->json = &reader->json;
+    struct rtl_arg value = rtl_chrome_read_value(reader->parsers);
+    rtl_lexicon_adopt(&reader->parsers->lexicon, reader->trace, &value);
+    return value.text;
+}
+
 void rtl_chrome_read_header(struct chrome_reader *reader, struct rtl_span key)
 {
     struct rtl_trace *trace = reader->trace;
@@ -51,7 +59,7 @@ void rtl_chrome_read_header(struct chrome_reader *reader, struct rtl_span key)
     char first = rtl_json_peek(&reader->json);
     const char *value =
         first == '{' || first == '['
-            ? rtl_chrome_read_value(reader).text
+            ? read_nested(reader)
             : rtl_trace_text(trace, rtl_trace_intern_span(trace, rtl_json_text(&reader->json)));
     if (reader->json.state != RTL_JSON_READING)
         return;

@@ -210,8 +210,8 @@ static bool add_timed(struct chrome_reader *reader, struct chrome_event *event,
     }
 }
 
-bool rtl_chrome_add_event(struct chrome_reader *reader, struct chrome_event *event,
-                          struct rtl_error *err)
+static bool add_event(struct chrome_reader *reader, struct chrome_event *event,
+                      struct rtl_error *err)
 {
     struct rtl_slice *slice = &event->slice;
     slice->thread = track_of(reader, event);
@@ -227,4 +227,41 @@ bool rtl_chrome_add_event(struct chrome_reader *reader, struct chrome_event *eve
     if (event->phase || slice->name)
         rtl_trace_count_flaw(reader->trace, &rtl_flaw_missing_time, 1);
     return true;
+}
+
+static void adopt_strings(struct chrome_reader *reader, struct rtl_lexicon *lexicon,
+                          struct chrome_event *event)
+{
+    const uint64_t named = (uint64_t)1 << 52;
+    struct rtl_trace *trace = reader->trace;
+    event->slice.category = rtl_lexicon_string(lexicon, trace, event->slice.category);
+    event->slice.name = rtl_lexicon_string(lexicon, trace, event->slice.name);
+    event->scope = rtl_lexicon_string(lexicon, trace, event->scope);
+    if ((event->pid_name = rtl_lexicon_string(lexicon, trace, event->pid_name)))
+        event->pid = rtl_timeline_made_up_id(&reader->timeline, event->pid_name);
+    if ((event->tid_name = rtl_lexicon_string(lexicon, trace, event->tid_name)))
+        event->tid = rtl_timeline_made_up_id(&reader->timeline, event->tid_name);
+    if (event->id_is_word)
+        event->id = named | rtl_lexicon_string(lexicon, trace, (rtl_str)event->id);
+    if (event->bind_id_is_word)
+        event->bind_id = named | rtl_lexicon_string(lexicon, trace, (rtl_str)event->bind_id);
+}
+
+bool rtl_chrome_add_batch(struct chrome_reader *reader, struct chrome_batch *batch,
+                          struct rtl_error *err)
+{
+    struct rtl_trace *trace = reader->trace;
+    struct rtl_lexicon *lexicon = &batch->parser->lexicon;
+    bool ok = true;
+    for (size_t i = 0, arg = 0; ok && i < batch->events.count; i++) {
+        struct chrome_event event = batch->events.items[i];
+        adopt_strings(reader, lexicon, &event);
+        event.slice.order += trace->record_count;
+        event.slice.args = event.slice.arg_count ? &batch->args.items[arg] : NULL;
+        for (const size_t end = arg + event.slice.arg_count; arg < end; arg++)
+            rtl_lexicon_adopt(lexicon, trace, &batch->args.items[arg]);
+        ok = add_event(reader, &event, err);
+    }
+    trace->record_count += batch->records;
+    return ok;
 }

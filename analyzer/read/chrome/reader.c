@@ -1,20 +1,35 @@
 /* The file as a whole: an object with "traceEvents", a bare array, or one event on each line. */
 #include "read/reader.h"
+#include "base/parallel.h"
 #include "read/chrome/chrome.h"
 #include "read/common/ending.h"
 
 #define EVENTS_KEY "traceEvents"
 
+static void parse_event(void *context, struct rtl_json *json, size_t batch, size_t thread)
+{
+    struct chrome_reader *reader = context;
+    struct chrome_parser *parser = &reader->parsers[thread];
+    parser->json = json;
+    parser->batch = &reader->batches[batch];
+    parser->batch->parser = parser;
+    rtl_chrome_read_event(parser);
+}
+
+static bool take_events(void *context, size_t index, bool drops, struct rtl_error *err)
+{
+    struct chrome_reader *reader = context;
+    struct chrome_batch *batch = &reader->batches[index];
+    const bool ok = drops || !batch->records || rtl_chrome_add_batch(reader, batch, err);
+    batch->events.count = batch->args.count = batch->records = 0;
+    return ok;
+}
+
 /* Returns true if the input ended between two events, with no closing bracket. */
 static bool read_events(struct chrome_reader *reader)
 {
-    struct rtl_json *json = &reader->json;
-    while (!rtl_json_at_end(json)) {
-        if (!rtl_json_item(json))
-            return false;
-        rtl_chrome_read_event(reader);
-    }
-    return json->state == RTL_JSON_READING;
+    return rtl_json_read_items(&reader->json,
+                               &(struct rtl_json_items){reader, parse_event, take_events});
 }
 
 static bool read_object(struct chrome_reader *reader)
@@ -33,15 +48,37 @@ static bool read_object(struct chrome_reader *reader)
     return has_events;
 }
 
-static void release_reader(struct chrome_reader *reader)
+static bool open_parsers(struct chrome_reader *reader, struct rtl_error *err)
 {
-    rtl_timeline_release(&reader->timeline);
-    rtl_strtab_free(&reader->nested_values);
-    rtl_strtab_free(&reader->stack_keys);
-    free(reader->args.items);
-    free(reader->nested_args.items);
-    free(reader->scratch.items);
-    free(reader->devices.items);
+    const unsigned unwanted = reader->trace->unwanted;
+    if (!(reader->parsers = calloc(RTL_MOST_TASK_THREADS, sizeof *reader->parsers)))
+        return rtl_fail_memory(err);
+    for (size_t i = 0; i < RTL_MIN(rtl_processor_count(), (size_t)RTL_MOST_TASK_THREADS); i++) {
+        struct chrome_parser *parser = &reader->parsers[i];
+        if (unwanted & RTL_UNWANTED_FRAMES)
+            parser->unwanted_categories[0] =
+                rtl_lexicon_word(&parser->lexicon, rtl_span_of("python_function"));
+        if (unwanted & RTL_UNWANTED_ALLOCATIONS)
+            parser->unwanted_categories[1] =
+                rtl_lexicon_word(&parser->lexicon, rtl_span_of("cpu_instant_event"));
+    }
+    return true;
+}
+
+static void close_parsers(struct chrome_reader *reader)
+{
+    for (size_t i = 0; reader->parsers && i < RTL_MOST_TASK_THREADS; i++) {
+        struct chrome_parser *parser = &reader->parsers[i];
+        rtl_lexicon_close(&parser->lexicon, reader->trace);
+        rtl_strtab_free(&parser->nested_values);
+        free(parser->nested_args.items);
+        free(parser->scratch.items);
+    }
+    for (size_t i = 0; i < RTL_MOST_TASKS; i++) {
+        free(reader->batches[i].events.items);
+        free(reader->batches[i].args.items);
+    }
+    free(reader->parsers);
 }
 
 /* On ROCm, events number a GPU among all nodes, and the list of devices among the visible GPUs. */
@@ -75,6 +112,7 @@ static bool read_all(struct chrome_reader *reader, struct rtl_input *input, stru
         /* The format allows a bare array to stay open, for writers that may be killed. */
         rtl_json_stop(json, RTL_JSON_CUT_OFF);
     }
+    close_parsers(reader);
     if (!rtl_end_json(json, trace, &cut_off) || !rtl_timeline_finish(&reader->timeline, err) ||
         (cut_off && !rtl_report_cut_off(trace, err)))
         return false;
@@ -87,12 +125,11 @@ static bool read_all(struct chrome_reader *reader, struct rtl_input *input, stru
 static bool read_chrome(struct rtl_input *input, struct rtl_trace *trace, struct rtl_error *err)
 {
     struct chrome_reader reader = {.trace = trace};
-    if (trace->unwanted & RTL_UNWANTED_FRAMES)
-        reader.unwanted_categories[0] = rtl_trace_string(trace, "python_function");
-    if (trace->unwanted & RTL_UNWANTED_ALLOCATIONS)
-        reader.unwanted_categories[1] = rtl_trace_string(trace, "cpu_instant_event");
-    bool ok = rtl_timeline_init(&reader.timeline, trace, err) && read_all(&reader, input, err);
-    release_reader(&reader);
+    bool ok = rtl_timeline_init(&reader.timeline, trace, err) && open_parsers(&reader, err) &&
+              read_all(&reader, input, err);
+    rtl_timeline_release(&reader.timeline);
+    rtl_strtab_free(&reader.stack_keys);
+    free(reader.devices.items);
     return ok;
 }
 

@@ -4,12 +4,9 @@
  */
 #include "read/common/late_args.h"
 
-#include "text/number.h"
-
 struct rtl_arg rtl_text_arg(struct rtl_trace *trace, rtl_str key, const char *text, size_t size)
 {
-    /* Addresses and times seldom repeat, and would only crowd the string table. */
-    const char *copy = size > 3 && rtl_is_digit(*text)
+    const char *copy = rtl_seldom_repeats((struct rtl_span){text, size})
                            ? rtl_arena_copy(&trace->arena, text, size)
                            : rtl_trace_text(trace, rtl_trace_intern(trace, text, size));
     trace->out_of_memory |= !copy;

@@ -4,6 +4,7 @@
 #define RTL_READ_COMMON_LATE_ARGS_H
 
 #include "model/fields.h"
+#include "text/number.h"
 
 struct rtl_late_arg {
     size_t event; /* an index into the trace's ops, or its slices */
@@ -39,6 +40,12 @@ static inline struct rtl_arg rtl_real_arg(rtl_str key, double value)
 static inline struct rtl_arg rtl_counter_arg(rtl_str name, double value)
 {
     return (struct rtl_arg){name, RTL_ARG_REAL, RTL_MEANS_COUNTER, .real = value};
+}
+
+/* Addresses and times would only crowd a table of strings. */
+static inline bool rtl_seldom_repeats(struct rtl_span text)
+{
+    return text.size > 3 && rtl_is_digit(*text.data);
 }
 
 /* Copies `text` into the trace. */

@@ -10,7 +10,7 @@
 
 struct v3_symbol {
     struct rtl_span name, short_name; /* in the process's arena: most kernels never run */
-    int64_t vgpr, agpr, sgpr;
+    int64_t id, vgpr, agpr, sgpr;
 };
 
 /* Its own key, so all of one type. RTL_UNKNOWN where a record does not say. */

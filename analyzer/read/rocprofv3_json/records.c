@@ -1,19 +1,33 @@
 /* The events of results.json, which are nearly all of its bytes. */
 #include "read/common/allocations.h"
 #include "read/common/flaws.h"
+#include "read/common/lexicon.h"
 #include "read/rocprofv3_json/process.h"
+#include "syntax/json_items.h"
 
 #include <stddef.h>
 
 struct record {
     struct v3_site site;
     int64_t start_ns, end_ns, correlation, ancestor, dispatch_id, bytes;
+    size_t arg_count;
+};
+
+/* Its args' keys and its operations' names are words of the lexicon. An address has no key. */
+struct batch {
+    RTL_ARRAY(struct record) records;
+    RTL_ARRAY(struct rtl_arg) args;
+    struct rtl_lexicon *lexicon;
+    char cache_line[64];
 };
 
 struct list {
+    struct v3_process *process;
     rtl_str name;
     enum rtl_role role;
     rtl_str operation_key, stream_key, ancestor_key;
+    struct batch batches[RTL_MOST_TASKS];
+    struct rtl_lexicon lexicons[RTL_MOST_TASK_THREADS];
 };
 
 static struct record empty_record(enum rtl_role role, rtl_str list_name)
@@ -95,15 +109,16 @@ static void read_correlation(struct rtl_json *json, struct record *record)
     }
 }
 
-static void add_arg(struct v3_process *process, struct rtl_arg arg)
+static void keep_arg(struct batch *batch, struct record *record, struct rtl_arg arg)
 {
-    if (process->args.count < UINT16_MAX)
-        rtl_v3_check_memory(process, RTL_PUSH(&process->args, arg));
+    if (RTL_PUSH(&batch->args, arg))
+        record->arg_count++;
+    else
+        batch->lexicon->out_of_memory = true;
 }
 
-static void read_call_args(struct v3_process *process)
+static void read_call_args(struct rtl_json *json, struct batch *batch, struct record *record)
 {
-    struct rtl_json *json = process->json;
     if (!rtl_json_enter(json, '['))
         return;
     while (rtl_json_item(json)) {
@@ -115,43 +130,34 @@ static void read_call_args(struct v3_process *process)
             bool is_name = rtl_span_is(key, "name"), is_value = rtl_span_is(key, "value");
             struct rtl_span text = rtl_json_text(json);
             if (is_name)
-                name = rtl_trace_intern_span(process->trace, text);
+                name = rtl_lexicon_word(batch->lexicon, text);
             else if (is_value)
-                arg = rtl_text_arg(process->trace, 0, text.data, text.size);
+                arg = rtl_lexicon_text_arg(batch->lexicon, text);
         }
         arg.key = name;
-        if (name && arg.type == RTL_ARG_TEXT)
-            add_arg(process, arg);
+        if (name && arg.type != RTL_ARG_INT)
+            keep_arg(batch, record, arg);
     }
 }
 
-static void read_address(struct v3_process *process)
+static void read_operation(struct rtl_json *json, struct batch *batch, struct v3_site *site)
 {
-    struct rtl_arg args[RTL_MOST_ALLOCATION_ARGS];
-    if (rtl_allocation_args(process->trace, NULL, &(struct rtl_attrs){0},
-                            rtl_json_text(process->json), args))
-        add_arg(process, args[0]);
-}
-
-static void read_operation(struct v3_process *process, struct v3_site *site)
-{
-    if (rtl_json_digits(process->json, &site->operation))
+    if (rtl_json_digits(json, &site->operation))
         return;
-    struct rtl_span text = rtl_json_text(process->json);
+    struct rtl_span text = rtl_json_text(json);
     if (!rtl_parse_integer(text, &site->operation))
-        site->operation_name = rtl_trace_intern_span(process->trace, text);
+        site->operation_name = rtl_lexicon_word(batch->lexicon, text);
 }
 
 /* Reads the members of an object that has been entered. */
-static void read_record(struct v3_process *process, struct record *record)
+static void read_record(struct rtl_json *json, struct batch *batch, struct record *record)
 {
-    struct rtl_json *json = process->json;
     struct v3_site *site = &record->site;
     for (struct rtl_span key; rtl_json_member(json, &key);) {
         if (rtl_span_is(key, "kind"))
             site->kind = rtl_json_integer(json, RTL_UNKNOWN);
         else if (rtl_span_is(key, "operation"))
-            read_operation(process, site);
+            read_operation(json, batch, site);
         else if (rtl_span_is(key, "thread_id"))
             site->tid = rtl_json_integer(json, RTL_UNKNOWN);
         else if (rtl_span_is(key, "correlation_id"))
@@ -175,18 +181,24 @@ static void read_record(struct v3_process *process, struct record *record)
         else if (rtl_span_is(key, "process_id"))
             site->pid = rtl_json_integer(json, RTL_UNKNOWN);
         else if (rtl_span_is(key, "address"))
-            read_address(process);
+            keep_arg(batch, record, rtl_lexicon_text_arg(batch->lexicon, rtl_json_text(json)));
         else if (rtl_span_is(key, "args"))
-            read_call_args(process);
+            read_call_args(json, batch, record);
         else
             rtl_json_skip(json);
     }
 }
 
+static void add_arg(struct v3_process *process, struct rtl_arg arg)
+{
+    if (process->args.count < UINT16_MAX)
+        process->trace->out_of_memory |= !RTL_PUSH(&process->args, arg);
+}
+
 static uint32_t site_id(struct v3_process *process, const struct v3_site *site, size_t size)
 {
     rtl_str id;
-    rtl_v3_check_memory(process, rtl_strtab_intern(&process->sites, site, size, &id));
+    process->trace->out_of_memory |= !rtl_strtab_intern(&process->sites, site, size, &id);
     return id;
 }
 
@@ -231,40 +243,80 @@ static struct rtl_slice slice_of(struct v3_process *process, const struct list *
 }
 
 static bool add_record(struct v3_process *process, const struct list *list,
-                       const struct record *record)
+                       const struct record *record, struct rtl_error *err)
 {
-    struct rtl_json *json = process->json;
     if (list->role >= RTL_ROLE_KERNEL) {
         struct rtl_op op = op_of(process, record);
-        return op.shape && rtl_trace_add_op(process->trace, &op, json->err);
+        return rtl_trace_add_op(process->trace, &op, err);
     }
     struct rtl_slice slice = slice_of(process, list, record);
-    return slice.thread && rtl_trace_add_slice(process->trace, &slice, json->err);
+    return rtl_trace_add_slice(process->trace, &slice, err);
+}
+
+static void parse_record(void *context, struct rtl_json *json, size_t index, size_t thread)
+{
+    struct list *list = context;
+    struct batch *batch = &list->batches[index];
+    struct record record = empty_record(list->role, list->name);
+    batch->lexicon = &list->lexicons[thread];
+    if (!rtl_json_enter(json, '{'))
+        return;
+    read_record(json, batch, &record);
+    batch->lexicon->out_of_memory |= !RTL_PUSH(&batch->records, record);
+}
+
+static void adopt_arg(struct v3_process *process, struct rtl_lexicon *lexicon, struct rtl_arg arg)
+{
+    struct rtl_arg address[RTL_MOST_ALLOCATION_ARGS];
+    rtl_lexicon_adopt(lexicon, process->trace, &arg);
+    if (arg.key)
+        add_arg(process, arg);
+    else if (rtl_allocation_args(process->trace, NULL, &(struct rtl_attrs){0},
+                                 rtl_span_of(arg.text), address))
+        add_arg(process, address[0]);
+}
+
+static bool take_records(void *context, size_t index, bool drops, struct rtl_error *err)
+{
+    struct list *list = context;
+    struct v3_process *process = list->process;
+    struct batch *batch = &list->batches[index];
+    bool ok = true;
+    for (size_t i = 0, arg = 0; ok && !drops && i < batch->records.count; i++) {
+        struct record *record = &batch->records.items[i];
+        process->args.count = 0;
+        for (const size_t end = arg + record->arg_count; arg < end; arg++)
+            adopt_arg(process, batch->lexicon, batch->args.items[arg]);
+        record->site.operation_name = rtl_lexicon_string(batch->lexicon, process->trace,
+                                                         (rtl_str)record->site.operation_name);
+        if (list->role == RTL_ROLE_NONE && record->start_ns == RTL_UNKNOWN)
+            rtl_trace_count_flaw(process->trace, &rtl_flaw_unsupported_event, 1);
+        else
+            ok = add_record(process, list, record, err);
+    }
+    batch->records.count = batch->args.count = 0;
+    return ok && (!process->trace->out_of_memory || rtl_fail_memory(err));
 }
 
 static void read_list(struct v3_process *process, struct rtl_span name)
 {
     struct rtl_trace *trace = process->trace;
     struct rtl_json *json = process->json;
-    const struct list list = {rtl_trace_intern_span(trace, name), rtl_role_of_category(name),
-                              rtl_trace_string(trace, "operation"),
-                              rtl_trace_string(trace, "stream_ID"),
-                              rtl_trace_string(trace, "ancestor_id")};
-    if (!rtl_json_enter(json, '['))
-        return;
-    while (rtl_json_item(json)) {
-        struct record record = empty_record(list.role, list.name);
-        process->args.count = 0;
-        if (!rtl_json_enter(json, '{'))
-            continue;
-        read_record(process, &record);
-        if (json->state != RTL_JSON_READING)
-            return;
-        if (list.role == RTL_ROLE_NONE && record.start_ns == RTL_UNKNOWN)
-            rtl_trace_count_flaw(trace, &rtl_flaw_unsupported_event, 1);
-        else if (!add_record(process, &list, &record))
-            rtl_json_stop(json, RTL_JSON_FAILED);
+    struct list list = {process,
+                        rtl_trace_intern_span(trace, name),
+                        rtl_role_of_category(name),
+                        rtl_trace_string(trace, "operation"),
+                        rtl_trace_string(trace, "stream_ID"),
+                        .ancestor_key = rtl_trace_string(trace, "ancestor_id")};
+    if (rtl_json_enter(json, '[') &&
+        rtl_json_read_items(json, &(struct rtl_json_items){&list, parse_record, take_records}))
+        rtl_json_stop(json, RTL_JSON_CUT_OFF);
+    for (size_t i = 0; i < RTL_MOST_TASKS; i++) {
+        free(list.batches[i].records.items);
+        free(list.batches[i].args.items);
     }
+    for (size_t i = 0; i < RTL_MOST_TASK_THREADS; i++)
+        rtl_lexicon_close(&list.lexicons[i], trace);
 }
 
 void rtl_v3_read_buffer_records(struct v3_process *process)
@@ -301,6 +353,8 @@ static void read_counted_dispatch(struct v3_process *process)
 {
     struct rtl_json *json = process->json;
     struct record record = empty_record(RTL_ROLE_KERNEL, 0);
+    struct rtl_lexicon lexicon = {0};
+    struct batch unused = {.lexicon = &lexicon};
     size_t first_value = process->counter_values.count;
     for (struct rtl_span key; rtl_json_member(json, &key);) {
         if (rtl_span_is(key, "records"))
@@ -312,12 +366,15 @@ static void read_counted_dispatch(struct v3_process *process)
         else if (!rtl_span_is(key, "dispatch_data"))
             rtl_json_skip(json);
         else if (rtl_json_enter(json, '{'))
-            read_record(process, &record);
+            read_record(json, &unused, &record);
     }
+    record.site.operation_name = 0;
+    free(unused.args.items);
+    rtl_lexicon_close(&lexicon, process->trace);
     struct v3_counted counted = {op_of(process, &record), first_value,
                                  process->counter_values.count};
     if (json->state == RTL_JSON_READING)
-        rtl_v3_check_memory(process, RTL_PUSH(&process->counted, counted));
+        rtl_v3_check_memory(process, counted.op.shape && RTL_PUSH(&process->counted, counted));
 }
 
 void rtl_v3_read_callback_records(struct v3_process *process)

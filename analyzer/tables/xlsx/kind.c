@@ -1,6 +1,6 @@
 /* Tells a workbook that rtl wrote from one that a person saved. */
 #include "tables/package.h"
-#include "tables/tables.h"
+#include "tables/xlsx/xlsx.h"
 
 static void note_filter(void *has_filter, const char *name, const char **attributes)
 {
@@ -11,7 +11,7 @@ static void note_filter(void *has_filter, const char *name, const char **attribu
 
 static void note_version(void *has_version, struct rtl_span text)
 {
-    *(bool *)has_version |= rtl_span_is(text, "12.0000");
+    *(bool *)has_version |= rtl_span_is(text, XLSX_VERSION);
 }
 
 static void pass_over(void *context, const char *name, const char **attributes)
@@ -19,8 +19,7 @@ static void pass_over(void *context, const char *name, const char **attributes)
     (void)context, (void)name, (void)attributes;
 }
 
-/* Ours has filters, no shared strings, and libxlsxwriter's version. Saving it again changes that.
- */
+/* Ours has filters, no shared strings, and an old version. Saving it again changes that. */
 enum rtl_existing rtl_classify_workbook(const struct rtl_found_file *found,
                                         const struct rtl_file_kind *kind)
 {
