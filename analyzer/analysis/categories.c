@@ -4,6 +4,7 @@
 #include "analysis/collective.h"
 #include "base/array.h"
 
+#include <stdint.h>
 #include <string.h>
 #include <strings.h>
 
@@ -104,19 +105,43 @@ static bool is_false_friend(const char *name, const char *found)
     return false;
 }
 
-static bool has_word(const char *name, size_t within, const word_list words)
+/* Which pairs of letters a name has, roughly. Most words can then be ruled out at a glance. */
+struct name {
+    const char *text;
+    uint32_t followers[32];
+};
+
+static struct name name_of(const char *text)
+{
+    struct name name = {.text = text};
+    for (; *text; text++)
+        name.followers[text[0] & 31] |= 1U << (text[1] & 31);
+    return name;
+}
+
+static bool may_have(const struct name *name, const char *word)
+{
+    while (word[1] && name->followers[word[0] & 31] >> (word[1] & 31) & 1)
+        word++;
+    return !word[1];
+}
+
+static bool has_word(const struct name *name, size_t within, const word_list words)
 {
     for (size_t i = 0; i < MOST_WORDS && words[i]; i++)
-        for (const char *at = name; (at = strcasestr(at, words[i])) && at < name + within; at++)
-            if (!is_false_friend(name, at))
+        for (const char *at = name->text;
+             may_have(name, words[i]) && (at = strcasestr(at, words[i])) &&
+             at < name->text + within;
+             at++)
+            if (!is_false_friend(name->text, at))
                 return true;
     return false;
 }
 
-static const char *category_in(const struct category *table, size_t count, const char *name)
+static const char *category_in(const struct category *table, size_t count, const struct name *name)
 {
     /* The function's own name says more than its template arguments do. */
-    const size_t reaches[] = {strcspn(name, "<"), strlen(name)};
+    const size_t reaches[] = {strcspn(name->text, "<"), strlen(name->text)};
     for (size_t pass = 0; pass < RTL_COUNT(reaches); pass++)
         for (size_t i = 0; i < count; i++)
             if (has_word(name, reaches[pass], table[i].words))
@@ -128,9 +153,10 @@ const char *rtl_kernel_category(const char *name)
 {
     if (rtl_is_collective(name))
         return "COMM";
-    const char *category = category_in(categories, RTL_COUNT(categories), name);
-    category =
-        category ? category : category_in(further_categories, RTL_COUNT(further_categories), name);
+    const struct name letters = name_of(name);
+    const char *category = category_in(categories, RTL_COUNT(categories), &letters);
+    category = category ? category
+                        : category_in(further_categories, RTL_COUNT(further_categories), &letters);
     return category ? category : "Other";
 }
 
@@ -138,8 +164,9 @@ enum rtl_activity rtl_kernel_activity(const char *name)
 {
     if (rtl_is_collective(name))
         return RTL_ACTIVITY_COLLECTIVE;
+    const struct name letters = name_of(name);
     for (size_t i = 0; i < RTL_COUNT(activities); i++)
-        if (has_word(name, strlen(name), activities[i].words))
+        if (has_word(&letters, strlen(name), activities[i].words))
             return activities[i].activity;
     return RTL_ACTIVITY_XLA;
 }

@@ -5,6 +5,7 @@
 #include "model/event.h"
 
 #include <math.h>
+#include <string.h>
 
 struct rtl_stats rtl_stats_of(struct rtl_series *series)
 {
@@ -32,17 +33,38 @@ struct rtl_stats rtl_stats_of(struct rtl_series *series)
     return stats;
 }
 
-void rtl_groups_add(struct rtl_groups *groups, const void *key, size_t key_size, int64_t value)
+static struct rtl_group *group_of(struct rtl_groups *groups, const void *key, size_t key_size)
 {
     rtl_str number;
     if (!rtl_strtab_intern(&groups->keys, key, key_size, &number) || !number ||
-        !RTL_EXTEND(&groups->all, number)) {
+        !RTL_EXTEND(&groups->all, number))
+        return NULL;
+    groups->all.items[number - 1].key = rtl_strtab_text(&groups->keys, number);
+    return &groups->all.items[number - 1];
+}
+
+/* Most keys are names, and a map finds those sooner. */
+static struct rtl_group *group_of_name(struct rtl_groups *groups, const void *key)
+{
+    rtl_str name;
+    memcpy(&name, key, sizeof name);
+    const size_t number = rtl_map_get(&groups->numbers, name);
+    struct rtl_group *group =
+        number ? &groups->all.items[number - 1] : group_of(groups, key, sizeof name);
+    return number || (group && rtl_map_put(&groups->numbers, name, groups->all.count)) ? group
+                                                                                       : NULL;
+}
+
+void rtl_groups_add(struct rtl_groups *groups, const void *key, size_t key_size, int64_t value)
+{
+    struct rtl_group *group =
+        key_size == sizeof(rtl_str) ? group_of_name(groups, key) : group_of(groups, key, key_size);
+    if (!group || (!groups->only_sums && !RTL_PUSH(&group->series, value))) {
         groups->out_of_memory = true;
-        return;
+    } else if (groups->only_sums) {
+        group->stats.count++;
+        group->stats.sum = rtl_add_capped(group->stats.sum, value);
     }
-    struct rtl_group *group = &groups->all.items[number - 1];
-    group->key = rtl_strtab_text(&groups->keys, number);
-    groups->out_of_memory |= !RTL_PUSH(&group->series, value);
 }
 
 static int largest_first(const void *left, const void *right)
@@ -55,7 +77,10 @@ void rtl_groups_rank(struct rtl_groups *groups)
 {
     for (size_t i = 0; i < groups->all.count; i++) {
         struct rtl_group *group = &groups->all.items[i];
-        group->stats = rtl_stats_of(&group->series);
+        if (groups->only_sums)
+            group->stats.mean = (double)group->stats.sum / (double)group->stats.count;
+        else
+            group->stats = rtl_stats_of(&group->series);
         groups->sum = rtl_add_capped(groups->sum, group->stats.sum);
     }
     RTL_SORT(&groups->all, largest_first);
@@ -67,5 +92,6 @@ void rtl_groups_free(struct rtl_groups *groups)
         free(groups->all.items[i].series.items);
     free(groups->all.items);
     rtl_strtab_free(&groups->keys);
+    rtl_map_free(&groups->numbers);
     *groups = (struct rtl_groups){0};
 }

@@ -2,6 +2,7 @@
 #ifndef RTL_ANALYSIS_GROUPS_H
 #define RTL_ANALYSIS_GROUPS_H
 
+#include "base/map.h"
 #include "base/strtab.h"
 
 struct rtl_series {
@@ -29,7 +30,9 @@ struct rtl_group {
 struct rtl_groups {
     RTL_ARRAY(struct rtl_group) all;
     struct rtl_strtab keys;
-    int64_t sum; /* of all groups, once ranked */
+    struct rtl_map numbers;
+    bool only_sums; /* with counts and means, for which no series is kept */
+    int64_t sum;    /* of all groups, once ranked */
     bool out_of_memory;
 };
 

@@ -155,6 +155,32 @@ bool rtl_intervals_length(struct rtl_intervals *set, int64_t *length)
     return ok;
 }
 
+/* Each edge of an interval counts the length that lies before it, an end for and a start against.
+ */
+bool rtl_intervals_cover(struct rtl_intervals *set, const struct rtl_interval *others, size_t count,
+                         int64_t *covered)
+{
+    struct rtl_keyed *edges = malloc((2 * count + 1) * sizeof *edges);
+    struct rtl_sweep sweep = {0};
+    uint64_t sum = 0;
+    for (size_t i = 0; edges && i < 2 * count; i++)
+        edges[i] = (struct rtl_keyed){i % 2 ? others[i / 2].end : others[i / 2].start, i % 2};
+    bool ok = edges && rtl_sort_keyed(edges, 2 * count) && pack_recent(set);
+    RTL_SORT(&set->runs, run_order);
+    for (size_t i = 0, run = 0; ok && i < 2 * count; i++) {
+        for (; ok && run < set->runs.count && set->runs.items[run].start <= edges[i].key; run++)
+            ok = rtl_sweep_add(&sweep, set->runs.items[run]);
+        sweep_until(&sweep, edges[i].key);
+        const int64_t before =
+            sweep.length - (sweep.length ? RTL_MAX(sweep.covered - edges[i].key, 0) : 0);
+        sum += edges[i].index ? (uint64_t)before : -(uint64_t)before;
+    }
+    *covered = (int64_t)RTL_MIN(sum, (uint64_t)INT64_MAX);
+    rtl_sweep_finish(&sweep);
+    free(edges);
+    return ok;
+}
+
 void rtl_intervals_free(struct rtl_intervals *set)
 {
     for (size_t i = 0; i < set->runs.count; i++)

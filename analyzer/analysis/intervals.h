@@ -29,6 +29,9 @@ struct rtl_intervals {
 bool rtl_intervals_add(struct rtl_intervals *set, int64_t start, int64_t end);
 bool rtl_intervals_take(struct rtl_intervals *set, struct rtl_intervals *other);
 bool rtl_intervals_length(struct rtl_intervals *set, int64_t *length);
+/* How much of each of `others` it covers, summed. */
+bool rtl_intervals_cover(struct rtl_intervals *set, const struct rtl_interval *others, size_t count,
+                         int64_t *covered);
 void rtl_intervals_free(struct rtl_intervals *set);
 
 /* For runs that are kept elsewhere. It reorders `items`, at least one. Free the run's bytes. */

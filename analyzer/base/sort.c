@@ -9,7 +9,8 @@
 
 #define SPECIALISED static inline __attribute__((always_inline))
 
-enum { REACH = 64, LARGEST_ITEM = 32 };
+enum { REACH = 64, MOVES_AN_ITEM = 3, LARGEST_ITEM = 32 };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEWEST_FOR_DIGITS = 512 };
 
 SPECIALISED int64_t key_of(const char *item)
 {
@@ -18,25 +19,28 @@ SPECIALISED int64_t key_of(const char *item)
     return key;
 }
 
-/* Makes runs longer by moving items that came a little late. Returns whether one run is left. */
-SPECIALISED bool mend_runs(char *items, const char *end, size_t size)
+/* Makes runs longer by moving items that came a little late, while that pays. Counts the runs. */
+SPECIALISED size_t mend_runs(char *items, const char *end, size_t size)
 {
+    size_t runs = 1, moves = 0;
     char *run = items;
     for (char *item = items + size; item < end; item += size) {
         const int64_t key = key_of(item);
         if (key >= key_of(item - size))
             continue;
-        if ((size_t)(item - run) > REACH * size && key < key_of(item - REACH * size)) {
+        if (moves * size > (size_t)(item - items) * MOVES_AN_ITEM + REACH * REACH * size ||
+            ((size_t)(item - run) > REACH * size && key < key_of(item - REACH * size))) {
             run = item;
+            runs++;
             continue;
         }
         char moved[LARGEST_ITEM], *place = item;
         memcpy(moved, item, size);
-        for (; place > run && key < key_of(place - size); place -= size)
+        for (; place > run && key < key_of(place - size); place -= size, moves++)
             memcpy(place, place - size, size);
         memcpy(place, moved, size);
     }
-    return run == items;
+    return runs;
 }
 
 SPECIALISED const char *run_end(const char *item, const char *end, size_t size)
@@ -66,17 +70,57 @@ SPECIALISED size_t merge_runs(const char *from, char *to, size_t bytes, size_t s
     return runs;
 }
 
+SPECIALISED size_t digit_of(const char *item, int64_t least, int shift)
+{
+    return ((uint64_t)key_of(item) - (uint64_t)least) >> shift & (DIGITS - 1);
+}
+
+SPECIALISED void deal_by_digit(const char *from, char *to, size_t bytes, size_t size, int64_t least,
+                               int shift)
+{
+    size_t places[DIGITS + 1] = {0};
+    for (const char *item = from; item < from + bytes; item += size)
+        places[digit_of(item, least, shift) + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+        places[digit] += places[digit - 1];
+    for (const char *item = from; item < from + bytes; item += size)
+        memcpy(to + size * places[digit_of(item, least, shift)]++, item, size);
+}
+
+/* In how many bits the keys differ from the least. */
+SPECIALISED int measure_keys(const char *items, size_t bytes, size_t size, int64_t *least)
+{
+    int64_t most = *least = key_of(items);
+    for (const char *item = items; item < items + bytes; item += size) {
+        *least = RTL_MIN(*least, key_of(item));
+        most = RTL_MAX(most, key_of(item));
+    }
+    return 64 - __builtin_clzll(((uint64_t)most - (uint64_t)*least) | 1);
+}
+
+/* By merging runs or by digits, whichever takes fewer passes. */
 SPECIALISED bool sort_by_key(char *items, size_t count, size_t size)
 {
-    if (!count || mend_runs(items, items + count * size, size))
+    const size_t bytes = count * size;
+    size_t runs = count ? mend_runs(items, items + bytes, size) : 1;
+    if (runs == 1)
         return true;
-    char *const spare = malloc(count * size), *sorted = items;
+    char *const spare = malloc(bytes), *sorted = items;
     if (!spare)
         return false;
-    for (size_t runs = 2; runs > 1; sorted = sorted == items ? spare : items)
-        runs = merge_runs(sorted, sorted == items ? spare : items, count * size, size);
+    int64_t least;
+    const int bits = measure_keys(items, bytes, size, &least);
+    const bool by_digits = count >= FEWEST_FOR_DIGITS && runs >> (bits / DIGIT_BITS + 1);
+    for (int shift = 0; by_digits ? shift < bits : runs > 1; shift += DIGIT_BITS) {
+        char *const other = sorted == items ? spare : items;
+        if (by_digits)
+            deal_by_digit(sorted, other, bytes, size, least, shift);
+        else
+            runs = merge_runs(sorted, other, bytes, size);
+        sorted = other;
+    }
     if (sorted != items)
-        memcpy(items, sorted, count * size);
+        memcpy(items, sorted, bytes);
     free(spare);
     return true;
 }
@@ -88,71 +132,13 @@ bool rtl_sort_by_key(void *items, size_t count, size_t size)
                                 : sort_by_key(items, count, LARGEST_ITEM / 2);
 }
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEWEST_WORTH_IT = 512 };
-
 static int ascending(const void *left, const void *right)
 {
     return RTL_ORDER(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-static size_t digit_of(int64_t value, int64_t least, int shift)
-{
-    return ((uint64_t)value - (uint64_t)least) >> shift & (DIGITS - 1);
-}
-
-static void assign(const int64_t *from, int64_t *to, size_t count, int64_t least, int shift)
-{
-    size_t places[DIGITS + 1] = {0};
-    for (size_t i = 0; i < count; i++)
-        places[digit_of(from[i], least, shift) + 1]++;
-    for (size_t digit = 1; digit < DIGITS; digit++)
-        places[digit] += places[digit - 1];
-    for (size_t i = 0; i < count; i++)
-        to[places[digit_of(from[i], least, shift)]++] = from[i];
-}
-
 void rtl_sort_integers(int64_t *items, size_t count)
 {
-    size_t in_order = 1;
-    while (in_order < count && items[in_order - 1] <= items[in_order])
-        in_order++;
-    if (in_order >= count)
-        return;
-    int64_t *const spare = count >= FEWEST_WORTH_IT ? calloc(count, sizeof *spare) : NULL;
-    if (!spare) {
+    if (!sort_by_key((char *)items, count, sizeof *items))
         rtl_sort(items, count, sizeof *items, ascending);
-        return;
-    }
-    int64_t least = items[0], most = items[0], *sorted = items;
-    for (size_t i = 1; i < count; i++) {
-        least = RTL_MIN(least, items[i]);
-        most = RTL_MAX(most, items[i]);
-    }
-    const uint64_t range = (uint64_t)most - (uint64_t)least;
-    for (int shift = 0; shift < 64 && range >> shift; shift += DIGIT_BITS) {
-        int64_t *other = sorted == items ? spare : items;
-        assign(sorted, other, count, least, shift);
-        sorted = other;
-    }
-    if (sorted != items)
-        memcpy(items, sorted, count * sizeof *items);
-    free(spare);
-}
-
-/* It keeps the least so far at the front, and sorts those again whenever they have doubled. */
-bool rtl_sort_least_keyed(struct rtl_keyed *items, size_t count, size_t wanted)
-{
-    size_t kept = 0;
-    bool has_bound = false;
-    for (size_t i = 0; wanted && i < count; i++) {
-        if (!has_bound || items[i].key < items[wanted - 1].key)
-            items[kept++] = items[i];
-        if (kept / 2 < wanted)
-            continue;
-        if (!rtl_sort_keyed(items, kept))
-            return false;
-        kept = wanted;
-        has_bound = true;
-    }
-    return rtl_sort_keyed(items, kept);
 }

@@ -22,10 +22,7 @@ static inline bool rtl_sort_keyed(struct rtl_keyed *items, size_t count)
     return rtl_sort_by_key(items, count, sizeof *items);
 }
 
-/* The same for the first `wanted` only. The rest are spoilt. */
-bool rtl_sort_least_keyed(struct rtl_keyed *items, size_t count, size_t wanted);
-
-/* Ascending, by radix. It cannot fail: short of memory, it only takes longer. */
+/* Ascending. It cannot fail: short of memory, it only takes longer. */
 void rtl_sort_integers(int64_t *items, size_t count);
 
 /* The first of `count` items whose int64 at `offset` is at least `key`, or `count`. */

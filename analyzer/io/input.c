@@ -103,14 +103,19 @@ bool rtl_input_unread(struct rtl_input *input, struct rtl_span bytes, struct rtl
     return true;
 }
 
-char *rtl_input_detach(struct rtl_input *input)
+bool rtl_input_trade(struct rtl_input *input, char **buffer, size_t *capacity)
 {
-    size_t held = (size_t)(input->end - input->pos);
-    char *old = input->buffer, *fresh = malloc(input->capacity + 1);
+    const size_t held = (size_t)(input->end - input->pos), old_capacity = input->capacity;
+    char *const old = input->buffer, *const fresh = *capacity < old_capacity
+                                                        ? realloc(*buffer, old_capacity + 1)
+                                                        : *buffer;
     if (!fresh)
-        return NULL;
+        return false;
     memcpy(fresh, input->pos, held + 1);
     input->pos = input->buffer = fresh;
     input->end = fresh + held;
-    return old;
+    input->capacity = *capacity < old_capacity ? old_capacity : *capacity;
+    *buffer = old;
+    *capacity = old_capacity;
+    return true;
 }

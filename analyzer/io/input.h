@@ -49,9 +49,11 @@ bool rtl_input_widen(struct rtl_input *input, struct rtl_error *err);
 /* Puts the bytes that were last read back before `pos`. May move the window. */
 bool rtl_input_unread(struct rtl_input *input, struct rtl_span bytes, struct rtl_error *err);
 
-/* Moves the window to a new buffer, so that pointers into the old one outlive the next read.
- * Returns the old buffer, which the caller frees; NULL if out of memory. */
-char *rtl_input_detach(struct rtl_input *input);
+/*
+ * Moves the window to `*buffer`, which may be NULL or too small, and gives the old one in its
+ * place, so that pointers into that outlive the next read. False when out of memory.
+ */
+bool rtl_input_trade(struct rtl_input *input, char **buffer, size_t *capacity);
 
 /* The unread bytes at hand. After opening, that is at least the first 64 KB. */
 static inline struct rtl_span rtl_input_window(const struct rtl_input *input)

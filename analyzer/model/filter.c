@@ -72,3 +72,15 @@ bool rtl_trace_select(struct rtl_trace *trace, const struct rtl_filter *filter,
     rtl_selection_drop_the_rest(trace);
     return rtl_selection_check(selection, err) && (!trace->out_of_memory || rtl_fail_memory(err));
 }
+
+bool rtl_trace_narrow(struct rtl_trace *trace, int64_t start_ns, int64_t end_ns,
+                      struct rtl_error *err)
+{
+    const struct rtl_filter filter = {start_ns, end_ns, .on_own_clock = true};
+    struct rtl_selection *selection = trace->selection;
+    if (!selection)
+        return rtl_trace_select(trace, &filter, err);
+    selection->start_ns = RTL_MAX(selection->start_ns, start_ns);
+    selection->end_ns = RTL_MIN(selection->end_ns, end_ns);
+    return trace->source->find_origin(trace->source, err);
+}

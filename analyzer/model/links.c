@@ -128,6 +128,8 @@ bool rtl_find_launchers(const struct rtl_trace *trace, enum rtl_launcher which, 
 
 bool rtl_link_launches(struct rtl_trace *trace, struct rtl_error *err)
 {
+    if (trace->is_settled)
+        return true;
     uint32_t *calls;
     const bool ok = rtl_find_launchers(trace, RTL_NUMBERED_CALL, &calls, err);
     for (size_t i = 0; ok && i < trace->ops.count; i++) {

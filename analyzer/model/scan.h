@@ -58,6 +58,8 @@ struct rtl_event_source {
                       struct rtl_error *err);
     /* Sets the trace's origin, if the file tells it without a scan. */
     bool (*find_origin)(struct rtl_event_source *source, struct rtl_error *err);
+    /* At least its number of ops and slices; found at once. */
+    int64_t (*bound_events)(struct rtl_event_source *source);
     void (*destroy)(struct rtl_event_source *source);
     bool gives_ranges; /* ops come with their marker range; else model/links.h finds it */
 };

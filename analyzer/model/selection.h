@@ -30,6 +30,10 @@ struct rtl_selection {
 bool rtl_trace_select(struct rtl_trace *trace, const struct rtl_filter *filter,
                       struct rtl_error *err);
 
+/* Leaves of a database that is not loaded only what also lies in this time, on its own clock. */
+bool rtl_trace_narrow(struct rtl_trace *trace, int64_t start_ns, int64_t end_ns,
+                      struct rtl_error *err);
+
 /* The first event of a loaded trace, selected or not, from which --start counts. It is remembered.
  */
 int64_t rtl_selection_origin(struct rtl_trace *trace);

@@ -100,6 +100,12 @@ void rtl_table_format(struct rtl_table *table, const char *format, ...)
     free(text);
 }
 
+void rtl_table_repeat(struct rtl_table *table, size_t cell)
+{
+    if (cell < table->cells.count)
+        add(table, table->cells.items[cell]);
+}
+
 void rtl_table_copy_cell(struct rtl_table *table, const struct rtl_table *from,
                          const struct rtl_cell *cell)
 {

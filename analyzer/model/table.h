@@ -121,6 +121,7 @@ void rtl_table_boolean(struct rtl_table *table, bool value);
 void rtl_table_text(struct rtl_table *table, const char *text);
 void rtl_table_text_or_empty(struct rtl_table *table, const char *text); /* empty for NULL or "" */
 RTL_PRINTF(2) void rtl_table_format(struct rtl_table *table, const char *format, ...);
+void rtl_table_repeat(struct rtl_table *table, size_t cell); /* an earlier one, by its index */
 void rtl_table_copy_cell(struct rtl_table *table, const struct rtl_table *from,
                          const struct rtl_cell *cell);
 

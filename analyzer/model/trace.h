@@ -168,6 +168,7 @@ struct rtl_trace {
 
     int64_t origin_ns; /* see rtl_selection_origin */
     bool has_origin;
+    bool is_settled;          /* it is loaded and linked, and its events stay as they are for now */
     bool has_recorded_stacks; /* our tracer took them, so the user wants to see them */
     struct rtl_event_source *source;
     struct rtl_selection *selection;

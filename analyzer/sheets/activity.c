@@ -20,20 +20,20 @@ enum rtl_activity rtl_activity_of(struct rtl_sheet_input *input, const struct rt
 rtl_str rtl_activity_name_of(struct rtl_sheet_input *input, const struct rtl_op *kernel)
 {
     rtl_str name = rtl_sheet_kernel_name(input, kernel);
-    if (!input->options->activity.merge_names)
-        return name;
-    const uint64_t *known = rtl_map_find(&input->merged_names, name);
+    const uint64_t *known = rtl_map_find(&input->name_numbers, name);
     if (known)
         return (rtl_str)*known;
     char *text = strdup(rtl_trace_text(input->trace, name));
     size_t size = 0;
     for (const char *from = text; from && *from; from++)
-        if (*from < '0' || *from > '9')
+        if (!input->options->activity.merge_names || *from < '0' || *from > '9')
             text[size++] = *from;
-    rtl_str merged = rtl_trace_intern(input->trace, text, size);
-    input->trace->out_of_memory |= !text || !rtl_map_put(&input->merged_names, name, merged);
+    rtl_str number = 0;
+    input->trace->out_of_memory |= !text ||
+                                   !rtl_strtab_intern(&input->names, text, size, &number) ||
+                                   !rtl_map_put(&input->name_numbers, name, number);
     free(text);
-    return merged;
+    return number;
 }
 
 bool rtl_activity_admits_thread(const struct rtl_sheet_input *input, uint32_t thread)
@@ -61,30 +61,51 @@ static const struct rtl_column category_columns[] = {
     {"Fraction of total runtime", RTL_COL_FRACTION, "of total_incl_comm"},
 };
 
-static void measure_gpu(struct rtl_sheet_input *input, uint32_t gpu, double figures[ROWS][FIGURES])
+struct gpu_time {
+    int64_t sums[ROWS], counts[ROWS];
+    struct rtl_intervals compute;
+    RTL_ARRAY(struct rtl_interval) collectives;
+    bool is_listed;
+};
+
+struct timing {
+    struct rtl_sheet_input *input;
+    RTL_ARRAY(struct gpu_time) times;
+    struct rtl_gpu_list gpus;
+    size_t kernels, left_out;
+};
+
+static void time_kernel(void *context, const struct rtl_op *op)
 {
-    struct rtl_trace *trace = input->trace;
-    RTL_ARRAY(struct rtl_interval) compute = {0}, collectives = {0};
-    int64_t sums[ROWS] = {0}, counts[ROWS] = {0};
-    for (size_t i = 0; i < trace->ops.count; i++) {
-        const struct rtl_op *op = &trace->ops.items[i];
-        if (rtl_op_gpu(trace, op) != gpu || !rtl_activity_counts(input, op))
-            continue;
-        enum rtl_activity activity = rtl_activity_of(input, op);
-        struct rtl_interval interval = {op->start_ns, op->end_ns};
-        counts[activity]++;
-        sums[activity] = rtl_add_capped(sums[activity], op->end_ns - op->start_ns);
-        sums[TOTAL] = rtl_add_capped(sums[TOTAL], op->end_ns - op->start_ns);
-        trace->out_of_memory |= activity == RTL_ACTIVITY_COLLECTIVE
-                                    ? !RTL_PUSH(&collectives, interval)
-                                    : !RTL_PUSH(&compute, interval);
+    struct timing *timing = context;
+    struct rtl_sheet_input *input = timing->input;
+    const uint32_t gpu = rtl_op_gpu(input->trace, op);
+    const int64_t ns = op->end_ns - op->start_ns;
+    if (op->kind != RTL_OP_KERNEL)
+        return;
+    timing->kernels++;
+    timing->left_out += ns < input->options->activity.shortest_ns;
+    struct gpu_time *time =
+        RTL_EXTEND(&timing->times, (size_t)gpu + 1) ? &timing->times.items[gpu] : NULL;
+    bool ok = time && (time->is_listed || (time->is_listed = RTL_PUSH(&timing->gpus, gpu)));
+    if (ok && rtl_activity_counts(input, op)) {
+        const enum rtl_activity activity = rtl_activity_of(input, op);
+        time->counts[activity]++;
+        time->sums[activity] = rtl_add_capped(time->sums[activity], ns);
+        time->sums[TOTAL] = rtl_add_capped(time->sums[TOTAL], ns);
+        ok = activity == RTL_ACTIVITY_COLLECTIVE
+                 ? RTL_PUSH(&time->collectives, (struct rtl_interval){op->start_ns, op->end_ns})
+                 : rtl_intervals_add(&time->compute, op->start_ns, op->end_ns);
     }
-    compute.count = rtl_join_intervals(compute.items, compute.count);
-    for (size_t i = 0; i < collectives.count; i++)
-        sums[OVERLAPPED] = rtl_add_capped(
-            sums[OVERLAPPED], rtl_covered_by(compute.items, compute.count, collectives.items[i]));
-    free(compute.items);
-    free(collectives.items);
+    input->trace->out_of_memory |= !ok;
+}
+
+static void measure_gpu(struct rtl_trace *trace, struct gpu_time *time,
+                        double figures[ROWS][FIGURES])
+{
+    int64_t *const sums = time->sums, *const counts = time->counts;
+    trace->out_of_memory |= !rtl_intervals_cover(&time->compute, time->collectives.items,
+                                                 time->collectives.count, &sums[OVERLAPPED]);
     sums[EXPOSED] = sums[RTL_ACTIVITY_COLLECTIVE] - sums[OVERLAPPED];
     sums[COMPUTE] = sums[TOTAL] - sums[RTL_ACTIVITY_COLLECTIVE];
     for (size_t row = 0; row < ROWS; row++) {
@@ -113,46 +134,42 @@ static void add_category_rows(struct rtl_table *table, int64_t gpu_number,
     }
 }
 
-static void remark_on_short_kernels(struct rtl_sheet_input *input)
-{
-    size_t kernels = 0, left_out = 0;
-    for (size_t i = 0; i < input->trace->ops.count; i++) {
-        const struct rtl_op *op = &input->trace->ops.items[i];
-        kernels += op->kind == RTL_OP_KERNEL;
-        left_out += op->kind == RTL_OP_KERNEL &&
-                    op->end_ns - op->start_ns < input->options->activity.shortest_ns;
-    }
-    if (left_out)
-        rtl_book_remark(input->book,
-                        "category_summary leaves out %zu of %zu kernels as too short; "
-                        "--min_event_ns 0 keeps them",
-                        left_out, kernels);
-}
-
 static bool fill_categories(struct rtl_sheet_input *input, struct rtl_table *table,
                             struct rtl_error *err)
 {
     double sums[ROWS][FIGURES] = {{0}}, figures[ROWS][FIGURES];
-    struct rtl_gpu_list gpus = {0};
-    bool ok = rtl_sheet_busy_gpus(input->trace, true, &gpus);
-    for (size_t i = 0; ok && i < gpus.count; i++) {
-        measure_gpu(input, gpus.items[i], figures);
-        add_category_rows(table, rtl_sheet_gpu_number(input, gpus.items[i]), figures, 1);
+    struct timing timing = {.input = input};
+    const bool ok = rtl_sheet_scan_ops(input, RTL_DETAIL_LAUNCH, time_kernel, &timing, err);
+    rtl_sheet_sort_gpus(input->trace, &timing.gpus);
+    for (size_t i = 0; ok && i < timing.gpus.count; i++) {
+        const uint32_t gpu = timing.gpus.items[i];
+        measure_gpu(input->trace, &timing.times.items[gpu], figures);
+        add_category_rows(table, rtl_sheet_gpu_number(input, gpu), figures, 1);
         for (size_t row = 0; row < ROWS; row++)
             for (size_t figure = 0; figure < FIGURES; figure++)
                 sums[row][figure] += figures[row][figure];
     }
-    if (gpus.count)
-        add_category_rows(table, RTL_UNKNOWN, sums, gpus.count);
-    remark_on_short_kernels(input);
-    free(gpus.items);
-    return ok || rtl_fail_memory(err);
+    if (timing.gpus.count)
+        add_category_rows(table, RTL_UNKNOWN, sums, timing.gpus.count);
+    if (timing.left_out)
+        rtl_book_remark(input->book,
+                        "category_summary leaves out %zu of %zu kernels as too short; "
+                        "--min_event_ns 0 keeps them",
+                        timing.left_out, timing.kernels);
+    for (size_t i = 0; i < timing.times.count; i++) {
+        rtl_intervals_free(&timing.times.items[i].compute);
+        free(timing.times.items[i].collectives.items);
+    }
+    free(timing.times.items);
+    free(timing.gpus.items);
+    return ok;
 }
 
 const struct rtl_sheet rtl_sheet_activity_categories = {
     .name = "category_summary",
     .need = RTL_NEEDS_KERNELS,
     RTL_COLUMNS(category_columns),
+    .scans = true,
     .fill = fill_categories,
 };
 
@@ -163,28 +180,36 @@ static const struct rtl_column xla_columns[] = {
     {"Fraction of XLA", RTL_COL_FRACTION, "of the whole class"},
 };
 
+struct xla_grouping {
+    struct rtl_sheet_input *input;
+    struct rtl_groups *groups;
+};
+
+static void group_xla(void *context, const struct rtl_op *op)
+{
+    const struct xla_grouping *grouping = context;
+    struct rtl_sheet_input *input = grouping->input;
+    if (op->kind == RTL_OP_KERNEL && rtl_activity_admits_thread(input, op->thread) &&
+        rtl_activity_of(input, op) == RTL_ACTIVITY_XLA)
+        rtl_groups_add(grouping->groups, &(rtl_str){rtl_activity_name_of(input, op)},
+                       sizeof(rtl_str), op->end_ns - op->start_ns);
+}
+
 static bool fill_xla(struct rtl_sheet_input *input, struct rtl_table *table, struct rtl_error *err)
 {
-    (void)err;
-    struct rtl_groups groups = {0};
-    for (size_t i = 0; i < input->trace->ops.count; i++) {
-        const struct rtl_op *op = &input->trace->ops.items[i];
-        if (op->kind != RTL_OP_KERNEL || !rtl_activity_admits_thread(input, op->thread) ||
-            rtl_activity_of(input, op) != RTL_ACTIVITY_XLA)
-            continue;
-        rtl_str name = rtl_activity_name_of(input, op);
-        rtl_groups_add(&groups, &name, sizeof name, op->end_ns - op->start_ns);
-    }
+    struct rtl_groups groups = {.only_sums = true};
+    const bool ok = rtl_sheet_scan_ops(input, RTL_DETAIL_LAUNCH, group_xla,
+                                       &(struct xla_grouping){input, &groups}, err);
     rtl_groups_rank(&groups);
     size_t count = rtl_at_most(groups.all.count, input->options->activity.most_xla);
     for (size_t i = 0; !groups.out_of_memory && i < count; i++) {
         const struct rtl_group *group = &groups.all.items[i];
-        rtl_table_text(table, rtl_trace_text(input->trace, *(const rtl_str *)group->key));
+        rtl_table_text(table, rtl_strtab_text(&input->names, *(const rtl_str *)group->key));
         rtl_table_integer(table, group->stats.sum);
         rtl_table_integer(table, group->stats.count);
         rtl_table_real(table, rtl_ratio(group->stats.sum, groups.sum));
     }
-    return rtl_sheet_end_groups(table, &groups);
+    return rtl_sheet_end_groups(table, &groups) && ok;
 }
 
 static bool wants_xla(const struct rtl_sheet_input *input)
@@ -197,5 +222,6 @@ const struct rtl_sheet rtl_sheet_xla_top = {
     .need = RTL_NEEDS_KERNELS,
     RTL_COLUMNS(xla_columns),
     .wanted = wants_xla,
+    .scans = true,
     .fill = fill_xla,
 };

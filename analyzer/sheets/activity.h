@@ -6,7 +6,7 @@
 #include "sheets/sheet.h"
 
 enum rtl_activity rtl_activity_of(struct rtl_sheet_input *input, const struct rtl_op *kernel);
-/* Without its digits, if the options say so. */
+/* Among the input's names; without its digits, if the options say so. */
 rtl_str rtl_activity_name_of(struct rtl_sheet_input *input, const struct rtl_op *kernel);
 
 /* Whether the options let an event on this thread in. One on no known thread is let in. */

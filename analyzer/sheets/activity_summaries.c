@@ -65,7 +65,7 @@ static const char *const config_columns[] = {"GridXYZ", "BlockXYZ", "VGPR",  "Ac
                                              "BlockX",  "BlockY",   "BlockZ"};
 
 /* A group's key is a shape with the kernel's name in place of its short name. */
-static void add_kernel_row(const struct rtl_trace *trace, struct rtl_table *table,
+static void add_kernel_row(const struct rtl_sheet_input *input, struct rtl_table *table,
                            const struct rtl_group *group, int64_t whole_ns)
 {
     const struct rtl_shape *shape = group->key;
@@ -82,40 +82,49 @@ static void add_kernel_row(const struct rtl_trace *trace, struct rtl_table *tabl
     rtl_table_integer(table, shape->sgpr);
     rtl_table_integer(table, shape->lds);
     rtl_table_integer(table, shape->scratch);
-    rtl_table_text(table, rtl_trace_text(trace, shape->short_name));
+    rtl_table_text(table, rtl_strtab_text(&input->names, shape->short_name));
     add_figures(table, &group->stats, whole_ns, false);
     for (size_t i = 0; i < RTL_COUNT(sizes); i++)
         rtl_table_integer(table, sizes[i]);
 }
 
+struct grouping {
+    struct rtl_sheet_input *input;
+    struct rtl_groups groups;
+    int64_t whole_ns;
+};
+
+static void group_kernel(void *context, const struct rtl_op *op)
+{
+    struct grouping *grouping = context;
+    struct rtl_sheet_input *input = grouping->input;
+    const struct rtl_activity_options *options = &input->options->activity;
+    if (!rtl_activity_counts(input, op))
+        return;
+    const bool collective = rtl_activity_of(input, op) == RTL_ACTIVITY_COLLECTIVE;
+    if (!collective || options->baseline == RTL_BASELINE_TOTAL)
+        grouping->whole_ns = rtl_add_capped(grouping->whole_ns, op->end_ns - op->start_ns);
+    struct rtl_shape key =
+        input->trace->shapes.items[options->kernel_grouping == RTL_GROUP_BY_NAME ? 0 : op->shape];
+    key.short_name = rtl_activity_name_of(input, op);
+    if (!collective || options->with_collectives)
+        rtl_groups_add(&grouping->groups, &key, sizeof key, op->end_ns - op->start_ns);
+}
+
 static bool fill_kernels(struct rtl_sheet_input *input, struct rtl_table *table,
                          struct rtl_error *err)
 {
-    (void)err;
     const struct rtl_activity_options *options = &input->options->activity;
-    const struct rtl_trace *trace = input->trace;
-    bool by_name = options->kernel_grouping == RTL_GROUP_BY_NAME;
-    struct rtl_groups groups = {0};
-    int64_t whole_ns = 0;
-    for (size_t i = 0; i < trace->ops.count; i++) {
-        const struct rtl_op *op = &trace->ops.items[i];
-        if (!rtl_activity_counts(input, op))
-            continue;
-        bool collective = rtl_activity_of(input, op) == RTL_ACTIVITY_COLLECTIVE;
-        if (!collective || options->baseline == RTL_BASELINE_TOTAL)
-            whole_ns = rtl_add_capped(whole_ns, op->end_ns - op->start_ns);
-        struct rtl_shape key = trace->shapes.items[by_name ? 0 : op->shape];
-        key.short_name = rtl_activity_name_of(input, op);
-        if (!collective || options->with_collectives)
-            rtl_groups_add(&groups, &key, sizeof key, op->end_ns - op->start_ns);
-    }
-    rtl_groups_rank(&groups);
-    for (size_t i = 0; !groups.out_of_memory && i < groups.all.count; i++)
-        add_kernel_row(trace, table, &groups.all.items[i], whole_ns);
+    const bool by_name = options->kernel_grouping == RTL_GROUP_BY_NAME;
+    struct grouping grouping = {.input = input};
+    const bool ok = rtl_sheet_scan_ops(input, RTL_DETAIL_LAUNCH, group_kernel, &grouping, err);
+    rtl_groups_rank(&grouping.groups);
+    for (size_t i = 0; !grouping.groups.out_of_memory && i < grouping.groups.all.count; i++)
+        add_kernel_row(input, table, &grouping.groups.all.items[i], grouping.whole_ns);
     for (size_t i = 0; by_name && i < RTL_COUNT(config_columns); i++)
         rtl_table_remove_column(table, config_columns[i]);
     table->rows_to_show = (size_t)options->kernels_to_show;
-    return rtl_sheet_end_groups(table, &groups);
+    return rtl_sheet_end_groups(table, &grouping.groups) && ok;
 }
 
 static bool wants_kernels(const struct rtl_sheet_input *input)
@@ -129,6 +138,7 @@ const struct rtl_sheet rtl_sheet_kernel_configs = {
     .need = RTL_NEEDS_KERNELS,
     RTL_COLUMNS(kernel_columns),
     .wanted = wants_kernels,
+    .scans = true,
     .fill = fill_kernels,
 };
 
@@ -144,26 +154,39 @@ struct call_key {
     int64_t name, stream, operation;
 };
 
+static bool group_call(void *context, const struct rtl_slice *call, struct rtl_error *err)
+{
+    struct grouping *grouping = context;
+    const struct rtl_sheet_input *input = grouping->input;
+    const struct rtl_activity_options *options = &input->options->activity;
+    (void)err;
+    if (!rtl_is_runtime_call(call) || call->end_ns - call->start_ns < options->shortest_ns ||
+        !rtl_activity_admits_thread(input, call->thread))
+        return true;
+    const struct rtl_fields fields = rtl_slice_fields(input->trace, call);
+    const struct call_key key = {call->name,
+                                 options->call_grouping & RTL_CALLS_BY_STREAM
+                                     ? rtl_integer_field(fields, RTL_MEANS_STREAM, 0)
+                                     : 0,
+                                 options->call_grouping & RTL_CALLS_BY_OPERATION
+                                     ? rtl_integer_field(fields, RTL_MEANS_OPERATION, 0)
+                                     : 0};
+    rtl_groups_add(&grouping->groups, &key, sizeof key, call->end_ns - call->start_ns);
+    return true;
+}
+
 static bool fill_calls(struct rtl_sheet_input *input, struct rtl_table *table,
                        struct rtl_error *err)
 {
-    (void)err;
     const struct rtl_activity_options *options = &input->options->activity;
-    const struct rtl_trace *trace = input->trace;
-    bool by_stream = options->call_grouping & RTL_CALLS_BY_STREAM;
-    bool by_operation = options->call_grouping & RTL_CALLS_BY_OPERATION;
-    struct rtl_groups groups = {0};
-    for (size_t i = 0; i < trace->slices.count; i++) {
-        const struct rtl_slice *call = &trace->slices.items[i];
-        if (!rtl_is_runtime_call(call) || call->end_ns - call->start_ns < options->shortest_ns ||
-            !rtl_activity_admits_thread(input, call->thread))
-            continue;
-        const struct rtl_fields fields = rtl_slice_fields(trace, call);
-        struct call_key key = {
-            call->name, by_stream ? rtl_integer_field(fields, RTL_MEANS_STREAM, 0) : 0,
-            by_operation ? rtl_integer_field(fields, RTL_MEANS_OPERATION, 0) : 0};
-        rtl_groups_add(&groups, &key, sizeof key, call->end_ns - call->start_ns);
-    }
+    struct rtl_trace *trace = input->trace;
+    const bool by_stream = options->call_grouping & RTL_CALLS_BY_STREAM;
+    const bool by_operation = options->call_grouping & RTL_CALLS_BY_OPERATION;
+    struct grouping grouping = {.input = input};
+    const struct rtl_visitor visitor = {&grouping, by_stream || by_operation ? RTL_DETAIL_ALL : 0,
+                                        .slice = group_call};
+    const bool ok = rtl_trace_scan(trace, &visitor, err);
+    struct rtl_groups groups = grouping.groups;
     rtl_groups_rank(&groups);
     for (size_t i = 0; !groups.out_of_memory && i < groups.all.count; i++) {
         const struct call_key *key = groups.all.items[i].key;
@@ -178,7 +201,7 @@ static bool fill_calls(struct rtl_sheet_input *input, struct rtl_table *table,
     if (!by_operation)
         rtl_table_remove_column(table, "Op");
     table->rows_to_show = (size_t)options->calls_to_show;
-    return rtl_sheet_end_groups(table, &groups);
+    return rtl_sheet_end_groups(table, &groups) && ok;
 }
 
 static bool wants_calls(const struct rtl_sheet_input *input)
@@ -191,5 +214,6 @@ const struct rtl_sheet rtl_sheet_calls = {
     .need = RTL_NEEDS_CALLS,
     RTL_COLUMNS(call_columns),
     .wanted = wants_calls,
+    .scans = true,
     .fill = fill_calls,
 };

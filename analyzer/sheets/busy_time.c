@@ -5,9 +5,17 @@
 
 enum { EVERY_GPU = -1 };
 
-struct division {
-    int64_t kernel_ns, memory_ns, busy_ns;
-    struct rtl_interval work; /* from the first start to the last end */
+struct work {
+    struct rtl_intervals kernels, memory;
+    struct rtl_interval span; /* from the first start to the last end */
+    bool is_there;
+};
+
+struct dividing {
+    struct rtl_trace *trace;
+    bool by_gpu;
+    RTL_ARRAY(struct work) works; /* by GPU, or else one for all */
+    struct rtl_gpu_list gpus;
 };
 
 static const struct rtl_column columns[] = {
@@ -24,8 +32,9 @@ static void widen(struct rtl_interval *interval, int64_t start, int64_t end)
 }
 
 /* The processes' lives where the file gives them, and otherwise all its events. */
-static struct rtl_interval traced_time(const struct rtl_trace *trace)
+static struct rtl_interval traced_time(const struct rtl_sheet_input *input)
 {
+    const struct rtl_trace *trace = input->trace;
     struct rtl_interval whole = {RTL_TIME_LIMIT, -RTL_TIME_LIMIT};
     for (size_t i = 0; i < trace->processes.count; i++) {
         const struct rtl_process *process = &trace->processes.items[i];
@@ -33,57 +42,58 @@ static struct rtl_interval traced_time(const struct rtl_trace *trace)
             rtl_times_possible(process->start_ns, process->end_ns))
             widen(&whole, process->start_ns, process->end_ns);
     }
-    bool knows_lives = whole.start < whole.end;
-    for (size_t i = 0; !knows_lives && i < trace->slices.count; i++)
-        widen(&whole, trace->slices.items[i].start_ns, trace->slices.items[i].end_ns);
-    for (size_t i = 0; i < trace->ops.count; i++)
-        widen(&whole, trace->ops.items[i].start_ns, trace->ops.items[i].end_ns);
+    if (whole.start >= whole.end)
+        whole = input->contents.slices;
+    widen(&whole, input->contents.ops.start, input->contents.ops.end);
     rtl_selection_clip(trace->selection, &whole.start, &whole.end);
     return whole;
 }
 
-static struct division divide(struct rtl_trace *trace, int64_t gpu)
+static void take_op(void *context, const struct rtl_op *op)
 {
-    struct division division = {.work = {RTL_TIME_LIMIT, -RTL_TIME_LIMIT}};
-    struct rtl_intervals kernels = {0}, memory = {0}, busy = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < trace->ops.count; i++) {
-        const struct rtl_op *op = &trace->ops.items[i];
-        if (op->kind == RTL_OP_OTHER || (gpu != EVERY_GPU && rtl_op_gpu(trace, op) != gpu))
-            continue;
-        int64_t start = op->start_ns, end = op->end_ns;
-        rtl_selection_clip(trace->selection, &start, &end);
-        widen(&division.work, start, end);
-        ok = rtl_intervals_add(op->kind == RTL_OP_KERNEL ? &kernels : &memory, start, end) &&
-             rtl_intervals_add(&busy, start, end);
+    struct dividing *dividing = context;
+    struct rtl_trace *trace = dividing->trace;
+    const uint32_t gpu = dividing->by_gpu ? rtl_op_gpu(trace, op) : 0;
+    int64_t start = op->start_ns, end = op->end_ns;
+    if (op->kind == RTL_OP_OTHER)
+        return;
+    struct work *work =
+        RTL_EXTEND(&dividing->works, (size_t)gpu + 1) ? &dividing->works.items[gpu] : NULL;
+    rtl_selection_clip(trace->selection, &start, &end);
+    if (work && !work->is_there) {
+        work->is_there = RTL_PUSH(&dividing->gpus, gpu);
+        work->span = (struct rtl_interval){start, end};
     }
-    trace->out_of_memory |= !(ok && rtl_intervals_length(&kernels, &division.kernel_ns) &&
-                              rtl_intervals_length(&memory, &division.memory_ns) &&
-                              rtl_intervals_length(&busy, &division.busy_ns));
-    rtl_intervals_free(&kernels);
-    rtl_intervals_free(&memory);
-    rtl_intervals_free(&busy);
-    return division;
+    if (work)
+        widen(&work->span, start, end);
+    if (!work || !work->is_there ||
+        !rtl_intervals_add(op->kind == RTL_OP_KERNEL ? &work->kernels : &work->memory, start, end))
+        trace->out_of_memory = true;
 }
 
 static void add_rows(struct rtl_sheet_input *input, struct rtl_table *table, int64_t gpu,
-                     int64_t total_ns)
+                     struct work *work)
 {
     enum { ROWS_FOR_EVERY_GPU = 5 };
-    struct division division = divide(input->trace, gpu);
-    bool idle = input->coverage.gaps_are_idle;
-    int64_t span_ns = division.work.end - division.work.start;
+    const struct rtl_interval whole = traced_time(input);
+    const int64_t total_ns = whole.end - whole.start, span_ns = work->span.end - work->span.start;
+    const bool idle = input->coverage.gaps_are_idle;
+    int64_t kernel_ns = 0, memory_ns = 0, busy_ns = 0;
+    table->out_of_memory |= !(rtl_intervals_length(&work->kernels, &kernel_ns) &&
+                              rtl_intervals_length(&work->memory, &memory_ns) &&
+                              rtl_intervals_take(&work->kernels, &work->memory) &&
+                              rtl_intervals_length(&work->kernels, &busy_ns));
     const struct {
         const char *type;
         int64_t ns;
     } rows[] = {
         {"total_time", total_ns},
-        {"kernel", division.kernel_ns},
-        {"memory", rtl_if_recorded(input->trace, RTL_RECORDS_COPIES, division.memory_ns)},
-        {"busy_time", division.busy_ns},
-        {idle ? "idle" : "unaccounted", total_ns - division.busy_ns},
+        {"kernel", kernel_ns},
+        {"memory", rtl_if_recorded(input->trace, RTL_RECORDS_COPIES, memory_ns)},
+        {"busy_time", busy_ns},
+        {idle ? "idle" : "unaccounted", total_ns - busy_ns},
         {"work_span", span_ns},
-        {idle ? "idle_in_work_span" : "unaccounted_in_work_span", span_ns - division.busy_ns},
+        {idle ? "idle_in_work_span" : "unaccounted_in_work_span", span_ns - busy_ns},
     };
     for (size_t i = 0; i < (gpu == EVERY_GPU ? ROWS_FOR_EVERY_GPU : RTL_COUNT(rows)); i++) {
         if (gpu != EVERY_GPU)
@@ -94,31 +104,42 @@ static void add_rows(struct rtl_sheet_input *input, struct rtl_table *table, int
     }
 }
 
+static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, bool by_gpu,
+                 struct rtl_error *err)
+{
+    struct dividing dividing = {.trace = input->trace, .by_gpu = by_gpu};
+    const bool ok = rtl_sheet_scan_ops(input, 0, take_op, &dividing, err);
+    rtl_sheet_sort_gpus(input->trace, &dividing.gpus);
+    for (size_t i = 0; ok && i < dividing.gpus.count; i++)
+        add_rows(input, table, by_gpu ? (int64_t)dividing.gpus.items[i] : EVERY_GPU,
+                 &dividing.works.items[dividing.gpus.items[i]]);
+    if (ok && !by_gpu && !dividing.gpus.count)
+        add_rows(input, table, EVERY_GPU, &(struct work){0});
+    for (size_t i = 0; i < dividing.works.count; i++) {
+        rtl_intervals_free(&dividing.works.items[i].kernels);
+        rtl_intervals_free(&dividing.works.items[i].memory);
+    }
+    free(dividing.works.items);
+    free(dividing.gpus.items);
+    return ok;
+}
+
 static bool fill_whole(struct rtl_sheet_input *input, struct rtl_table *table,
                        struct rtl_error *err)
 {
-    (void)err;
-    struct rtl_interval whole = traced_time(input->trace);
-    add_rows(input, table, EVERY_GPU, whole.end - whole.start);
-    return true;
+    return fill(input, table, false, err);
 }
 
 static bool fill_by_gpu(struct rtl_sheet_input *input, struct rtl_table *table,
                         struct rtl_error *err)
 {
-    struct rtl_interval whole = traced_time(input->trace);
-    struct rtl_gpu_list gpus = {0};
-    bool ok = rtl_sheet_busy_gpus(input->trace, false, &gpus);
-    for (size_t i = 0; ok && i < gpus.count; i++)
-        add_rows(input, table, gpus.items[i], whole.end - whole.start);
-    free(gpus.items);
-    return ok || rtl_fail_memory(err);
+    return fill(input, table, true, err);
 }
 
 /* TraceLens has no such sheet, but its one timeline misleads when there are several GPUs. */
 static bool wants_by_gpu(const struct rtl_sheet_input *input)
 {
-    return !input->options->compat || rtl_sheet_has_several_gpus(input);
+    return !input->options->compat || input->contents.has_several_gpus;
 }
 
 const struct rtl_sheet rtl_sheet_gpu_timeline = {
@@ -126,6 +147,7 @@ const struct rtl_sheet rtl_sheet_gpu_timeline = {
     .need = RTL_NEEDS_GPU_WORK,
     .columns = columns + 1,
     .column_count = RTL_COUNT(columns) - 1,
+    .scans = true,
     .fill = fill_whole,
 };
 
@@ -134,5 +156,6 @@ const struct rtl_sheet rtl_sheet_gpu_timeline_by_gpu = {
     .need = RTL_NEEDS_GPU_WORK,
     RTL_COLUMNS(columns),
     .wanted = wants_by_gpu,
+    .scans = true,
     .fill = fill_by_gpu,
 };

@@ -44,7 +44,7 @@ static struct copy_key key_of(const struct rtl_trace *trace, const struct rtl_op
 static struct row row_of(const struct rtl_trace *trace, const struct rtl_group *group)
 {
     const struct copy_key *key = group->key;
-    struct row row = {key->bytes, "other", (int64_t)group->series.count};
+    struct row row = {key->bytes, "other", group->stats.count};
     char from[RTL_NUMBER_ROOM] = "?", to[RTL_NUMBER_ROOM] = "?";
     if (key->from_gpu)
         *rtl_put_int(from, trace->gpus.items[key->from_gpu].id) = '\0';
@@ -66,22 +66,30 @@ static int smallest_first(const void *left, const void *right)
                                 : strcmp(a->direction, b->direction);
 }
 
+struct grouping {
+    const struct rtl_trace *trace;
+    struct rtl_groups groups;
+    size_t sizeless;
+};
+
+static void group_copy(void *context, const struct rtl_op *op)
+{
+    struct grouping *grouping = context;
+    if (op->kind != RTL_OP_COPY)
+        return;
+    const struct copy_key key = key_of(grouping->trace, op);
+    if (op->flags & RTL_OP_HAS_BYTES)
+        rtl_groups_add(&grouping->groups, &key, sizeof key, op->end_ns - op->start_ns);
+    else
+        grouping->sizeless++;
+}
+
 static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct rtl_error *err)
 {
-    (void)err;
     const struct rtl_trace *trace = input->trace;
-    struct rtl_groups groups = {0};
-    size_t sizeless = 0;
-    for (size_t i = 0; i < trace->ops.count; i++) {
-        const struct rtl_op *op = &trace->ops.items[i];
-        if (op->kind != RTL_OP_COPY)
-            continue;
-        struct copy_key key = key_of(trace, op);
-        if (op->flags & RTL_OP_HAS_BYTES)
-            rtl_groups_add(&groups, &key, sizeof key, op->end_ns - op->start_ns);
-        else
-            sizeless++;
-    }
+    struct grouping grouping = {trace, .groups.only_sums = true};
+    const bool ok = rtl_sheet_scan_ops(input, RTL_DETAIL_LAUNCH, group_copy, &grouping, err);
+    struct rtl_groups groups = grouping.groups;
     RTL_ARRAY(struct row) rows = {0};
     for (size_t i = 0; !groups.out_of_memory && i < groups.all.count; i++)
         groups.out_of_memory = !RTL_PUSH(&rows, row_of(trace, &groups.all.items[i]));
@@ -91,16 +99,17 @@ static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct 
         rtl_table_text(table, rows.items[i].direction);
         rtl_table_integer(table, rows.items[i].count);
     }
-    if (sizeless)
+    if (grouping.sizeless)
         rtl_book_remark(input->book, "%s leaves out %zu copies whose size is not in the trace",
-                        table->name, sizeless);
+                        table->name, grouping.sizeless);
     free(rows.items);
-    return rtl_sheet_end_groups(table, &groups);
+    return rtl_sheet_end_groups(table, &groups) && ok;
 }
 
 const struct rtl_sheet rtl_sheet_copies = {
     .name = "memory_copy_by_copy_bytes",
     .need = RTL_NEEDS_COPY_SIZES,
     RTL_COLUMNS(columns),
+    .scans = true,
     .fill = fill,
 };

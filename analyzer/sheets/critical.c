@@ -223,7 +223,7 @@ static void add_parts(struct adding *adding)
     for (size_t i = 0; table && i < adding->parts.count; i++) {
         const struct rtl_path_part *part = &adding->parts.items[i];
         rtl_table_integer(table, part->step);
-        rtl_table_integer(table, part->start_ns - rtl_selection_origin(trace));
+        rtl_table_integer(table, part->start_ns - adding->input->contents.origin_ns);
         rtl_table_integer(table, part->end_ns - part->start_ns);
         rtl_table_text(table, rtl_time_class_names[part->time_class]);
         rtl_table_text_or_empty(table, rtl_trace_text(trace, part->doing.operator_name
@@ -237,9 +237,10 @@ const struct rtl_dag *rtl_sheet_dag(struct rtl_sheet_input *input, struct rtl_er
 {
     if (input->dag)
         return input->dag;
-    if (!(input->dag = calloc(1, sizeof *input->dag)))
+    const struct rtl_steps *steps = rtl_sheet_find_steps(input, err);
+    if (steps && !(input->dag = calloc(1, sizeof *input->dag)))
         rtl_fail_memory(err);
-    return input->dag && rtl_dag_build(input->dag, input->trace, err) ? input->dag : NULL;
+    return input->dag && rtl_dag_build_on(input->dag, input->trace, steps, err) ? input->dag : NULL;
 }
 
 void rtl_remark_on_dag(struct rtl_sheet_input *input)

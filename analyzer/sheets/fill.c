@@ -7,7 +7,9 @@
 #include "model/links.h"
 #include "model/scan.h"
 #include "sheets/charts.h"
+#include "sheets/part.h"
 #include "sheets/pytorch/view.h"
+#include "sheets/scanners.h"
 
 static const struct {
     const char *lack, *remedy;
@@ -31,35 +33,32 @@ static const struct {
                              "activities, or with emit_nvtx or roctx ranges under rtl trace"},
 };
 
-struct contents {
-    bool has[RTL_NEEDS];
-    int64_t kernels;
-};
-
-static struct contents list_contents(const struct rtl_sheet_input *input)
+static bool has(const struct rtl_sheet_input *input, enum rtl_need need)
 {
-    const struct rtl_trace *trace = input->trace;
-    struct contents contents = {.has[RTL_NEEDS_NOTHING] = true};
-    for (size_t i = 0; i < trace->ops.count; i++) {
-        const struct rtl_op *op = &trace->ops.items[i];
-        contents.kernels += op->kind == RTL_OP_KERNEL ? rtl_kernels_named(trace, op->name) : 0;
-        contents.has[RTL_NEEDS_GPU_WORK] |= op->kind != RTL_OP_OTHER;
-        contents.has[RTL_NEEDS_LAUNCHES] |= (op->flags & RTL_OP_HAS_LAUNCH) != 0;
-        contents.has[RTL_NEEDS_COPY_SIZES] |=
-            op->kind == RTL_OP_COPY && op->flags & RTL_OP_HAS_BYTES;
+    const struct rtl_contents *contents = &input->contents;
+    bool has_totals = false;
+    switch (need) {
+    case RTL_NEEDS_GPU_WORK:
+    case RTL_NEEDS_GPU_EVENTS:
+        return contents->has_work;
+    case RTL_NEEDS_KERNELS:
+        return contents->kernels;
+    case RTL_NEEDS_KERNEL_TOTALS:
+        for (size_t i = 0; i < input->trace->totals.count; i++)
+            has_totals |= input->trace->totals.items[i].kind == RTL_TOTAL_KERNEL;
+        return contents->kernels || has_totals;
+    case RTL_NEEDS_CALLS:
+        return contents->has_calls;
+    case RTL_NEEDS_LAUNCHES:
+        return contents->has_launches ||
+               (input->options->launches.every_call && contents->has_calls);
+    case RTL_NEEDS_COPY_SIZES:
+        return contents->has_copy_sizes;
+    case RTL_NEEDS_OPERATORS:
+        return input->has_operators;
+    default:
+        return true;
     }
-    contents.has[RTL_NEEDS_KERNELS] = contents.has[RTL_NEEDS_KERNEL_TOTALS] = contents.kernels > 0;
-    for (size_t i = 0; i < trace->totals.count; i++)
-        contents.has[RTL_NEEDS_KERNEL_TOTALS] |= trace->totals.items[i].kind == RTL_TOTAL_KERNEL;
-    for (size_t i = 0; i < trace->slices.count; i++)
-        contents.has[RTL_NEEDS_CALLS] |= rtl_is_runtime_call(&trace->slices.items[i]);
-    contents.has[RTL_NEEDS_LAUNCHES] |=
-        input->options->launches.every_call && contents.has[RTL_NEEDS_CALLS];
-    contents.has[RTL_NEEDS_GPU_EVENTS] = contents.has[RTL_NEEDS_GPU_WORK];
-    contents.has[RTL_NEEDS_OPERATORS] =
-        contents.has[RTL_NEEDS_GPU_WORK] &&
-        (input->options->pytorch.capture_folder || rtl_trace_has_operators(trace));
-    return contents;
 }
 
 bool rtl_add_notes(struct rtl_book *book, const struct rtl_trace *trace,
@@ -81,20 +80,33 @@ bool rtl_add_notes(struct rtl_book *book, const struct rtl_trace *trace,
     return !table->out_of_memory || rtl_fail_memory(err);
 }
 
-static bool add_sheets(struct rtl_sheet_input *input, const struct contents *contents,
-                       struct rtl_error *err)
+static bool keeps_empty(const struct rtl_sheet_input *input)
 {
-    const char *subject = input->trace->selection ? "the selection" : "the trace";
-    bool keep_empty = input->options->compat && input->list->may_be_empty, any = keep_empty;
+    return input->options->compat && input->list->may_be_empty;
+}
+
+struct filling {
+    struct rtl_sheet_input *input;
+    const char *subject;
+    struct rtl_scanners scanners;
+};
+
+/* In their order, with a place kept for each that scans. */
+static bool add_sheets(void *context, struct rtl_error *err)
+{
+    struct filling *filling = context;
+    struct rtl_sheet_input *input = filling->input;
+    bool keep_empty = keeps_empty(input), any = keep_empty;
     bool remarked[RTL_NEEDS] = {false};
     const struct rtl_sheet *first_lacking = NULL;
     for (const struct rtl_sheet *const *each = input->list->sheets; *each; each++) {
-        enum rtl_need need = (*each)->need;
+        const enum rtl_need need = (*each)->need;
+        const bool is_possible = has(input, need);
         if ((*each)->wanted && !(*each)->wanted(input))
             continue;
-        if (!contents->has[need] && !remarked[need])
+        if (!is_possible && !remarked[need])
             rtl_book_remark(input->book, "%s is %s: %s has %s; %s", (*each)->name,
-                            keep_empty ? "empty" : "left out", subject, needs[need].lack,
+                            keep_empty ? "empty" : "left out", filling->subject, needs[need].lack,
                             needs[need].remedy);
         else if (need == RTL_NEEDS_CALLS && rtl_trace_omits(input->trace, RTL_RECORDS_HIP_RUNTIME))
             rtl_book_remark(input->book,
@@ -102,32 +114,102 @@ static bool add_sheets(struct rtl_sheet_input *input, const struct contents *con
                             "--hip-trace records the others",
                             (*each)->name);
         remarked[need] = true;
-        if (!contents->has[need] && !first_lacking)
+        if (!is_possible && !first_lacking)
             first_lacking = *each;
-        any |= contents->has[need];
-        if ((contents->has[need] || keep_empty) && !rtl_sheet_add(input, *each, err))
+        any |= is_possible;
+        if ((*each)->scans)
+            rtl_scanners_keep_place(&filling->scanners, *each, input->book);
+        else if ((is_possible || keep_empty) && !rtl_sheet_add(input, *each, err))
             return false;
     }
     if (any || !first_lacking)
         return true;
     const char *headline = input->coverage.headline;
-    return rtl_fail(err, "%s: %s has %s; %s", input->trace->path, subject,
+    return rtl_fail(err, "%s: %s has %s; %s", input->trace->path, filling->subject,
                     needs[first_lacking->need].lack,
                     input->trace->selection ? "widen it"
                     : headline              ? headline
                                             : needs[first_lacking->need].remedy);
 }
 
+static bool list_scanners(struct filling *filling, struct rtl_error *err)
+{
+    const struct rtl_sheet_input *input = filling->input;
+    for (const struct rtl_sheet *const *each = input->list->sheets; *each; each++)
+        if ((*each)->scans && (!(*each)->wanted || (*each)->wanted(input)) &&
+            (has(input, (*each)->need) || keeps_empty(input)) &&
+            !RTL_PUSH(&filling->scanners, (struct rtl_scanner){.sheet = *each}))
+            return rtl_fail_memory(err);
+    return true;
+}
+
+static bool needs_loading(const struct rtl_sheet_input *input)
+{
+    const struct rtl_sheet *const *each = input->list->sheets;
+    while (*each && (*each)->scans)
+        each++;
+    return *each || input->options->charts;
+}
+
+static bool load(struct rtl_sheet_input *input, struct rtl_error *err)
+{
+    struct rtl_trace *trace = input->trace;
+    if (!rtl_trace_load(trace, err) ||
+        (!input->list->is_of_call_tree && !rtl_link_launches(trace, err)))
+        return false;
+    trace->is_settled = !input->list->is_of_call_tree;
+    return true;
+}
+
+static void look_for_operators(struct rtl_sheet_input *input)
+{
+    input->has_operators = input->contents.has_work && (input->options->pytorch.capture_folder ||
+                                                        rtl_trace_has_operators(input->trace));
+}
+
+/* Lists the contents, and loads the trace unless it is a database with too many events. */
+static bool survey(struct rtl_sheet_input *input, struct rtl_error *err)
+{
+    struct rtl_trace *trace = input->trace;
+    const int64_t most = needs_loading(input) ? input->list->most_events : RTL_MOST_EVENTS;
+    if (most && trace->source && trace->source->bound_events(trace->source) > most) {
+        if (!rtl_list_contents(trace, rtl_part_stride(most), &input->contents, err))
+            return false;
+        if (input->contents.events > most)
+            return true;
+        free(input->contents.starts.items);
+        input->contents.starts.items = NULL;
+    }
+    return load(input, err) && rtl_list_contents(trace, 0, &input->contents, err);
+}
+
+static bool add_all(struct filling *filling, struct rtl_error *err)
+{
+    struct rtl_sheet_input *input = filling->input;
+    struct rtl_book *book = input->book;
+    if (!list_scanners(filling, err))
+        return false;
+    if (!input->trace->source) {
+        look_for_operators(input);
+        return rtl_scanners_run_beside(&filling->scanners, input, add_sheets, filling, err);
+    }
+    const size_t first_of_part = book->tables.count;
+    if (!rtl_scanners_run(&filling->scanners, input, err) ||
+        (needs_loading(input) && !(rtl_part_select(input, err) && load(input, err))))
+        return false;
+    look_for_operators(input);
+    if (!add_sheets(filling, err))
+        return false;
+    rtl_part_name_sheets(input, first_of_part);
+    return true;
+}
+
 static bool fill_book(struct rtl_sheet_input *input, struct rtl_error *err)
 {
     struct rtl_trace *trace = input->trace;
     struct rtl_coverage *coverage = &input->coverage;
-    if (!rtl_trace_load(trace, err) ||
-        (!input->list->is_of_call_tree && !rtl_link_launches(trace, err)))
-        return false;
-    struct contents contents = list_contents(input);
-    input->has_operators = contents.has[RTL_NEEDS_OPERATORS];
-    if (!rtl_coverage_of(trace, contents.kernels, coverage, err))
+    struct filling filling = {input, trace->selection ? "the selection" : "the trace", {0}};
+    if (!survey(input, err) || !rtl_coverage_of(trace, input->contents.kernels, coverage, err))
         return false;
     bool notes_first = coverage->incomplete || coverage->incidents.count;
     bool notes_last =
@@ -136,9 +218,10 @@ static bool fill_book(struct rtl_sheet_input *input, struct rtl_error *err)
         rtl_book_remark(input->book, "%s", coverage->incidents.items[0]);
     if (coverage->incomplete)
         rtl_book_remark(input->book, "%s", coverage->headline);
-    return (!notes_first || rtl_add_notes(input->book, trace, coverage, err)) &&
-           add_sheets(input, &contents, err) &&
-           (!notes_last || rtl_add_notes(input->book, trace, coverage, err)) &&
+    const bool ok = (!notes_first || rtl_add_notes(input->book, trace, coverage, err)) &&
+                    add_all(&filling, err);
+    rtl_scanners_finish(&filling.scanners, ok ? input->book : NULL);
+    return ok && (!notes_last || rtl_add_notes(input->book, trace, coverage, err)) &&
            (!input->options->charts || rtl_sheet_add_charts(input, err));
 }
 
@@ -192,9 +275,9 @@ bool rtl_fill_sheets(const struct rtl_sheet_list *list, struct rtl_sheet_sources
         rtl_dag_free(input.dag);
     free(input.dag);
     rtl_coverage_free(&input.coverage);
-    rtl_map_free(&input.full_names);
-    rtl_map_free(&input.gpu_numbers);
-    rtl_map_free(&input.activities);
-    rtl_map_free(&input.merged_names);
+    rtl_sheet_free_names(&input);
+    free(input.steps.list.items);
+    free(input.contents.starts.items);
+    input.trace->is_settled = false;
     return ok;
 }

@@ -24,12 +24,7 @@ struct counted {
 
 static bool has_counters(const struct rtl_sheet_input *input)
 {
-    const struct rtl_trace *trace = input->trace;
-    for (size_t i = 0; !input->options->compat && i < trace->ops.count; i++)
-        for (size_t arg = 0; arg < trace->ops.items[i].arg_count; arg++)
-            if (rtl_counter_value(trace, &trace->ops.items[i].args[arg], &(double){0}))
-                return true;
-    return false;
+    return !input->options->compat && input->contents.has_counters;
 }
 
 static int longest_first(const void *left, const void *right)
@@ -49,31 +44,41 @@ static void count_value(struct counted *row, const struct rtl_op *op, double val
     row->max = RTL_MAX(row->max, value);
 }
 
+struct counting {
+    struct rtl_trace *trace;
+    RTL_ARRAY(struct counted) rows;
+    struct rtl_map places;
+};
+
+static void count_op(void *context, const struct rtl_op *op)
+{
+    struct counting *counting = context;
+    for (size_t at = 0; at < op->arg_count; at++) {
+        const struct rtl_arg *arg = &op->args[at];
+        double value;
+        if (!rtl_counter_value(counting->trace, arg, &value))
+            continue;
+        uint64_t *place = rtl_map_at(&counting->places, rtl_map_pair(op->name, arg->key));
+        if (place && !*place &&
+            RTL_PUSH(&counting->rows,
+                     (struct counted){op->name, arg->key, .min = value, .max = value}))
+            *place = counting->rows.count;
+        if (place && *place && counting->rows.items)
+            count_value(&counting->rows.items[*place - 1], op, value);
+        else
+            counting->trace->out_of_memory = true;
+    }
+}
+
 static bool fill_counters(struct rtl_sheet_input *input, struct rtl_table *table,
                           struct rtl_error *err)
 {
     const struct rtl_trace *trace = input->trace;
-    RTL_ARRAY(struct counted) rows = {0};
-    struct rtl_map places = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < trace->ops.count; i++) {
-        const struct rtl_op *op = &trace->ops.items[i];
-        for (size_t at = 0; ok && at < op->arg_count; at++) {
-            const struct rtl_arg *arg = &op->args[at];
-            double value;
-            if (!rtl_counter_value(trace, arg, &value))
-                continue;
-            uint64_t *place = rtl_map_at(&places, rtl_map_pair(op->name, arg->key));
-            if (place && !*place &&
-                RTL_PUSH(&rows, (struct counted){op->name, arg->key, .min = value, .max = value}))
-                *place = rows.count;
-            if ((ok = place && *place && rows.items))
-                count_value(&rows.items[*place - 1], op, value);
-        }
-    }
-    RTL_SORT(&rows, longest_first);
-    for (size_t i = 0; i < rows.count; i++) {
-        const struct counted *row = &rows.items[i];
+    struct counting counting = {.trace = input->trace};
+    const bool ok = rtl_sheet_scan_ops(input, RTL_DETAIL_LAUNCH, count_op, &counting, err);
+    RTL_SORT(&counting.rows, longest_first);
+    for (size_t i = 0; i < counting.rows.count; i++) {
+        const struct counted *row = &counting.rows.items[i];
         rtl_table_text(table, rtl_trace_text(trace, row->kernel));
         rtl_table_text(table, rtl_trace_text(trace, row->counter));
         rtl_table_integer(table, row->dispatches);
@@ -83,9 +88,9 @@ static bool fill_counters(struct rtl_sheet_input *input, struct rtl_table *table
         rtl_table_real(table, row->max);
         rtl_table_integer(table, row->time_ns);
     }
-    free(rows.items);
-    rtl_map_free(&places);
-    return ok || rtl_fail_memory(err);
+    free(counting.rows.items);
+    rtl_map_free(&counting.places);
+    return ok;
 }
 
 const struct rtl_sheet rtl_sheet_counters = {
@@ -93,6 +98,7 @@ const struct rtl_sheet rtl_sheet_counters = {
     .need = RTL_NEEDS_NOTHING,
     RTL_COLUMNS(counter_columns),
     .wanted = has_counters,
+    .scans = true,
     .fill = fill_counters,
 };
 
@@ -163,6 +169,7 @@ const struct rtl_sheet rtl_sheet_instructions = {
     .need = RTL_NEEDS_NOTHING,
     RTL_COLUMNS(instruction_columns),
     .wanted = has_hot_spots,
+    .scans = true,
     .fill = fill_instructions,
 };
 
@@ -174,11 +181,7 @@ static const struct rtl_column memory_columns[] = {
 
 static bool has_allocations(const struct rtl_sheet_input *input)
 {
-    const struct rtl_trace *trace = input->trace;
-    for (size_t i = 0; !input->options->compat && i < trace->samples.count; i++)
-        if (rtl_is_memory_in_use(trace, &trace->samples.items[i]))
-            return true;
-    return false;
+    return !input->options->compat && input->contents.has_allocations;
 }
 
 static bool fill_memory(struct rtl_sheet_input *input, struct rtl_table *table,
@@ -200,5 +203,6 @@ const struct rtl_sheet rtl_sheet_memory = {
     .need = RTL_NEEDS_NOTHING,
     RTL_COLUMNS(memory_columns),
     .wanted = has_allocations,
+    .scans = true,
     .fill = fill_memory,
 };

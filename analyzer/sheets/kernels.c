@@ -1,35 +1,39 @@
-/* Kernels by name, by category and one by one. */
+/* Kernels by name and by category, and the short ones. */
 #include "analysis/categories.h"
 #include "base/sort.h"
-#include "model/selection.h"
 #include "sheets/sheet.h"
 
 #include <math.h>
-
-enum { DETAILS_UNASKED = 10000 };
-
-static rtl_str brief_name(struct rtl_sheet_input *input, const struct rtl_op *op)
-{
-    rtl_str name = input->trace->shapes.items[op->shape].short_name;
-    return name ? name : rtl_sheet_kernel_name(input, op);
-}
 
 static const char *name_of(const struct rtl_sheet_input *input, const struct rtl_group *group)
 {
     return rtl_trace_text(input->trace, *(const rtl_str *)group->key);
 }
 
-static void group_by_name(struct rtl_sheet_input *input, int64_t below_ns,
-                          struct rtl_groups *groups)
+/* The kernels that are shorter than a limit, by name. */
+struct grouping {
+    struct rtl_sheet_input *input;
+    int64_t below_ns, kernel_ns; /* the second of all kernels */
+    struct rtl_groups groups;
+};
+
+static void add_to_group(void *context, const struct rtl_op *op)
 {
-    for (size_t i = 0; i < input->trace->ops.count; i++) {
-        const struct rtl_op *op = &input->trace->ops.items[i];
-        if (op->kind != RTL_OP_KERNEL || op->end_ns - op->start_ns >= below_ns)
-            continue;
-        rtl_str name = brief_name(input, op);
-        rtl_groups_add(groups, &name, sizeof name, op->end_ns - op->start_ns);
-    }
-    rtl_groups_rank(groups);
+    struct grouping *grouping = context;
+    const int64_t ns = op->end_ns - op->start_ns;
+    if (op->kind != RTL_OP_KERNEL)
+        return;
+    grouping->kernel_ns = rtl_add_capped(grouping->kernel_ns, ns);
+    if (ns < grouping->below_ns)
+        rtl_groups_add(&grouping->groups, &(rtl_str){rtl_sheet_brief_name(grouping->input, op)},
+                       sizeof(rtl_str), ns);
+}
+
+static bool group_by_name(struct grouping *grouping, struct rtl_error *err)
+{
+    const bool ok = rtl_sheet_scan_ops(grouping->input, 0, add_to_group, grouping, err);
+    rtl_groups_rank(&grouping->groups);
+    return ok;
 }
 
 /* A file of totals has one value for a name, so its other figures are put in afterwards. */
@@ -62,11 +66,15 @@ static void group_totals(const struct rtl_trace *trace, struct rtl_groups *group
     }
 }
 
-static void group_all_kernels(struct rtl_sheet_input *input, struct rtl_groups *groups)
+static bool group_all_kernels(struct rtl_sheet_input *input, struct rtl_groups *groups,
+                              struct rtl_error *err)
 {
-    group_by_name(input, INT64_MAX, groups);
+    struct grouping grouping = {input, INT64_MAX, .groups = *groups};
+    const bool ok = group_by_name(&grouping, err);
+    *groups = grouping.groups;
     if (!groups->all.count)
         group_totals(input->trace, groups);
+    return ok;
 }
 
 static void add_shares(struct rtl_table *table, int64_t sum, int64_t *running, int64_t whole)
@@ -99,10 +107,9 @@ static const struct rtl_column summary_columns[] = {
 static bool fill_summary(struct rtl_sheet_input *input, struct rtl_table *table,
                          struct rtl_error *err)
 {
-    (void)err;
     struct rtl_groups groups = {0};
     int64_t running = 0;
-    group_all_kernels(input, &groups);
+    const bool ok = group_all_kernels(input, &groups, err);
     for (size_t i = 0; !groups.out_of_memory && i < groups.all.count; i++) {
         const struct rtl_stats *stats = &groups.all.items[i].stats;
         const char *name = name_of(input, &groups.all.items[i]);
@@ -119,7 +126,7 @@ static bool fill_summary(struct rtl_sheet_input *input, struct rtl_table *table,
         if (!input->options->compat)
             rtl_table_real(table, isnan(stats->median) ? NAN : stats->p99);
     }
-    return rtl_sheet_end_groups(table, &groups);
+    return rtl_sheet_end_groups(table, &groups) && ok;
 }
 
 const struct rtl_sheet rtl_sheet_kernel_summary = {
@@ -128,6 +135,7 @@ const struct rtl_sheet rtl_sheet_kernel_summary = {
     RTL_COLUMNS(summary_columns),
     .added_columns = 1,
     .wanted = wants_summary,
+    .scans = true,
     .fill = fill_summary,
 };
 
@@ -142,11 +150,10 @@ static const struct rtl_column category_columns[] = {
 static bool fill_categories(struct rtl_sheet_input *input, struct rtl_table *table,
                             struct rtl_error *err)
 {
-    (void)err;
-    struct rtl_groups kernels = {0}, times = {0};
+    struct rtl_groups kernels = {.only_sums = true}, times = {0};
     struct rtl_map counts = {0}; /* by the address of the category's name, which is static */
     int64_t running = 0;
-    group_all_kernels(input, &kernels);
+    const bool ok = group_all_kernels(input, &kernels, err);
     for (size_t i = 0; !kernels.out_of_memory && i < kernels.all.count; i++) {
         const struct rtl_stats *stats = &kernels.all.items[i].stats;
         const char *category = rtl_kernel_category(name_of(input, &kernels.all.items[i]));
@@ -164,7 +171,7 @@ static bool fill_categories(struct rtl_sheet_input *input, struct rtl_table *tab
         add_shares(table, times.all.items[i].stats.sum, &running, times.sum);
     }
     rtl_map_free(&counts);
-    return rtl_sheet_end_groups(table, &kernels) && rtl_sheet_end_groups(table, &times);
+    return rtl_sheet_end_groups(table, &kernels) && rtl_sheet_end_groups(table, &times) && ok;
 }
 
 const struct rtl_sheet rtl_sheet_kernel_categories = {
@@ -172,94 +179,8 @@ const struct rtl_sheet rtl_sheet_kernel_categories = {
     .need = RTL_NEEDS_KERNEL_TOTALS,
     RTL_COLUMNS(category_columns),
     .wanted = wants_summary,
+    .scans = true,
     .fill = fill_categories,
-};
-
-static const struct rtl_column detail_columns[] = {
-    {"name", RTL_COL_TEXT, "the kernel"},
-    {"Kernel duration (µs)", RTL_COL_US, "of this dispatch"},
-    {"stream", RTL_COL_INTEGER, "its stream, if known"},
-    {"dispatch_id", RTL_COL_INTEGER, "its number in the file; in a database, the op's id"},
-    {"grid_x", RTL_COL_INTEGER, "work-items"},
-    {"grid_y", RTL_COL_INTEGER, "work-items"},
-    {"grid_z", RTL_COL_INTEGER, "work-items"},
-    {"block_x", RTL_COL_INTEGER, "work-items in a workgroup"},
-    {"block_y", RTL_COL_INTEGER, "work-items in a workgroup"},
-    {"block_z", RTL_COL_INTEGER, "work-items in a workgroup"},
-    {"agent_id", RTL_COL_INTEGER, "rocprofv3's handle for the GPU, or else the GPU's number"},
-    {"thread_id", RTL_COL_INTEGER, "the thread that launched it"},
-    {"start_ms", RTL_COL_MS, "as --start counts"},
-    {"start_ns", RTL_COL_NS, "on the trace's clock"},
-};
-
-static void add_sizes(struct rtl_table *table, uint64_t x, uint64_t y, uint64_t z)
-{
-    const uint64_t sizes[] = {x, y, z};
-    for (size_t axis = 0; axis < RTL_COUNT(sizes); axis++)
-        rtl_table_integer(table, x ? (int64_t)RTL_MAX(sizes[axis], 1) : RTL_UNKNOWN);
-}
-
-static void add_dispatch(struct rtl_sheet_input *input, struct rtl_table *table,
-                         const struct rtl_op *op)
-{
-    const struct rtl_trace *trace = input->trace;
-    const struct rtl_shape *shape = &trace->shapes.items[op->shape];
-    const struct rtl_gpu *gpu = &trace->gpus.items[rtl_op_gpu(trace, op)];
-    rtl_table_text(table, rtl_trace_text(trace, brief_name(input, op)));
-    rtl_table_integer(table, op->end_ns - op->start_ns);
-    rtl_table_integer(table, trace->queues.items[op->queue].stream);
-    rtl_table_integer(table, (int64_t)op->dispatch_id);
-    add_sizes(table, shape->grid[0], shape->grid[1], shape->grid[2]);
-    add_sizes(table, shape->workgroup[0], shape->workgroup[1], shape->workgroup[2]);
-    rtl_table_integer(table, gpu->handle != RTL_UNKNOWN ? gpu->handle : gpu->id);
-    rtl_table_integer(table, trace->threads.items[op->thread].tid);
-    if (!input->options->compat) {
-        rtl_table_integer(table, op->start_ns - trace->origin_ns);
-        rtl_table_integer(table, op->start_ns);
-    }
-}
-
-static bool fill_details(struct rtl_sheet_input *input, struct rtl_table *table,
-                         struct rtl_error *err)
-{
-    const struct rtl_kernel_options *options = &input->options->kernels;
-    RTL_ARRAY(struct rtl_keyed) all = {0}; /* by minus their duration */
-    bool ok = true;
-    rtl_selection_origin(input->trace);
-    for (uint32_t i = 0; ok && i < input->trace->ops.count; i++) {
-        const struct rtl_op *op = &input->trace->ops.items[i];
-        ok = op->kind != RTL_OP_KERNEL ||
-             RTL_PUSH(&all, (struct rtl_keyed){op->start_ns - op->end_ns, i});
-    }
-    size_t count = rtl_at_most(all.count, options->most_details);
-    if (!options->details && options->most_details == RTL_UNKNOWN && count > DETAILS_UNASKED) {
-        rtl_book_remark(
-            input->book,
-            "kernel_details has the longest %d of %zu dispatches; --kernel-details lists all",
-            DETAILS_UNASKED, count);
-        count = DETAILS_UNASKED;
-    }
-    ok = ok && rtl_sort_least_keyed(all.items, all.count, count);
-    for (size_t i = 0; ok && i < count; i++)
-        add_dispatch(input, table, &input->trace->ops.items[all.items[i].index]);
-    free(all.items);
-    return ok || rtl_fail_memory(err);
-}
-
-static bool wants_details(const struct rtl_sheet_input *input)
-{
-    const struct rtl_sheet_options *options = input->options;
-    return input->list->is_exhaustive || options->kernels.details ||
-           (options->kernels.most_details != RTL_UNKNOWN && !options->compat);
-}
-
-const struct rtl_sheet rtl_sheet_kernel_details = {
-    .name = "kernel_details",
-    .need = RTL_NEEDS_KERNELS,
-    RTL_COLUMNS(detail_columns),
-    .added_columns = 2,
-    .wanted = wants_details,
-    .fill = fill_details,
 };
 
 static bool wants_short_study(const struct rtl_sheet_input *input)
@@ -279,24 +200,18 @@ static const struct rtl_column short_columns[] = {
 static bool fill_short(struct rtl_sheet_input *input, struct rtl_table *table,
                        struct rtl_error *err)
 {
-    (void)err;
-    int64_t kernel_ns = 0;
-    for (size_t i = 0; i < input->trace->ops.count; i++) {
-        const struct rtl_op *op = &input->trace->ops.items[i];
-        if (op->kind == RTL_OP_KERNEL)
-            kernel_ns = rtl_add_capped(kernel_ns, op->end_ns - op->start_ns);
+    struct grouping grouping = {input, input->options->kernels.short_limit_ns,
+                                .groups.only_sums = true};
+    const bool ok = group_by_name(&grouping, err);
+    for (size_t i = 0; !grouping.groups.out_of_memory && i < grouping.groups.all.count; i++) {
+        const struct rtl_group *group = &grouping.groups.all.items[i];
+        rtl_table_text(table, name_of(input, group));
+        rtl_table_integer(table, group->stats.count);
+        rtl_table_integer(table, group->stats.sum);
+        rtl_table_real(table, group->stats.mean);
+        rtl_table_real(table, 100 * rtl_ratio(group->stats.sum, grouping.kernel_ns));
     }
-    struct rtl_groups groups = {0};
-    group_by_name(input, input->options->kernels.short_limit_ns, &groups);
-    for (size_t i = 0; !groups.out_of_memory && i < groups.all.count; i++) {
-        const struct rtl_stats *stats = &groups.all.items[i].stats;
-        rtl_table_text(table, name_of(input, &groups.all.items[i]));
-        rtl_table_integer(table, stats->count);
-        rtl_table_integer(table, stats->sum);
-        rtl_table_real(table, stats->mean);
-        rtl_table_real(table, 100 * rtl_ratio(stats->sum, kernel_ns));
-    }
-    return rtl_sheet_end_groups(table, &groups);
+    return rtl_sheet_end_groups(table, &grouping.groups) && ok;
 }
 
 const struct rtl_sheet rtl_sheet_short_kernels = {
@@ -304,6 +219,7 @@ const struct rtl_sheet rtl_sheet_short_kernels = {
     .need = RTL_NEEDS_KERNELS,
     RTL_COLUMNS(short_columns),
     .wanted = wants_short_study,
+    .scans = true,
     .fill = fill_short,
 };
 
@@ -336,22 +252,30 @@ static void add_bins(struct rtl_table *table, const struct rtl_series *sorted, i
     }
 }
 
+struct shorts {
+    struct rtl_table *table;
+    int64_t below_ns;
+    struct rtl_series durations;
+};
+
+static void add_if_short(void *context, const struct rtl_op *op)
+{
+    struct shorts *shorts = context;
+    if (op->kind == RTL_OP_KERNEL && op->end_ns - op->start_ns < shorts->below_ns)
+        shorts->table->out_of_memory |= !RTL_PUSH(&shorts->durations, op->end_ns - op->start_ns);
+}
+
 static bool fill_histogram(struct rtl_sheet_input *input, struct rtl_table *table,
                            struct rtl_error *err)
 {
     const struct rtl_kernel_options *options = &input->options->kernels;
-    struct rtl_series durations = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < input->trace->ops.count; i++) {
-        const struct rtl_op *op = &input->trace->ops.items[i];
-        if (op->kind == RTL_OP_KERNEL && op->end_ns - op->start_ns < options->short_limit_ns)
-            ok = RTL_PUSH(&durations, op->end_ns - op->start_ns);
-    }
-    rtl_stats_of(&durations);
-    if (durations.count)
-        add_bins(table, &durations, options->histogram_bins);
-    free(durations.items);
-    return ok || rtl_fail_memory(err);
+    struct shorts shorts = {table, options->short_limit_ns, {0}};
+    const bool ok = rtl_sheet_scan_ops(input, 0, add_if_short, &shorts, err);
+    rtl_sort_integers(shorts.durations.items, shorts.durations.count);
+    if (shorts.durations.count)
+        add_bins(table, &shorts.durations, options->histogram_bins);
+    free(shorts.durations.items);
+    return ok;
 }
 
 const struct rtl_sheet rtl_sheet_short_histogram = {
@@ -359,5 +283,6 @@ const struct rtl_sheet rtl_sheet_short_histogram = {
     .need = RTL_NEEDS_KERNELS,
     RTL_COLUMNS(histogram_columns),
     .wanted = wants_short_study,
+    .scans = true,
     .fill = fill_histogram,
 };

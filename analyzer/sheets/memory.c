@@ -77,7 +77,7 @@ static const struct rtl_column failure_columns[] = {
 struct adding {
     struct rtl_sheet_input *input;
     struct rtl_trace *trace;
-    struct rtl_steps steps;
+    const struct rtl_steps *steps;
     struct rtl_table *tables[SHEETS];
     bool has_names[RTL_HOLDINGS];
     /* Of the pool at hand. */
@@ -162,8 +162,8 @@ static void add_periods(struct adding *adding)
 
 static size_t entries_up_to_step(const struct adding *adding, size_t step)
 {
-    const struct rtl_step *steps = adding->steps.list.items;
-    return rtl_entries_before(adding->pool, step + 1 < adding->steps.list.count
+    const struct rtl_step *steps = adding->steps->list.items;
+    return rtl_entries_before(adding->pool, step + 1 < adding->steps->list.count
                                                 ? steps[step + 1].start_ns
                                                 : steps[step].end_ns + 1);
 }
@@ -171,10 +171,11 @@ static size_t entries_up_to_step(const struct adding *adding, size_t step)
 /* Returns the median growth, or RTL_UNKNOWN. */
 static int64_t add_steps(struct adding *adding)
 {
-    const size_t count = adding->steps.list.count;
+    const size_t count = adding->steps->list.count;
     struct rtl_table *table = adding->tables[STEPS];
     RTL_ARRAY(double) growths = {0};
-    size_t first = count ? rtl_entries_before(adding->pool, adding->steps.list.items->start_ns) : 0;
+    size_t first =
+        count ? rtl_entries_before(adding->pool, adding->steps->list.items->start_ns) : 0;
     for (size_t step = 0, end; step < count; step++, first = end) {
         if (!(end = entries_up_to_step(adding, step)))
             continue;
@@ -254,7 +255,7 @@ static void add_failures(struct adding *adding)
 static void add_pool(struct adding *adding)
 {
     const struct rtl_pool *pool = adding->pool;
-    const size_t count = pool->entries.count, steps = adding->steps.list.count;
+    const size_t count = pool->entries.count, steps = adding->steps->list.count;
     const struct rtl_entry *peak = &adding->entries[pool->peak],
                            *last = &adding->entries[count - 1];
     const struct rtl_fields fields = rtl_slice_fields(adding->trace, last->slice);
@@ -354,7 +355,7 @@ static bool add(struct rtl_sheet_input *input, struct rtl_error *err)
     bool ok = rtl_ledger_build(&ledger, input->trace, err);
     if (ok && ledger.pools.count)
         ok =
-            rtl_find_steps(input->trace, &adding.steps, err) &&
+            (adding.steps = rtl_sheet_find_steps(input, err)) &&
             ((add_pools(&adding, &ledger) && !input->trace->out_of_memory) || rtl_fail_memory(err));
     else if (ok && !input->list->is_exhaustive)
         ok = rtl_fail(
@@ -363,7 +364,6 @@ static bool add(struct rtl_sheet_input *input, struct rtl_error *err)
             "--memory-allocation-trace`, PyTorch's profile_memory=True, or its memory snapshot",
             input->trace->path);
     rtl_ledger_free(&ledger);
-    free(adding.steps.list.items);
     return ok;
 }
 

@@ -195,12 +195,11 @@ static void add_batches(struct serving *serving, struct rtl_table *table,
 
 static bool add(struct rtl_sheet_input *input, struct rtl_error *err)
 {
-    struct rtl_steps steps = {0};
-    struct serving serving = {input, &steps, false};
+    const struct rtl_steps *steps = rtl_sheet_find_steps(input, err);
+    struct serving serving = {input, steps, false};
     struct samples order = {0};
-    const bool ok = rtl_find_steps(input->trace, &steps, err);
-    for (uint32_t i = 0; ok && i < steps.list.count; i++) {
-        const struct rtl_step_load *load = &steps.list.items[i].load;
+    for (uint32_t i = 0; steps && i < steps->list.count; i++) {
+        const struct rtl_step_load *load = &steps->list.items[i].load;
         const char *phase = rtl_step_phase(load);
         serving.out_of_memory |=
             phase &&
@@ -218,8 +217,7 @@ static bool add(struct rtl_sheet_input *input, struct rtl_error *err)
         }
     }
     free(order.items);
-    free(steps.list.items);
-    return ok && (!serving.out_of_memory || rtl_fail_memory(err));
+    return steps && (!serving.out_of_memory || rtl_fail_memory(err));
 }
 
 static bool is_wanted(const struct rtl_sheet_input *input)

@@ -1,4 +1,4 @@
-/* A sheet is its columns, and one function that fills typed rows from a loaded trace. */
+/* A sheet is its columns, and one function that fills typed rows from a trace. */
 #include "sheets/sheet.h"
 
 #include "base/span.h"
@@ -62,23 +62,59 @@ bool rtl_sheet_busy_gpus(const struct rtl_trace *trace, bool kernels_only,
             continue;
         listed[gpu] = true;
         ok = RTL_PUSH(gpus, gpu);
-        for (size_t at = gpus->count - 1; ok && at; at--) {
-            if (trace->gpus.items[gpus->items[at - 1]].id < trace->gpus.items[gpu].id)
-                break;
-            gpus->items[at] = gpus->items[at - 1];
-            gpus->items[at - 1] = gpu;
-        }
     }
     free(listed);
+    rtl_sheet_sort_gpus(trace, gpus);
     return ok;
 }
 
-bool rtl_sheet_has_several_gpus(const struct rtl_sheet_input *input)
+static int by_id(const void *left, const void *right, void *gpus)
 {
-    struct rtl_gpu_list gpus = {0};
-    bool several = !rtl_sheet_busy_gpus(input->trace, false, &gpus) || gpus.count > 1;
-    free(gpus.items);
-    return several;
+    return RTL_ORDER(((const struct rtl_gpu *)gpus)[*(const uint32_t *)left].id,
+                     ((const struct rtl_gpu *)gpus)[*(const uint32_t *)right].id);
+}
+
+void rtl_sheet_sort_gpus(const struct rtl_trace *trace, struct rtl_gpu_list *gpus)
+{
+    if (gpus->count)
+        qsort_r(gpus->items, gpus->count, sizeof *gpus->items, by_id, trace->gpus.items);
+}
+
+void rtl_sheet_free_names(struct rtl_sheet_input *input)
+{
+    rtl_map_free(&input->full_names);
+    rtl_map_free(&input->gpu_numbers);
+    rtl_map_free(&input->activities);
+    rtl_map_free(&input->name_numbers);
+    rtl_strtab_free(&input->names);
+}
+
+const struct rtl_steps *rtl_sheet_find_steps(struct rtl_sheet_input *input, struct rtl_error *err)
+{
+    input->has_found_steps =
+        input->has_found_steps || rtl_find_steps(input->trace, &input->steps, err);
+    return input->has_found_steps ? &input->steps : NULL;
+}
+
+struct taking {
+    rtl_op_taker *take;
+    void *context;
+};
+
+static bool take_op(void *context, const struct rtl_op *op, struct rtl_error *err)
+{
+    const struct taking *taking = context;
+    (void)err;
+    taking->take(taking->context, op);
+    return true;
+}
+
+bool rtl_sheet_scan_ops(struct rtl_sheet_input *input, unsigned details, rtl_op_taker *take,
+                        void *context, struct rtl_error *err)
+{
+    return rtl_trace_scan(
+        input->trace,
+        &(struct rtl_visitor){&(struct taking){take, context}, details, .op = take_op}, err);
 }
 
 bool rtl_sheet_end_groups(struct rtl_table *table, struct rtl_groups *groups)

@@ -1,14 +1,16 @@
 /*
- * A sheet is its columns, and one function that fills typed rows from a loaded trace. It opens no
+ * A sheet is its columns, and one function that fills typed rows from a trace. It opens no
  * file, and knows no output format and no report.
  */
 #ifndef RTL_SHEETS_SHEET_H
 #define RTL_SHEETS_SHEET_H
 
 #include "analysis/groups.h"
+#include "analysis/steps/steps.h"
 #include "model/coverage.h"
 #include "model/recording.h"
 #include "model/table.h"
+#include "sheets/contents.h"
 #include "sheets/options.h"
 
 #include <math.h>
@@ -36,6 +38,8 @@ struct rtl_sheet_list {
     bool counts_unlinked;    /* GPU work with no launch on record is in the timeline */
     bool skips_tree_remarks; /* which say what the operator sheets lack */
     bool is_for_inference;   /* TraceLens's inference report has other columns */
+    /* Of a database with more, the sheets that do not scan are of a part. 0 is no limit. */
+    int64_t most_events;
 };
 
 /* A trace, and its call tree once that is built. Whoever gives the trace destroys both. */
@@ -57,15 +61,19 @@ struct rtl_sheet_input {
     struct rtl_sheet_sources *sources;
     const struct rtl_sheet_list *list;
     const struct rtl_sheet_options *options;
+    struct rtl_contents contents;
     struct rtl_coverage coverage;
     struct rtl_book *book;
-    struct rtl_map full_names;  /* for rtl_sheet_kernel_name */
-    struct rtl_map gpu_numbers; /* for rtl_sheet_gpu_number */
-    struct rtl_map activities;  /* name to enum rtl_activity + 1 */
-    struct rtl_map merged_names;
+    struct rtl_map full_names;   /* for rtl_sheet_kernel_name */
+    struct rtl_map gpu_numbers;  /* for rtl_sheet_gpu_number */
+    struct rtl_map activities;   /* name to enum rtl_activity + 1 */
+    struct rtl_map name_numbers; /* a kernel's name to that among `names` */
+    struct rtl_strtab names;
     bool has_operators;
     struct rtl_pytorch_view *pytorch; /* once a sheet has asked for it */
     struct rtl_dag *dag;              /* likewise */
+    struct rtl_steps steps;
+    bool has_found_steps;
 };
 
 struct rtl_sheet {
@@ -76,6 +84,9 @@ struct rtl_sheet {
     size_t column_count;
     size_t added_columns; /* the last, which TraceLens's names leave out */
     bool omitted_if_empty;
+    /* It only scans the trace, which then need not be loaded, or may be a twin on another thread.
+     */
+    bool scans;
     bool (*wanted)(const struct rtl_sheet_input *input); /* NULL: always */
     /* Running out of memory need only be noted, in the table or the trace. */
     bool (*fill)(struct rtl_sheet_input *input, struct rtl_table *table, struct rtl_error *err);
@@ -93,6 +104,17 @@ extern const struct rtl_sheet rtl_sheet_steps, rtl_sheet_unified, rtl_sheet_clas
 bool rtl_sheet_add(struct rtl_sheet_input *input, const struct rtl_sheet *sheet,
                    struct rtl_error *err);
 
+/* Frees the names and numbers that the input has worked out for its sheets. */
+void rtl_sheet_free_names(struct rtl_sheet_input *input);
+
+/* Found once. NULL on failure. */
+const struct rtl_steps *rtl_sheet_find_steps(struct rtl_sheet_input *input, struct rtl_error *err);
+
+/* For a sheet that scans. Its function notes a lack of memory, and so cannot fail. */
+typedef void rtl_op_taker(void *context, const struct rtl_op *op);
+bool rtl_sheet_scan_ops(struct rtl_sheet_input *input, unsigned details, rtl_op_taker *take,
+                        void *context, struct rtl_error *err);
+
 static inline bool rtl_sheets_need_frames(const struct rtl_sheet_list *list,
                                           const struct rtl_sheet_options *options)
 {
@@ -101,6 +123,13 @@ static inline bool rtl_sheets_need_frames(const struct rtl_sheet_list *list,
 
 /* A kernel's demangled name, with its ".kd" if the file has one. */
 rtl_str rtl_sheet_kernel_name(struct rtl_sheet_input *input, const struct rtl_op *op);
+
+/* rocprofv3's truncated name, or else that. */
+static inline rtl_str rtl_sheet_brief_name(struct rtl_sheet_input *input, const struct rtl_op *op)
+{
+    rtl_str name = input->trace->shapes.items[op->shape].short_name;
+    return name ? name : rtl_sheet_kernel_name(input, op);
+}
 
 /* A GPU's index; or, where the file has only agent numbers, its place by first kernel. */
 int64_t rtl_sheet_gpu_number(struct rtl_sheet_input *input, uint32_t gpu);
@@ -114,8 +143,8 @@ struct rtl_gpu_list {
 bool rtl_sheet_busy_gpus(const struct rtl_trace *trace, bool kernels_only,
                          struct rtl_gpu_list *gpus);
 
-/* Whether more than one did work. */
-bool rtl_sheet_has_several_gpus(const struct rtl_sheet_input *input);
+/* Puts them in the order of their ids. */
+void rtl_sheet_sort_gpus(const struct rtl_trace *trace, struct rtl_gpu_list *gpus);
 
 /* Frees groups whose rows are in `table`, and passes on their lack of memory. Returns true. */
 bool rtl_sheet_end_groups(struct rtl_table *table, struct rtl_groups *groups);

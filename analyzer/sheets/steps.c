@@ -1,7 +1,4 @@
 /* Each step's phase and time. */
-#include <stdlib.h>
-
-#include "analysis/steps/steps.h"
 #include "sheets/sheet.h"
 
 static const struct rtl_column columns[] = {
@@ -49,14 +46,12 @@ static void add_row(const struct rtl_sheet_input *input, const struct rtl_steps 
 
 static bool fill(struct rtl_sheet_input *input, struct rtl_table *table, struct rtl_error *err)
 {
-    struct rtl_steps steps = {0};
-    bool ok = rtl_find_steps(input->trace, &steps, err);
-    for (size_t i = 0; ok && i < steps.list.count; i++)
-        add_row(input, &steps, i, table);
-    if (ok && !steps.list.count && !input->list->is_exhaustive)
+    const struct rtl_steps *steps = rtl_sheet_find_steps(input, err);
+    for (size_t i = 0; steps && i < steps->list.count; i++)
+        add_row(input, steps, i, table);
+    if (steps && !steps->list.count && !input->list->is_exhaustive)
         rtl_book_remark(input->book, "steps is left out: the trace " RTL_NO_STEPS);
-    free(steps.list.items);
-    return ok;
+    return steps;
 }
 
 static bool is_wanted(const struct rtl_sheet_input *input)

@@ -53,15 +53,22 @@ bool rtl_csv_put_known(struct rtl_csv_writer *writer, struct rtl_output *out, rt
     return is_known;
 }
 
+struct rtl_span rtl_csv_learn(struct rtl_csv_writer *writer, rtl_str id, const char *text)
+{
+    if (id < writer->cells.count && writer->cells.items[id].data)
+        return writer->cells.items[id];
+    const char *cell = make_cell(writer, text);
+    if (cell && RTL_EXTEND(&writer->cells, (size_t)id + 1))
+        return writer->cells.items[id] = rtl_span_of(cell);
+    writer->out_of_memory = true;
+    return rtl_span_of("");
+}
+
 void rtl_csv_put_string(struct rtl_csv_writer *writer, struct rtl_output *out, rtl_str id,
                         const char *text)
 {
-    if (rtl_csv_put_known(writer, out, id))
-        return;
-    const char *cell = make_cell(writer, text);
-    if (cell && RTL_EXTEND(&writer->cells, (size_t)id + 1))
-        writer->cells.items[id] = rtl_span_of(cell);
-    writer->out_of_memory |= !rtl_csv_put_known(writer, out, id);
+    const struct rtl_span cell = rtl_csv_learn(writer, id, text);
+    rtl_output_bytes(out, cell.data, cell.size);
 }
 
 void rtl_csv_put_header(struct rtl_csv_writer *writer, struct rtl_output *out, const char *names)

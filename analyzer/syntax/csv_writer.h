@@ -22,6 +22,8 @@ void rtl_csv_put_text(struct rtl_csv_writer *writer, struct rtl_output *out, con
 /* The same, and remembered under the string's id. */
 void rtl_csv_put_string(struct rtl_csv_writer *writer, struct rtl_output *out, rtl_str id,
                         const char *text);
+/* Only remembers it, and gives its cell. For a string that is known, any thread may ask. */
+struct rtl_span rtl_csv_learn(struct rtl_csv_writer *writer, rtl_str id, const char *text);
 /* Writes the string if it is remembered, so that the caller need not work out its text again. */
 bool rtl_csv_put_known(struct rtl_csv_writer *writer, struct rtl_output *out, rtl_str id);
 /* A row of names, which `names` separates by spaces. */

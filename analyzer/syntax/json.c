@@ -101,7 +101,7 @@ static bool read_on(struct rtl_json *json, size_t wanted)
     size_t ahead = (size_t)(json->pos - input->pos);
     if (json->held) {
         struct rtl_json_block *block = add_block(json, 0);
-        if (!block || !(block->window = rtl_input_detach(input))) {
+        if (!block || !rtl_input_trade(input, &block->window, &(size_t){0})) {
             rtl_json_reject(json, "out of memory");
             return false;
         }

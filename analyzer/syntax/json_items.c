@@ -11,7 +11,8 @@
 enum { CHUNK_SIZE = 192 << 10, LONGEST_OPENING = 48 };
 
 struct chunk {
-    char *text;
+    char *buffer, *text;
+    size_t capacity;
     size_t size, parsed; /* which is less if the array ends in it, and 0 if it is not sound */
 };
 
@@ -73,13 +74,14 @@ static bool add_chunk(struct reading *reading, bool *added, struct rtl_error *er
     *added = false;
     if (!rtl_input_need(input, CHUNK_SIZE, err))
         return false;
-    if (rtl_input_window(input).size < CHUNK_SIZE ||
-        !(chunk->size = find_cut(reading, input->pos, CHUNK_SIZE)))
+    const struct rtl_span window = rtl_input_window(input);
+    if (window.size < CHUNK_SIZE || !(chunk->size = find_cut(reading, window.data, window.size)))
         return true;
-    if (!chunk->text && !(chunk->text = malloc(CHUNK_SIZE)))
-        return rtl_fail_memory(err);
-    *(char *)mempcpy(chunk->text, input->pos, chunk->size) = '\0';
     input->pos += chunk->size;
+    if (!rtl_input_trade(input, &chunk->buffer, &chunk->capacity))
+        return rtl_fail_memory(err);
+    chunk->text = (char *)window.data;
+    chunk->text[chunk->size] = '\0';
     rtl_tasks_add(&reading->tasks);
     return *added = true;
 }
@@ -147,7 +149,7 @@ bool rtl_json_read_items(struct rtl_json *json, const struct rtl_json_items *ite
             rtl_json_stop(json, RTL_JSON_FAILED);
     }
     for (size_t i = 0; i < RTL_MOST_TASKS; i++)
-        free(reading.chunks[i].text);
+        free(reading.chunks[i].buffer);
     const bool is_closed = *json->pos == ']';
     json->pos += is_closed;
     return !is_closed && json->state == RTL_JSON_READING;

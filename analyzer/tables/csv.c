@@ -2,6 +2,7 @@
 #include "tables/tables.h"
 
 #include "base/parallel.h"
+#include "base/tasks.h"
 #include "io/output.h"
 #include "model/cell.h"
 #include "syntax/csv_writer.h"
@@ -10,36 +11,94 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-static void put_row(struct rtl_csv_writer *writer, struct rtl_output *out,
-                    const struct rtl_table *table, size_t row)
+enum { CELLS_OF_A_BLOCK = 1 << 15 };
+
+struct block {
+    size_t first, end; /* rows */
+    RTL_ARRAY(char) text;
+    bool out_of_memory;
+};
+
+struct writing {
+    const struct rtl_table *table;
+    struct rtl_csv_writer writer;
+    struct block blocks[RTL_MOST_TASKS];
+};
+
+static void format_rows(void *context, size_t slot, size_t thread)
 {
-    const struct rtl_cell *cells = rtl_table_row(table, row);
-    for (size_t column = 0, width = table->columns.count; column < width; column++) {
-        rtl_cell_buffer buffer;
-        const struct rtl_cell *cell = &cells[column];
-        const struct rtl_column *kind = &table->columns.items[column];
-        if (cell->type == RTL_CELL_TEXT)
-            rtl_csv_put_string(writer, out, cell->text, rtl_cell_text(table, cell));
-        else if (rtl_cell_is_number(kind, cell))
-            out->next = rtl_cell_put_number(rtl_output_room(out, RTL_NUMBER_ROOM), kind, cell);
-        else
-            rtl_output_text(out, rtl_cell_exact(table, column, cell, buffer));
-        rtl_output_char(out, column + 1 < width ? ',' : '\n');
+    struct writing *writing = context;
+    const struct rtl_table *table = writing->table;
+    const size_t width = table->columns.count;
+    struct block block = writing->blocks[slot];
+    (void)thread;
+    for (size_t row = block.first; row < block.end && !block.out_of_memory; row++) {
+        const struct rtl_cell *cell = rtl_table_row(table, row);
+        for (size_t column = 0; column < width; column++, cell++) {
+            const struct rtl_span text =
+                cell->type == RTL_CELL_TEXT
+                    ? rtl_csv_learn(&writing->writer, cell->text, rtl_cell_text(table, cell))
+                    : (struct rtl_span){0};
+            if ((block.out_of_memory =
+                     !RTL_RESERVE(&block.text, block.text.count + text.size + RTL_NUMBER_ROOM)))
+                break;
+            char *to = block.text.items + block.text.count;
+            rtl_cell_buffer buffer;
+            to = text.data ? mempcpy(to, text.data, text.size)
+                 : rtl_cell_is_number(&table->columns.items[column], cell)
+                     ? rtl_cell_put_number(to, &table->columns.items[column], cell)
+                     : stpcpy(to, rtl_cell_exact(table, column, cell, buffer));
+            *to++ = column + 1 < width ? ',' : '\n';
+            block.text.count = (size_t)(to - block.text.items);
+        }
     }
+    writing->blocks[slot] = block;
+}
+
+/* False when out of memory. Rows that are made as they are asked for are taken block by block. */
+static bool put_rows(struct writing *writing, struct rtl_output *out)
+{
+    const struct rtl_table *table = writing->table;
+    const size_t rows = rtl_table_rows(table),
+                 step = CELLS_OF_A_BLOCK / (table->columns.count + 1) + 1;
+    struct rtl_tasks tasks;
+    bool ok = true;
+    for (rtl_str id = 0; id < rtl_strtab_limit(&table->strings); id++)
+        rtl_csv_learn(&writing->writer, id, rtl_strtab_text(&table->strings, id));
+    if (writing->writer.out_of_memory)
+        return false;
+    rtl_tasks_open(&tasks, format_rows, writing);
+    for (size_t first = 0; ok && !out->failure && (first < rows || rtl_tasks_pending(&tasks));) {
+        if (first < rows &&
+            !(table->maker.make ? rtl_tasks_pending(&tasks) : rtl_tasks_are_full(&tasks))) {
+            struct block *block = &writing->blocks[rtl_tasks_next_slot(&tasks)];
+            block->first = first;
+            block->end = first = RTL_MIN(first + step, rows);
+            block->text.count = 0;
+            rtl_tasks_add(&tasks);
+            continue;
+        }
+        const struct block *block = &writing->blocks[rtl_tasks_take(&tasks)];
+        if ((ok = !block->out_of_memory) && block->text.count)
+            rtl_output_bytes(out, block->text.items, block->text.count);
+    }
+    rtl_tasks_close(&tasks);
+    return ok;
 }
 
 /* False when out of memory. */
 static bool put_table(struct rtl_output *out, const struct rtl_table *table)
 {
-    struct rtl_csv_writer writer = {0};
+    struct writing writing = {.table = table};
     for (size_t column = 0; column < table->columns.count; column++) {
-        rtl_csv_put_text(&writer, out, table->columns.items[column].name);
+        rtl_csv_put_text(&writing.writer, out, table->columns.items[column].name);
         rtl_output_char(out, column + 1 < table->columns.count ? ',' : '\n');
     }
-    for (size_t row = 0; !out->failure && row < rtl_table_rows(table); row++)
-        put_row(&writer, out, table, row);
-    rtl_csv_writer_free(&writer);
-    return !writer.out_of_memory && !table->out_of_memory;
+    const bool ok = put_rows(&writing, out);
+    for (size_t i = 0; i < RTL_MOST_TASKS; i++)
+        free(writing.blocks[i].text.items);
+    rtl_csv_writer_free(&writing.writer);
+    return ok && !writing.writer.out_of_memory && !table->out_of_memory;
 }
 
 /* An earlier report's notes would pass for this one's. */
@@ -74,7 +133,7 @@ static bool write_csv_file(const struct rtl_book *book, const struct rtl_destina
 struct folder {
     const struct rtl_book *book;
     const struct rtl_destination *to;
-    bool has_made_rows; /* the tables that are written in this round */
+    bool takes_long_ones; /* in this round */
     atomic_flag has_failed;
     struct rtl_error *err;
 };
@@ -85,7 +144,8 @@ static void write_member(void *context, size_t index)
     const struct rtl_table *table = folder->book->tables.items[index];
     struct rtl_arena arena = {0};
     struct rtl_error err;
-    if ((table->maker.make != NULL) != folder->has_made_rows)
+    if ((table->maker.make || table->cells.count > 4 * (size_t)CELLS_OF_A_BLOCK) !=
+        folder->takes_long_ones)
         return;
     const char *path = rtl_arena_format(&arena, "%s/%s.csv", folder->to->path, table->name);
     if (!(path ? write_table(table, path, folder->to->input, &err) : rtl_fail_memory(&err)) &&
@@ -102,7 +162,7 @@ static bool write_csv_folder(const struct rtl_book *book, const struct rtl_desti
     if (!rtl_make_folder(to->path, err))
         return false;
     rtl_parallel_for(book->tables.count, MOST_FILES_AT_ONCE, write_member, &folder);
-    folder.has_made_rows = true; /* and may share what they are made from */
+    folder.takes_long_ones = true; /* which use all processors, or share what rows are made from */
     rtl_parallel_for(book->tables.count, 1, write_member, &folder);
     const bool ok = !atomic_flag_test_and_set(&folder.has_failed);
     /* A report with no timeline leaves the sheets that those notes are about. */

@@ -61,14 +61,13 @@ static void free_builder(struct dag_builder *builder)
     rtl_map_free(&builder->numbered_streams);
 }
 
-bool rtl_dag_build(struct rtl_dag *dag, struct rtl_trace *trace, struct rtl_error *err)
+/* Once it has its trace and its steps. */
+static bool build(struct rtl_dag *dag, struct rtl_error *err)
 {
     static void (*const stages[])(struct dag_builder * builder) = {
         dag_list_calls, dag_list_streams, dag_link_threads, dag_link_streams, dag_link_waits};
+    struct rtl_trace *trace = dag->trace;
     struct dag_builder builder = {dag, .trace = trace};
-    *dag = (struct rtl_dag){.trace = trace};
-    if (!rtl_trace_load_waits(trace, err) || !rtl_find_steps(trace, &dag->steps, err))
-        return false;
     if (trace->ops.count + trace->slices.count > MOST_EVENTS)
         return rtl_fail(err,
                         "%s: has over %zu events, too many for a dependency graph; select a part",
@@ -87,6 +86,23 @@ bool rtl_dag_build(struct rtl_dag *dag, struct rtl_trace *trace, struct rtl_erro
     if (ok && !trace->out_of_memory)
         dag_measure(dag);
     return ok && (!trace->out_of_memory || rtl_fail_memory(err));
+}
+
+bool rtl_dag_build(struct rtl_dag *dag, struct rtl_trace *trace, struct rtl_error *err)
+{
+    *dag = (struct rtl_dag){.trace = trace};
+    return rtl_find_steps(trace, &dag->steps, err) && build(dag, err);
+}
+
+bool rtl_dag_build_on(struct rtl_dag *dag, struct rtl_trace *trace, const struct rtl_steps *steps,
+                      struct rtl_error *err)
+{
+    *dag = (struct rtl_dag){.trace = trace, .steps = *steps};
+    dag->steps.list = (__typeof__(steps->list)){0};
+    for (size_t i = 0; i < steps->list.count; i++)
+        if (!RTL_PUSH(&dag->steps.list, steps->list.items[i]))
+            return rtl_fail_memory(err);
+    return build(dag, err);
 }
 
 void rtl_dag_free(struct rtl_dag *dag)

@@ -94,6 +94,9 @@ struct rtl_dag {
 
 /* Loads the trace. Free the graph whatever the outcome. */
 bool rtl_dag_build(struct rtl_dag *dag, struct rtl_trace *trace, struct rtl_error *err);
+/* The same, with the steps that were found in it. */
+bool rtl_dag_build_on(struct rtl_dag *dag, struct rtl_trace *trace, const struct rtl_steps *steps,
+                      struct rtl_error *err);
 void rtl_dag_free(struct rtl_dag *dag);
 
 /* The points are the starts and ends of ops, then those of calls, and then the meetings. */

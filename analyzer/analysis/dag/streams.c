@@ -111,15 +111,7 @@ void dag_list_streams(struct dag_builder *builder)
 
 static size_t count_up_to(const struct rtl_keyed *items, size_t count, int64_t key)
 {
-    size_t found = 0;
-    while (found < count) {
-        const size_t middle = found + (count - found) / 2;
-        if (items[middle].key <= key)
-            found = middle + 1;
-        else
-            count = middle;
-    }
-    return found;
+    return key == INT64_MAX ? count : RTL_LOWER_BOUND(items, count, key, key + 1);
 }
 
 uint32_t dag_last_launched(const struct dag_builder *builder, uint32_t index, int64_t time_ns)

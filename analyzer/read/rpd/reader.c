@@ -319,6 +319,17 @@ static bool list_tables(struct rtl_event_source *source,
     return read && (taken || rtl_fail_memory(err));
 }
 
+static int64_t bound_events(struct rtl_event_source *source)
+{
+    const struct rpd *rpd = (struct rpd *)source;
+    int64_t ops[2], calls[2];
+    rtl_find_rowids(rpd->database, "rocpd_op", ops);
+    rtl_find_rowids(rpd->database, rpd->tables->calls, calls);
+    return ops[0] < 0 || calls[0] < 0
+               ? INT64_MAX
+               : rtl_add_capped(rtl_add_capped(ops[1] - ops[0], calls[1] - calls[0]), 2);
+}
+
 static bool recognise(const struct rtl_database *database)
 {
     return rtl_database_has_table(database, "rocpd_op");
@@ -363,8 +374,8 @@ static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
     *taken = NULL;
     trace->source = &rpd->source;
     rpd->source = (struct rtl_event_source){
-        scan,    list_tables, rpd_load_waits, rpd_read_sums, .find_origin = rpd_find_origin,
-        destroy, false};
+        scan,         list_tables, rpd_load_waits, rpd_read_sums, .find_origin = rpd_find_origin,
+        bound_events, destroy,     false};
     rpd->database = database;
     rpd->trace = trace;
     if (rtl_database_has_table(database, "rtl_work_leaves"))

@@ -230,7 +230,7 @@ static bool fill_by_gpu(struct rtl_sheet_input *input, struct rtl_table *table,
 
 static bool wants_by_gpu(const struct rtl_sheet_input *input)
 {
-    return rtl_wants_pytorch_sheet(input) && rtl_sheet_has_several_gpus(input);
+    return rtl_wants_pytorch_sheet(input) && input->contents.has_several_gpus;
 }
 
 const struct rtl_sheet rtl_sheet_class_timeline = {
