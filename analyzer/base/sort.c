@@ -9,7 +9,7 @@
 
 #define SPECIALISED static inline __attribute__((always_inline))
 
-enum { REACH = 64, MOVES_AN_ITEM = 3, LARGEST_ITEM = 32 };
+enum { REACH = 256, MOVES_AN_ITEM = 3, FREE_MOVES = 4096, LARGEST_ITEM = 32 };
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEWEST_FOR_DIGITS = 512 };
 
 SPECIALISED int64_t key_of(const char *item)
@@ -28,7 +28,7 @@ SPECIALISED size_t mend_runs(char *items, const char *end, size_t size)
         const int64_t key = key_of(item);
         if (key >= key_of(item - size))
             continue;
-        if (moves * size > (size_t)(item - items) * MOVES_AN_ITEM + REACH * REACH * size ||
+        if (moves * size > (size_t)(item - items) * MOVES_AN_ITEM + FREE_MOVES * size ||
             ((size_t)(item - run) > REACH * size && key < key_of(item - REACH * size))) {
             run = item;
             runs++;

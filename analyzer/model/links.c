@@ -35,6 +35,8 @@ static void make_dense(const struct rtl_trace *trace, struct call_index *index)
         index->span = highest - index->lowest + 1;
         index->dense = calloc(index->span, sizeof *index->dense);
     }
+    if (count && !index->dense)
+        rtl_map_reserve(&index->by_correlation, count + 1); /* only to save time */
 }
 
 /* Where a runtime call shares its number with the driver's calls inside it, it starts first. */
@@ -117,7 +119,8 @@ bool rtl_find_launchers(const struct rtl_trace *trace, enum rtl_launcher which, 
     *calls = calloc(trace->ops.count + 1, sizeof **calls);
     const bool ok = *calls && trace->slices.count < UINT32_MAX &&
                     (!trace->ops.count || index_calls(trace, &index));
-    for (size_t i = 0; ok && i < trace->ops.count; i++)
+    const bool has_calls = index.dense || index.by_correlation.count || index.by_external_id.count;
+    for (size_t i = 0; ok && has_calls && i < trace->ops.count; i++)
         (*calls)[i] = call_of(trace, &index, &trace->ops.items[i]);
     free(index.dense);
     rtl_map_free(&index.by_correlation);

@@ -100,12 +100,6 @@ void rtl_table_format(struct rtl_table *table, const char *format, ...)
     free(text);
 }
 
-void rtl_table_repeat(struct rtl_table *table, size_t cell)
-{
-    if (cell < table->cells.count)
-        add(table, table->cells.items[cell]);
-}
-
 void rtl_table_copy_cell(struct rtl_table *table, const struct rtl_table *from,
                          const struct rtl_cell *cell)
 {
@@ -147,9 +141,12 @@ const struct rtl_cell *rtl_table_made_row(const struct rtl_table *table, size_t 
 {
     struct rtl_table *cache = (struct rtl_table *)table;
     if (!table->cells.count || table->row_made != row) {
-        cache->cells.count = 0;
+        cache->cells.count = table->maker.copy ? table->columns.count : 0;
         cache->row_made = row;
-        table->maker.make(table->maker.context, row, cache);
+        if (table->maker.copy)
+            table->maker.copy(table->maker.context, row, cache->cells.items);
+        else
+            table->maker.make(table->maker.context, row, cache);
     }
     return table->cells.items;
 }

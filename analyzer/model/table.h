@@ -45,11 +45,13 @@ struct rtl_cell {
 
 struct rtl_table;
 
-/* For rows too many to keep. `make` adds the cells of one, and may be asked for it again. */
+/* For rows too many to keep. It has one of the two functions, and may be asked for a row again. */
 struct rtl_row_maker {
     size_t rows;
-    void (*make)(const void *context, size_t row, struct rtl_table *table);
+    void (*make)(const void *context, size_t row, struct rtl_table *table); /* adds its cells */
     const void *context;
+    /* For any thread, with texts that the table has already. */
+    void (*copy)(const void *context, size_t row, struct rtl_cell *cells);
 };
 
 struct rtl_table {
@@ -121,7 +123,6 @@ void rtl_table_boolean(struct rtl_table *table, bool value);
 void rtl_table_text(struct rtl_table *table, const char *text);
 void rtl_table_text_or_empty(struct rtl_table *table, const char *text); /* empty for NULL or "" */
 RTL_PRINTF(2) void rtl_table_format(struct rtl_table *table, const char *format, ...);
-void rtl_table_repeat(struct rtl_table *table, size_t cell); /* an earlier one, by its index */
 void rtl_table_copy_cell(struct rtl_table *table, const struct rtl_table *from,
                          const struct rtl_cell *cell);
 
@@ -130,9 +131,14 @@ int rtl_table_column(const struct rtl_table *table, const char *name);
 /* Whether any of the column's cells is not empty. It may be -1. */
 bool rtl_table_has_values(const struct rtl_table *table, int column);
 
+static inline bool rtl_table_is_made(const struct rtl_table *table)
+{
+    return table->maker.make || table->maker.copy;
+}
+
 static inline size_t rtl_table_rows(const struct rtl_table *table)
 {
-    if (table->maker.make)
+    if (rtl_table_is_made(table))
         return table->maker.rows;
     return table->columns.count ? table->cells.count / table->columns.count : 0;
 }
@@ -146,8 +152,8 @@ static inline size_t rtl_table_rows_shown(const struct rtl_table *table)
 /* A row that was made lasts until another is asked for. */
 static inline const struct rtl_cell *rtl_table_row(const struct rtl_table *table, size_t row)
 {
-    return table->maker.make ? rtl_table_made_row(table, row)
-                             : &table->cells.items[row * table->columns.count];
+    return rtl_table_is_made(table) ? rtl_table_made_row(table, row)
+                                    : &table->cells.items[row * table->columns.count];
 }
 
 static inline const char *rtl_cell_text(const struct rtl_table *table, const struct rtl_cell *cell)

@@ -28,87 +28,120 @@ static void add_sizes(struct rtl_table *table, uint64_t x, uint64_t y, uint64_t 
         rtl_table_integer(table, x ? (int64_t)RTL_MAX(sizes[axis], 1) : RTL_UNKNOWN);
 }
 
-struct dispatch {
-    int64_t start_ns;
-    uint64_t id;
+enum { DURATION = 1, ID = 3, FROM_ORIGIN = 12, START };
+
+/* What the other columns go by. Compared as bytes. */
+struct setting {
     rtl_str name;
     uint32_t shape, queue, thread;
+};
+
+struct dispatch {
+    int64_t minus_ns, start_ns;
+    uint64_t id;
+    rtl_str setting; /* counts from 1 */
+};
+
+/* The book keeps it, and rows are made from it as they are written. */
+struct listing {
+    RTL_ARRAY(struct dispatch) dispatches;
+    struct rtl_cell *settings; /* a row for each */
+    size_t width;
+    int64_t origin_ns;
 };
 
 /* The longest so far. Whenever there are twice too many, the shorter half goes. */
 struct ranking {
     struct rtl_sheet_input *input;
+    struct listing *listing;
     size_t wanted, seen;
     int64_t least_ns;
-    RTL_ARRAY(struct rtl_keyed) order; /* by minus their duration */
-    RTL_ARRAY(struct dispatch) dispatches;
-    struct rtl_map name_cells; /* names are long, and looked at once */
+    struct rtl_strtab settings;
     bool out_of_memory;
 };
 
 static void keep_longest(struct ranking *ranking)
 {
-    struct rtl_keyed *order = ranking->order.items;
-    const size_t kept = RTL_MIN(ranking->order.count, ranking->wanted);
-    struct dispatch *longest = malloc((kept + 1) * sizeof *longest);
-    if (!longest || !rtl_sort_keyed(order, ranking->order.count)) {
-        ranking->out_of_memory = true;
-        free(longest);
-        return;
-    }
-    for (uint32_t i = 0; i < kept; i++) {
-        longest[i] = ranking->dispatches.items[order[i].index];
-        order[i].index = i;
-        ranking->least_ns = -order[i].key;
-    }
-    free(ranking->dispatches.items);
-    ranking->dispatches.items = longest;
-    ranking->dispatches.count = ranking->dispatches.capacity = ranking->order.count = kept;
+    __typeof__(ranking->listing->dispatches) *all = &ranking->listing->dispatches;
+    ranking->out_of_memory |= !rtl_sort_by_key(all->items, all->count, sizeof *all->items);
+    all->count = RTL_MIN(all->count, ranking->wanted);
+    ranking->least_ns = all->count ? -all->items[all->count - 1].minus_ns : INT64_MAX;
 }
 
 static void rank_dispatch(void *context, const struct rtl_op *op)
 {
     struct ranking *ranking = context;
-    const int64_t ns = op->end_ns - op->start_ns;
+    struct dispatch dispatch = {op->start_ns - op->end_ns, op->start_ns, op->dispatch_id, 0};
     ranking->seen += op->kind == RTL_OP_KERNEL;
-    if (op->kind != RTL_OP_KERNEL || ns <= ranking->least_ns || ranking->out_of_memory)
+    if (op->kind != RTL_OP_KERNEL || -dispatch.minus_ns <= ranking->least_ns)
         return;
-    ranking->out_of_memory =
-        !RTL_PUSH(&ranking->order, (struct rtl_keyed){-ns, (uint32_t)ranking->order.count}) ||
-        !RTL_PUSH(&ranking->dispatches, (struct dispatch){op->start_ns, op->dispatch_id,
-                                                          rtl_sheet_brief_name(ranking->input, op),
-                                                          op->shape, op->queue, op->thread});
-    if (!ranking->out_of_memory && ranking->order.count / 2 > ranking->wanted)
+    const struct setting setting = {rtl_sheet_brief_name(ranking->input, op), op->shape, op->queue,
+                                    op->thread};
+    ranking->out_of_memory |=
+        !rtl_strtab_intern(&ranking->settings, &setting, sizeof setting, &dispatch.setting) ||
+        !RTL_PUSH(&ranking->listing->dispatches, dispatch);
+    if (ranking->listing->dispatches.count / 2 > ranking->wanted)
         keep_longest(ranking);
 }
 
-static void add_dispatch(struct ranking *ranking, struct rtl_table *table, size_t place)
+static void add_setting(const struct rtl_trace *trace, struct rtl_table *table,
+                        const struct setting *setting)
 {
-    const struct rtl_sheet_input *input = ranking->input;
-    const struct rtl_trace *trace = input->trace;
-    const struct dispatch *dispatch = &ranking->dispatches.items[place];
-    const struct rtl_shape *shape = &trace->shapes.items[dispatch->shape];
-    const struct rtl_queue *queue = &trace->queues.items[dispatch->queue];
+    const struct rtl_shape *shape = &trace->shapes.items[setting->shape];
+    const struct rtl_queue *queue = &trace->queues.items[setting->queue];
     const struct rtl_gpu *gpu = &trace->gpus.items[queue->gpu];
-    const uint64_t *cell = rtl_map_find(&ranking->name_cells, dispatch->name);
-    if (cell) {
-        rtl_table_repeat(table, *cell);
-    } else {
-        table->out_of_memory |=
-            !rtl_map_put(&ranking->name_cells, dispatch->name, table->cells.count);
-        rtl_table_text(table, rtl_trace_text(trace, dispatch->name));
-    }
-    rtl_table_integer(table, -ranking->order.items[place].key);
+    rtl_table_text(table, rtl_trace_text(trace, setting->name));
+    rtl_table_empty(table);
     rtl_table_integer(table, queue->stream);
-    rtl_table_integer(table, (int64_t)dispatch->id);
+    rtl_table_empty(table);
     add_sizes(table, shape->grid[0], shape->grid[1], shape->grid[2]);
     add_sizes(table, shape->workgroup[0], shape->workgroup[1], shape->workgroup[2]);
     rtl_table_integer(table, gpu->handle != RTL_UNKNOWN ? gpu->handle : gpu->id);
-    rtl_table_integer(table, trace->threads.items[dispatch->thread].tid);
-    if (!input->options->compat) {
-        rtl_table_integer(table, dispatch->start_ns - input->contents.origin_ns);
-        rtl_table_integer(table, dispatch->start_ns);
+    rtl_table_integer(table, trace->threads.items[setting->thread].tid);
+    for (size_t column = FROM_ORIGIN; column < table->columns.count; column++)
+        rtl_table_empty(table);
+}
+
+static struct rtl_cell cell_of(int64_t value)
+{
+    return (struct rtl_cell){value == RTL_UNKNOWN ? RTL_CELL_EMPTY : RTL_CELL_INTEGER,
+                             .integer = value};
+}
+
+static void copy_row(const void *context, size_t row, struct rtl_cell *cells)
+{
+    const struct listing *listing = context;
+    const struct dispatch *dispatch = &listing->dispatches.items[row];
+    memcpy(cells, &listing->settings[(dispatch->setting - 1) * listing->width],
+           listing->width * sizeof *cells);
+    cells[DURATION] = cell_of(-dispatch->minus_ns);
+    cells[ID] = cell_of((int64_t)dispatch->id);
+    if (listing->width > START) {
+        cells[FROM_ORIGIN] = cell_of(dispatch->start_ns - listing->origin_ns);
+        cells[START] = cell_of(dispatch->start_ns);
     }
+}
+
+static void destroy_listing(void *listing)
+{
+    free(((struct listing *)listing)->dispatches.items);
+    free(((struct listing *)listing)->settings);
+    free(listing);
+}
+
+static void make_rows(const struct ranking *ranking, struct rtl_table *table)
+{
+    struct listing *listing = ranking->listing;
+    for (rtl_str number = 1; number < rtl_strtab_limit(&ranking->settings); number++)
+        add_setting(ranking->input->trace, table,
+                    (const struct setting *)rtl_strtab_text(&ranking->settings, number));
+    listing->settings = table->cells.items;
+    listing->width = table->columns.count;
+    listing->origin_ns = ranking->input->contents.origin_ns;
+    table->cells = (__typeof__(table->cells)){0};
+    table->out_of_memory |= ranking->out_of_memory;
+    rtl_table_make_rows(
+        table, (struct rtl_row_maker){listing->dispatches.count, NULL, listing, .copy = copy_row});
 }
 
 static bool fill_details(struct rtl_sheet_input *input, struct rtl_table *table,
@@ -117,24 +150,20 @@ static bool fill_details(struct rtl_sheet_input *input, struct rtl_table *table,
     const struct rtl_kernel_options *options = &input->options->kernels;
     const bool is_unasked = !options->details && options->most_details == RTL_UNKNOWN;
     struct ranking ranking = {
-        input, is_unasked ? DETAILS_UNASKED : rtl_at_most(UINT32_MAX / 2, options->most_details),
+        input, rtl_book_allocate(input->book, sizeof *ranking.listing, destroy_listing),
+        is_unasked ? DETAILS_UNASKED : rtl_at_most(SIZE_MAX, options->most_details),
         .least_ns = -1};
+    if (!ranking.listing)
+        return rtl_fail_memory(err);
     const bool ok = rtl_sheet_scan_ops(input, RTL_DETAIL_LAUNCH, rank_dispatch, &ranking, err);
     if (is_unasked && ranking.seen > DETAILS_UNASKED)
         rtl_book_remark(
             input->book,
             "kernel_details has the longest %d of %zu dispatches; --kernel-details lists all",
             DETAILS_UNASKED, ranking.seen);
-    if (!ranking.out_of_memory)
-        keep_longest(&ranking);
-    table->out_of_memory |=
-        ranking.out_of_memory ||
-        !RTL_RESERVE(&table->cells, ranking.order.count * table->columns.count + 1);
-    for (size_t i = 0; !table->out_of_memory && i < ranking.order.count; i++)
-        add_dispatch(&ranking, table, i);
-    free(ranking.order.items);
-    free(ranking.dispatches.items);
-    rtl_map_free(&ranking.name_cells);
+    keep_longest(&ranking);
+    make_rows(&ranking, table);
+    rtl_strtab_free(&ranking.settings);
     return ok;
 }
 

@@ -105,6 +105,10 @@ static void move_to(struct rtl_book *book, struct rtl_scanner *scanner)
             !INSERT(&book->tables, scanner->table_place, own->tables.items[own->tables.count - 1]);
         own->tables.count -= !book->out_of_memory;
     }
+    while (own->kept.count && !book->out_of_memory) {
+        book->out_of_memory = !RTL_PUSH(&book->kept, own->kept.items[own->kept.count - 1]);
+        own->kept.count -= !book->out_of_memory;
+    }
     for (size_t i = own->remarks.count; i-- && !book->out_of_memory;)
         book->out_of_memory = !INSERT(&book->remarks, scanner->remark_place, own->remarks.items[i]);
     rtl_arena_adopt(&book->arena, &own->arena);

@@ -14,9 +14,10 @@ enum type { NULL_TYPE, LAST_INTEGER = 6, ZERO = 8, ONE = 9, FIRST_BLOB = 12 };
 
 /* An integer is its eight bytes shifted down, or `constant` if it has none. */
 struct place {
+    int64_t mask, constant;
     uint32_t offset, size;
-    uint8_t field, shift;
-    int8_t mask, constant;
+    uint16_t field_at; /* bytes into the row */
+    uint8_t shift;
     bool is_integer;
 };
 
@@ -87,10 +88,10 @@ static bool lay_out(const struct rtl_record_decoder *decoder, const uint8_t *rec
             *(choice->is_text ? texts++ : integers++) =
                 (struct place){.offset = (uint32_t)layout->size,
                                .size = (uint32_t)size,
-                               .field = choice->field,
+                               .field_at = (uint16_t)(choice->field * sizeof(struct rtl_field)),
                                .shift = (uint8_t)((64 - 8 * size) % 64),
-                               .mask = (int8_t)(size ? -1 : 0),
-                               .constant = (int8_t)(type == ONE),
+                               .mask = size ? -1 : 0,
+                               .constant = type == ONE,
                                .is_integer = type != NULL_TYPE};
             chosen++;
         }
@@ -125,6 +126,11 @@ static const struct layout *layout_of(struct rtl_record_decoder *decoder, const 
     return plain ? layout : NULL;
 }
 
+static struct rtl_field *field_at(struct rtl_field *row, const struct place *place)
+{
+    return (struct rtl_field *)((char *)row + place->field_at);
+}
+
 bool rtl_record_decode(struct rtl_record_decoder *decoder, const uint8_t *record,
                        const uint8_t *end, struct rtl_field *row)
 {
@@ -136,11 +142,13 @@ bool rtl_record_decode(struct rtl_record_decoder *decoder, const uint8_t *record
         uint64_t bytes;
         memcpy(&bytes, record + place->offset, sizeof bytes);
         const int64_t value = (int64_t)be64toh(bytes) >> place->shift;
-        row[place->field] =
+        *field_at(row, place) =
             (struct rtl_field){{(value & place->mask) | place->constant}, place->is_integer};
     }
+    if (decoder->count == decoder->integers)
+        return true;
     for (char *text = decoder->texts; place < layout->places + decoder->count; place++) {
-        row[place->field].text = memcpy(text, record + place->offset, place->size);
+        field_at(row, place)->text = memcpy(text, record + place->offset, place->size);
         text += place->size;
         *text++ = '\0';
     }

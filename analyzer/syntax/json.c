@@ -344,18 +344,8 @@ static struct rtl_span take_word(struct rtl_json *json)
 #define STRINGIFY(number) #number
 #define TOO_DEEP(limit) "the JSON is nested deeper than the limit of " STRINGIFY(limit) " levels"
 
-void rtl_json_skip(struct rtl_json *json)
+static void leave(struct rtl_json *json, struct rtl_json_nesting nesting)
 {
-    int64_t number;
-    if (rtl_json_value_is_missing(json))
-        return;
-    char next = rtl_json_peek(json);
-    if (next != '{' && next != '[') {
-        if (!rtl_json_digits(json, &number))
-            rtl_json_text(json);
-        return;
-    }
-    struct rtl_json_nesting nesting = {0};
     for (bool over = false; !over;) {
         const char *pos = json->pos;
         over = rtl_json_walk(&nesting, &pos, json->end);
@@ -367,6 +357,24 @@ void rtl_json_skip(struct rtl_json *json)
     }
     if (nesting.depth)
         rtl_json_reject(json, TOO_DEEP(RTL_JSON_DEPTH_LIMIT));
+}
+
+void rtl_json_skip(struct rtl_json *json)
+{
+    int64_t number;
+    if (rtl_json_value_is_missing(json))
+        return;
+    char next = rtl_json_peek(json);
+    if (next == '{' || next == '[')
+        leave(json, (struct rtl_json_nesting){0});
+    else if (!rtl_json_digits(json, &number))
+        rtl_json_text(json);
+}
+
+void rtl_json_leave(struct rtl_json *json)
+{
+    if (json->state == RTL_JSON_READING)
+        leave(json, (struct rtl_json_nesting){.depth = 1});
 }
 
 struct rtl_span rtl_json_text_slowly(struct rtl_json *json)

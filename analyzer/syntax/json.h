@@ -52,6 +52,8 @@ void rtl_json_hold(struct rtl_json *json);
 void rtl_json_release(struct rtl_json *json);
 
 void rtl_json_skip(struct rtl_json *json);
+/* Skips the rest of the object or array that was last entered, and steps out of it. */
+void rtl_json_leave(struct rtl_json *json);
 /* The next value as it stands in the file. */
 struct rtl_span rtl_json_raw(struct rtl_json *json);
 /* Whether only blanks and commas are left: for files with one value on each line. */

@@ -31,9 +31,13 @@ static void format_rows(void *context, size_t slot, size_t thread)
     const struct rtl_table *table = writing->table;
     const size_t width = table->columns.count;
     struct block block = writing->blocks[slot];
+    struct rtl_cell *copies = table->maker.copy ? malloc(width * sizeof *copies) : NULL;
     (void)thread;
+    block.out_of_memory = table->maker.copy && !copies;
     for (size_t row = block.first; row < block.end && !block.out_of_memory; row++) {
-        const struct rtl_cell *cell = rtl_table_row(table, row);
+        if (copies)
+            table->maker.copy(table->maker.context, row, copies);
+        const struct rtl_cell *cell = copies ? copies : rtl_table_row(table, row);
         for (size_t column = 0; column < width; column++, cell++) {
             const struct rtl_span text =
                 cell->type == RTL_CELL_TEXT
@@ -52,6 +56,7 @@ static void format_rows(void *context, size_t slot, size_t thread)
             block.text.count = (size_t)(to - block.text.items);
         }
     }
+    free(copies);
     writing->blocks[slot] = block;
 }
 
@@ -144,8 +149,8 @@ static void write_member(void *context, size_t index)
     const struct rtl_table *table = folder->book->tables.items[index];
     struct rtl_arena arena = {0};
     struct rtl_error err;
-    if ((table->maker.make || table->cells.count > 4 * (size_t)CELLS_OF_A_BLOCK) !=
-        folder->takes_long_ones)
+    if ((table->maker.make || rtl_table_rows(table) * table->columns.count >
+                                  4 * (size_t)CELLS_OF_A_BLOCK) != folder->takes_long_ones)
         return;
     const char *path = rtl_arena_format(&arena, "%s/%s.csv", folder->to->path, table->name);
     if (!(path ? write_table(table, path, folder->to->input, &err) : rtl_fail_memory(&err)) &&

@@ -14,7 +14,7 @@ int main(int count, char **words)
     struct rtl_table *table = count == 2 ? rtl_book_add(&book, "long", &column, 1) : NULL;
     if (!table)
         return 1;
-    rtl_table_make_rows(table, (struct rtl_row_maker){(1 << 20) + 1, make_row, NULL});
+    rtl_table_make_rows(table, (struct rtl_row_maker){.rows = (1 << 20) + 1, .make = make_row});
     struct rtl_error err;
     const bool written =
         rtl_format_xlsx.write(&book, &(struct rtl_destination){.path = words[1]}, &err);

@@ -103,6 +103,7 @@ static bool add_to_sample(void *context, const struct rtl_op *op, struct rtl_err
     (void)err;
     timing->out_of_memory |=
         op->kind == RTL_OP_KERNEL &&
+        (!is_long(timing) || rtl_op_gpu(timing->trace, op) == timing->gpu) &&
         !RTL_PUSH(&timing->sample.list, rtl_sampled_kernel_of(timing->trace, op, 0));
     return --timing->ops_left;
 }

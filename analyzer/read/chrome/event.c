@@ -227,8 +227,14 @@ void rtl_chrome_read_event(struct chrome_parser *parser)
     event->slice.order = batch->records++;
     if (!rtl_json_enter(json, '{'))
         return;
-    for (enum member member; (member = next_member(json)) != MEMBER_NONE;)
+    for (enum member member; (member = next_member(json)) != MEMBER_NONE;) {
         read_member(parser, event, member);
+        /* Not before the name, which may have bare quotes. */
+        if (event->is_unwanted && member == MEMBER_NAME) {
+            rtl_json_leave(json);
+            break;
+        }
+    }
     if (event->is_unwanted)
         batch->args.count -= event->slice.arg_count;
     else

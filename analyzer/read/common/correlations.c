@@ -99,6 +99,20 @@ static int fit_of(struct rtl_trace *trace, const struct rtl_op *op, const struct
     return fit;
 }
 
+static bool numbers_rise(const struct rtl_trace *trace)
+{
+    uint64_t last = 0;
+    for (size_t i = 0; i < trace->slices.count; i++) {
+        const struct rtl_slice *slice = &trace->slices.items[i];
+        if (!slice->correlation || !rtl_is_runtime_call(slice))
+            continue;
+        if (slice->correlation <= last)
+            return false;
+        last = slice->correlation;
+    }
+    return true;
+}
+
 /* A call that made no op, though its number is that of another call like it, which did. */
 static bool has_twins(const struct rtl_trace *trace, const uint8_t *launched, bool *found)
 {
@@ -230,7 +244,7 @@ bool rtl_mend_correlations(struct rtl_trace *trace, uint32_t *calls, struct rtl_
 {
     uint8_t *launched = rtl_count_launched(trace, calls);
     bool found = false;
-    const bool ok = launched && has_twins(trace, launched, &found) &&
+    const bool ok = launched && (numbers_rise(trace) || has_twins(trace, launched, &found)) &&
                     (!found || separate_twins(trace, calls, launched)) &&
                     return_strays(trace, calls, launched);
     free(launched);

@@ -52,7 +52,7 @@ struct meaning rpd_work_out_meaning(struct rpd *rpd, int64_t description_id, int
     return (struct meaning){.type_id = type_id, .op = op};
 }
 
-static const struct meaning *meaning_of(struct op_scan *scan, const struct rtl_field *row)
+static struct meaning *meaning_of(struct op_scan *scan, const struct rtl_field *row)
 {
     int64_t description_id = row[DESCRIPTION].integer;
     int64_t type_id = row[TYPE].integer;
@@ -86,25 +86,27 @@ static bool take_op(void *context, const struct rtl_field *row, struct rtl_error
             return true;
         scan->last_id = id;
     }
-    const struct meaning *meaning = meaning_of(scan, row);
+    struct meaning *meaning = meaning_of(scan, row);
     if (!meaning)
         return rtl_fail_memory(err);
-    struct rtl_op op = meaning->op;
-    op.start_ns = row[START].integer;
-    op.end_ns = row[END].integer;
-    if (op.kind == RTL_OP_KERNEL && rpd_is_unstamped(op.start_ns, op.end_ns)) {
+    struct rtl_op detailed, *op = &meaning->op;
+    if (scan->depth != TIMES)
+        op = memcpy(&detailed, op, sizeof *op);
+    op->start_ns = row[START].integer;
+    op->end_ns = row[END].integer;
+    if (op->kind == RTL_OP_KERNEL && rpd_is_unstamped(op->start_ns, op->end_ns)) {
         if (!rpd->ops_checked)
             rpd_count_unstamped(rpd, 1);
         return true;
     }
-    if (op.kind == RPD_MARKER_KIND ||
-        !rpd_times_possible(rpd, op.start_ns, op.end_ns, !rpd->ops_checked))
+    if (op->kind == RPD_MARKER_KIND ||
+        !rpd_times_possible(rpd, op->start_ns, op->end_ns, !rpd->ops_checked))
         return true;
     if (scan->depth == TIMES)
-        op.queue = rpd_any_queue_of(scan, row[GPU].integer);
+        op->queue = rpd_any_queue_of(scan, row[GPU].integer);
     else
-        rpd_add_details(scan, row, &op);
-    return scan->visitor->op(scan->visitor->context, &op, err);
+        rpd_add_details(scan, row, op);
+    return scan->visitor->op(scan->visitor->context, op, err);
 }
 
 static int join_unless_empty(struct rpd *rpd, struct rtl_query *query, const char *table,

@@ -308,9 +308,9 @@ void rtl_add_listings(struct rtl_world_view *view)
     for (size_t i = 0; i < world->ranks.count; i++)
         view->first_rows[i + 1] = view->first_rows[i] + world->ranks.items[i].calls.count;
     add_listing(view, "nccl_long", kernel_columns, RTL_COUNT(kernel_columns), NULL,
-                (struct rtl_row_maker){world->parts.count, make_kernel_row, view});
+                (struct rtl_row_maker){world->parts.count, make_kernel_row, view, NULL});
     add_listing(view, "nccl_implicit_sync", sync_columns, RTL_COUNT(sync_columns), sync_blocks,
-                (struct rtl_row_maker){view->synchronising.count, make_sync_row, view});
+                (struct rtl_row_maker){view->synchronising.count, make_sync_row, view, NULL});
     add_listing(view, "nccl_all2allv", uneven_columns, RTL_COUNT(uneven_columns), uneven_blocks,
-                (struct rtl_row_maker){view->uneven.count, make_uneven_row, view});
+                (struct rtl_row_maker){view->uneven.count, make_uneven_row, view, NULL});
 }
