@@ -58,10 +58,8 @@ def test_a_failed_allocation(attempt):
             assert output == attempt.whole or (not attempt.repeats and output != OLD), number
         else:
             assert output == OLD and not attempt.leftovers(), number
-            # libxlsxwriter uses some of its allocations unchecked.
-            if not (attempt.name.endswith(".xlsx") and result.status == -signal.SIGSEGV):
-                assert result.status == 1, number
-                assert result.err.splitlines()[-1].startswith("rtl: "), number
+            assert result.status == 1, number
+            assert result.err.splitlines()[-1].startswith("rtl: "), number
 
 
 @each_output

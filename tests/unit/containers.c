@@ -35,6 +35,35 @@ static void integers_of_any_range_sort_as_with_qsort(void **state)
     }
 }
 
+static int by_key_and_index(const void *left, const void *right)
+{
+    const struct rtl_keyed *one = left, *other = right;
+    return one->key != other->key ? RTL_ORDER(one->key, other->key)
+                                  : RTL_ORDER(one->index, other->index);
+}
+
+static void keys_sort_stably_however_far_from_their_places(void **state)
+{
+    (void)state;
+    static struct rtl_keyed items[COUNT], expected[COUNT];
+    uint64_t random = 1;
+    for (int bits = 0; bits < 62; bits++) {
+        for (uint32_t i = 0; i < COUNT; i++) {
+            const bool strays = bits % 2 || i % 97 == 0;
+            const int64_t off = strays ? (int64_t)next_random(&random) >> (63 - bits) : 0;
+            items[i] = expected[i] = (struct rtl_keyed){i / 3 + off, i};
+        }
+        qsort(expected, COUNT, sizeof *expected, by_key_and_index);
+        assert_true(rtl_sort_keyed(items, COUNT));
+        for (size_t i = 0; i < COUNT; i++) {
+            const size_t first = RTL_LOWER_BOUND(items, COUNT, key, items[i].key);
+            assert_int_equal(items[i].index, expected[i].index);
+            assert_int_equal(items[first].key, items[i].key);
+            assert_true(!first || items[first - 1].key < items[i].key);
+        }
+    }
+}
+
 static void a_map_keeps_keys_of_any_stride(void **state)
 {
     (void)state;
@@ -54,6 +83,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_of_any_range_sort_as_with_qsort),
+        cmocka_unit_test(keys_sort_stably_however_far_from_their_places),
         cmocka_unit_test(a_map_keeps_keys_of_any_stride),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

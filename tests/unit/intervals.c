@@ -43,6 +43,14 @@ static void many_runs_in_random_order_match_a_painted_line(void **state)
         }
     }
     assert_int_equal(length_of(&set), expected);
+
+    static const struct rtl_interval others[] = {{-5, 1000}, {1000, 1001}, {70000, LINE}};
+    int64_t covered = 0;
+    assert_true(rtl_intervals_cover(&set, others, RTL_COUNT(others), &covered));
+    for (size_t i = 0; i < RTL_COUNT(others); i++)
+        for (int64_t at = RTL_MAX(others[i].start, 0); at < others[i].end; at++)
+            covered -= painted[at];
+    assert_int_equal(covered, 0);
     rtl_intervals_free(&set);
 }
 

@@ -1,8 +1,10 @@
 #include "text/number.h"
 #include "base/array.h"
+#include "text/digits.h"
 #include "text/letters.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -101,6 +103,49 @@ static void names_compare_by_letters_and_digits(void **state)
     assert_false(rtl_letters_contain(rtl_span_of("host to"), "hosttodevice"));
 }
 
+static void integers_are_written_as_by_printf(void **state)
+{
+    char text[RTL_NUMBER_ROOM], expected[RTL_NUMBER_ROOM];
+    (void)state;
+    for (uint64_t power = 1, exponent = 0; exponent < 20; power *= 10, exponent++)
+        for (uint64_t value = power - 1, step = 0; step < 5000; value += 1 + power / 617 * step++) {
+            *rtl_put_uint(text, value) = '\0';
+            snprintf(expected, sizeof expected, "%" PRIu64, value);
+            assert_string_equal(text, expected);
+            *rtl_put_int(text, (int64_t)~value) = '\0';
+            snprintf(expected, sizeof expected, "%" PRId64, (int64_t)~value);
+            assert_string_equal(text, expected);
+        }
+}
+
+static void expect_shortest(double value)
+{
+    char text[RTL_NUMBER_ROOM], expected[400];
+    int digits = 15;
+    do
+        snprintf(expected, sizeof expected, "%.*g", digits++, value);
+    while (strtod(expected, NULL) != value);
+    *rtl_put_real(text, value) = '\0';
+    assert_string_equal(text, expected);
+}
+
+static void reals_are_written_as_by_printf(void **state)
+{
+    unsigned seed = 1;
+    (void)state;
+    for (int exponent = -25; exponent <= 25; exponent++) {
+        const double power = pow(10, exponent);
+        expect_shortest(nextafter(power, 0));
+        expect_shortest(power);
+        expect_shortest(-nextafter(power, INFINITY));
+        expect_shortest(ldexp(1, 2 * exponent));
+        for (int i = 0; i < 1000; i++) {
+            expect_shortest(power * rand_r(&seed) / (1 + rand_r(&seed) % 100000));
+            expect_shortest(power * (rand_r(&seed) % 1000000));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -109,6 +154,8 @@ int main(void)
         cmocka_unit_test(identifiers_may_be_hex_or_use_all_64_bits),
         cmocka_unit_test(digits_are_scanned_at_every_length_and_before_every_byte),
         cmocka_unit_test(reals_equal_those_of_strtod),
+        cmocka_unit_test(integers_are_written_as_by_printf),
+        cmocka_unit_test(reals_are_written_as_by_printf),
         cmocka_unit_test(names_compare_by_letters_and_digits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
