@@ -50,7 +50,8 @@ LAYER = ["norm", "gemm", "softmax"]
     (["init"] + (["embed"] + LAYER * 4 + ["sample"]) * 6, lambda i: 0, [14] * 6),
     (LAYER * 4 * 9, lambda i: 90_000 * (i % 12 == 0), [12] * 9),
     (["only"] * 50, lambda i: 90_000 * (i % 5 == 0), [5] * 10),
-    ((LAYER + ["sample"]) * 5, lambda i: 90_000 * (i % 4 == 2), [4] * 4)])
+    ((LAYER + ["sample"]) * 5, lambda i: 90_000 * (i % 4 == 2), [4] * 4),
+    ((LAYER + ["sample"]) * 5, lambda i: [40_000, 0, 90_000, 0][i % 4], [4] * 5)])
 def test_repetition_gives_steps(report_on, tmp_path, names, gap_before, sizes):
     trace = save_kernels(tmp_path / "t.db", names, gap_before)
     assert [size for size, in steps_of(report_on, trace, "gpu_events")] == sizes

@@ -97,7 +97,8 @@ static double mean_gap(const struct search *search, const struct rtl_cuts *start
 
 /*
  * A round starts after the widest gap, or else as far before the anchor as the first two agree. If
- * that makes whole rounds of the trace from its first kernel to its last, the program chose it.
+ * that makes whole rounds of the trace from its first kernel to its last, with a pause between
+ * them, the program chose it.
  */
 static void move_to_gaps(const struct search *search, struct rounds *rounds)
 {
@@ -106,7 +107,7 @@ static void move_to_gaps(const struct search *search, struct rounds *rounds)
            search->sample[starts[0] - best - 1].name == search->sample[starts[1] - best - 1].name)
         best++;
     rounds->gap = mean_gap(search, &rounds->starts, best);
-    const bool is_whole = best == starts[0] &&
+    const bool is_whole = best == starts[0] && rounds->gap > search->usual_gap + NOTABLY_WIDER &&
                           starts[rounds->starts.count - 1] - best + rounds->length == search->count;
     double to_beat = rounds->gap + NOTABLY_WIDER;
     for (size_t back = 0; back < rounds->length; back++) {
