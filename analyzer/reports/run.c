@@ -1,38 +1,58 @@
 /* Opens all that a report's sheets are filled from, and runs the report. */
 #include "analysis/tree/tree.h"
+#include "base/parallel.h"
 #include "inputs/captures.h"
 #include "inputs/settings.h"
 #include "inputs/trace.h"
 #include "reports/report.h"
 #include "sheets/fill.h"
 
-static bool open_traces(const struct rtl_request *request, struct rtl_result *result,
-                        struct rtl_error *err)
+struct opening {
+    const struct rtl_request *request;
+    struct rtl_subject *subjects;
+    struct rtl_error errors[2];
+    bool ok[2];
+};
+
+static const char *capture_folder(const struct rtl_request *request, size_t index)
 {
-    const unsigned unwanted = rtl_sheets_unwanted(&request->report->sheets, &request->sheets);
-    bool ok = true;
-    for (size_t i = 0; ok && i < request->paths.count; i++) {
-        struct rtl_trace **trace = &result->sources.subjects[i].trace;
-        *trace = request->open[i];
-        ok = *trace ||
-             rtl_open_selected(request->paths.items[i], unwanted, &request->selection, trace, err);
-        rtl_pass_on_warnings(*trace, &result->book);
-    }
-    return ok;
+    const struct rtl_pytorch_options *options = &request->sheets.pytorch;
+    return index ? options->comparison_capture_folder : options->capture_folder;
 }
 
-/* Any other tree is built when a sheet first needs it. */
-static bool restore_graphs(const struct rtl_request *request, struct rtl_result *result,
-                           struct rtl_error *err)
+/* A tree that is not built here is built when a sheet first needs it. */
+static void open_subject(void *context, size_t index)
 {
-    const char *const folders[] = {request->sheets.pytorch.capture_folder,
-                                   request->sheets.pytorch.comparison_capture_folder};
-    const struct rtl_tree_options wanted = {
-        .python_frames = rtl_sheets_need_frames(&request->report->sheets, &request->sheets)};
-    for (size_t i = 0; i < RTL_COUNT(folders); i++) {
-        struct rtl_subject *subject = &result->sources.subjects[i];
-        if (folders[i] && !(rtl_tree_build(subject->trace, &wanted, &subject->tree, err) &&
-                            rtl_restore_graphs(subject->tree, folders[i], &result->book, err)))
+    struct opening *opening = context;
+    const struct rtl_request *request = opening->request;
+    const struct rtl_sheet_list *list = &request->report->sheets;
+    const struct rtl_tree_options wanted = {rtl_sheets_need_frames(list, &request->sheets)};
+    const bool needs_tree =
+        capture_folder(request, index) || (request->paths.count > 1 && list->is_of_call_tree);
+    struct rtl_subject *subject = &opening->subjects[index];
+    struct rtl_error *err = &opening->errors[index];
+    subject->trace = request->open[index];
+    opening->ok[index] =
+        (subject->trace ||
+         rtl_open_selected(request->paths.items[index], rtl_sheets_unwanted(list, &request->sheets),
+                           &request->selection, &subject->trace, err)) &&
+        (!needs_tree || rtl_tree_build(subject->trace, &wanted, &subject->tree, err));
+}
+
+static bool open_subjects(const struct rtl_request *request, struct rtl_result *result,
+                          struct rtl_error *err)
+{
+    struct opening opening = {.request = request, .subjects = result->sources.subjects};
+    /* A program may give one trace twice. */
+    rtl_parallel_for(request->paths.count, request->open[0] ? 1 : rtl_processor_count(),
+                     open_subject, &opening);
+    for (size_t i = 0; i < request->paths.count; i++) {
+        const char *folder = capture_folder(request, i);
+        rtl_pass_on_warnings(opening.subjects[i].trace, &result->book);
+        if (!opening.ok[i])
+            *err = opening.errors[i];
+        if (!opening.ok[i] ||
+            (folder && !rtl_restore_graphs(opening.subjects[i].tree, folder, &result->book, err)))
             return false;
     }
     return true;
@@ -64,7 +84,7 @@ static bool run_on_traces(struct rtl_request *request, struct rtl_result *result
     const size_t callers_models = request->operators ? rtl_operators_added(request->operators) : 0;
     sources->operators = request->operators;
     const bool ok = read_settings(&request->sheets.pytorch, sources, &peaks, err) &&
-                    open_traces(request, result, err) && restore_graphs(request, result, err) &&
+                    open_subjects(request, result, err) &&
                     (report->fill ? report->fill(request, result, err)
                                   : rtl_fill_sheets(&report->sheets, sources, &request->sheets,
                                                     &result->book, err));

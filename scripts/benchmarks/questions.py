@@ -1,10 +1,10 @@
-"""A group-by, a critical path, a summary from totals, and one second out of a long trace."""
+"""A group-by, whole reports, a summary from totals, and one second out of a long trace."""
 import argparse
 import shutil
 from pathlib import Path
 
-from .analyzer import compare, make_database
-from .frame import Bench, Word, existing_path, positive_number
+from .analyzer import BARE_SCAN, compare, make_database
+from .frame import Bench, Word, existing_path, positive_number, print_table
 
 GROUP_BY = "select name, count(*), sum({}) from {} group by name order by 3 desc"
 # As the collector keeps them.
@@ -49,6 +49,12 @@ def run(bench: Bench) -> None:
     compare(bench, f"the critical path of {kernels:,} kernels and launches, and of a tenth", {
         f"{count:,}": [bench.rtl, "report", "critical", database(bench, count // 2)]
         for count in (kernels // 10, kernels)})
+    compare(bench, f"all that is worked out from {kernels:,} kernels", {
+        "rtl report": [bench.rtl, "report", trace],
+        "rtl explain": [bench.rtl, "explain", trace],
+        "rtl compare, of two": [bench.rtl, "compare", trace, trace],
+        "rtl diff, of two": [bench.rtl, "diff", trace, trace],
+        "bare SQLite scan": [sqlite, trace, BARE_SCAN] if sqlite else None})
     summed, lite = database(bench, kernels + 3, INDEX), bench.options.rocm_trace_lite_command
     compare(bench, f"summary of {kernels:,} kernels, from the collector's totals", {
         "rtl": [bench.rtl, "summary", summed],
@@ -62,3 +68,6 @@ def run(bench: Bench) -> None:
         compare(bench, f"{' '.join(command[:2])} of {second:,} kernels out of {longest:,}", {
             "those alone": [bench.rtl, *command, alone],
             "selected": [bench.rtl, *command, whole, *window]})
+    usage = bench.measure([bench.rtl, "report", whole])
+    print_table(f"report of {longest:,} kernels, run once", ["wall s", "peak MB"],
+                [[f"{usage.wall_s:.1f}", f"{usage.peak_mb:,.0f}"]])
