@@ -45,6 +45,8 @@ void collector_destroy(struct collector *collector)
         return;
     sinks_release(collector->sinks);
     free(collector->sinks);
+    meter_destroy(collector->meter);
+    view_close(&collector->view);
     drain_close(&collector->drain);
     folder_close(&collector->folder);
     if (collector->claim.fd >= 0)
@@ -71,9 +73,16 @@ static struct rtl_rpd_writer *writer_of(struct collector *collector)
     return collector->drain.store.writer;
 }
 
-static void offer_blocks(void *collector)
+static void offer_blocks(void *context)
 {
-    sinks_read_blocks(((struct collector *)collector)->sinks, collector);
+    struct collector *collector = context;
+    struct meter *meter = collector->meter;
+    if (meter) {
+        meter->recorder_bytes = collector->drain.recorder.slots.count * SPOOL_BLOCK_BYTES;
+        meter->metrics.job.dumps = collector->dumps.count;
+        meter_read(meter, &collector->drain.spools, false);
+    }
+    sinks_read_blocks(collector->sinks, collector);
 }
 
 static bool open_database(struct collector *collector, struct rtl_error *err)
@@ -140,6 +149,10 @@ bool collector_resume(struct collector *collector, bool needs_spools, struct rtl
     enum folder_state state = folder_open(&collector->folder, claim->folder, err);
     if (state == FOLDER_UNUSABLE)
         return false;
+    snprintf(collector->output, sizeof collector->output, "%.*s", PATH_MAX - 1,
+             state == FOLDER_OPEN ? collector->folder.job->output : claim->output);
+    if (state == FOLDER_OPEN && collector->folder.job->is_metrics_only)
+        claim_work_in(&collector->claim, collector->folder.path);
     if (store_file_has(claim->partial, "rtl::format_version", "1"))
         return rtl_fail(err, "%s is from an older release; use that one's `rtl recover`",
                         claim->partial);
@@ -196,6 +209,11 @@ static bool clear_leftover(struct collector *collector, const struct job_options
                                     "another output",
                                     collector->claim.output);
     }
+    if (job && job->is_metrics_only) {
+        collector_abandon(collector);
+        claim_work_in(&collector->claim, NULL);
+        return true;
+    }
     if (is_of_run(collector->claim.partial, options->run))
         return collector_finish(collector, collector->claim.output, err);
     claim_name_beside(collector->claim.output, "recovered", path, sizeof path);
@@ -249,6 +267,44 @@ static void describe_job(struct collector *collector, const struct job_options *
         rtl_rpd_set_metadata(writer_of(collector), "rtl::run", options->run);
 }
 
+static void store_labels(struct collector *collector)
+{
+    const struct labels *labels = &collector->meter->metrics.job.labels;
+    char tag[sizeof labels->items->name + 16];
+    for (size_t i = 0; i < labels->count; i++) {
+        snprintf(tag, sizeof tag, "rtl::label.%s", labels->items[i].name);
+        if (i == LABEL_HOST ? strcmp(labels->items[i].value, collector->claim.host) != 0
+                            : i != LABEL_JOB || labels->job_is_named)
+            rtl_rpd_set_metadata(writer_of(collector), tag, labels->items[i].value);
+    }
+    collector->has_stored_job_id = labels->job_is_named;
+}
+
+static bool start_sinks(struct collector *collector, const struct job_options *options,
+                        struct rtl_error *err)
+{
+    collector->meter = collector->drain.meter =
+        meter_create(&collector->folder, &options->labels, &options->limits);
+    if (!collector->meter)
+        return rtl_fail_memory(err);
+    collector->meter->metrics.job.watches_hangs = options->hang_timeout_ns > 0;
+    collector->dumps.command = options->on_dump;
+    store_labels(collector);
+    sinks_start(collector->sinks, options);
+    return true;
+}
+
+/* The flight recorder is rewritten all the time, which a shared or slow disk should be spared. */
+static bool move_work_to_folder(struct collector *collector, struct rtl_error *err)
+{
+    char name[PATH_MAX + 8];
+    snprintf(name, sizeof name, "%s/work", collector->folder.path);
+    if (collector->claim.fd < 0 && claim_take(&collector->claim, name, err) != CLAIM_TAKEN)
+        return false;
+    claim_work_in(&collector->claim, collector->folder.path);
+    return true;
+}
+
 static void set_up_job(struct spool_job *job, const struct job_options *options)
 {
     job->detached = options->run != NULL;
@@ -260,6 +316,7 @@ static void set_up_job(struct spool_job *job, const struct job_options *options)
     job->collector_pid = getpid();
     job->launcher_pid = getppid();
     job->is_one_rank = spool_rank_of_process().size > 1;
+    job->is_metrics_only = options->metrics_only;
     job->keep_bytes = options->keep_bytes;
     job->keep_ns = options->keep_ns;
     job->stopped = options->paused;
@@ -270,11 +327,12 @@ bool collector_start(struct collector *collector, const struct job_options *opti
 {
     struct claim *claim = &collector->claim;
     bool adopted = false;
-    if (collector_has_leftover(collector) && !clear_leftover(collector, options, &adopted, err))
+    if (claim->fd >= 0 && collector_has_leftover(collector) &&
+        !clear_leftover(collector, options, &adopted, err))
         return false;
     collector->has_lost_its_past = false;
     if (adopted)
-        return true;
+        return start_sinks(collector, options, err);
     if (access(claim->partial, F_OK) == 0)
         return rtl_fail(err, "%s is in the way, and is not rtl's; choose another name",
                         claim->partial);
@@ -282,12 +340,17 @@ bool collector_start(struct collector *collector, const struct job_options *opti
     unlink(claim->backlog);
     unlink(claim->leaves);
     abandoned_tidy(collector->say);
-    if (!folder_create(&collector->folder, claim->output, err))
+    if (!options->metrics_only)
+        memcpy(collector->output, claim->output, sizeof collector->output);
+    else if (!claim_resolve(options->output, collector->output, err))
+        return false;
+    if (!folder_create(&collector->folder, collector->output, err))
         return false;
     set_up_job(collector->folder.job, options);
-    const bool continued =
-        is_of_run(claim->output, options->run) && rename(claim->output, claim->partial) == 0;
+    const bool continued = !options->metrics_only && is_of_run(claim->output, options->run) &&
+                           rename(claim->output, claim->partial) == 0;
     bool ok =
+        (!options->metrics_only || move_work_to_folder(collector, err)) &&
         claim_record(claim, collector->folder.path, store_spare_bytes(options->max_bytes), err) &&
         open_database(collector, err);
     if (ok)
@@ -300,10 +363,9 @@ bool collector_start(struct collector *collector, const struct job_options *opti
         skip_used_ids(collector);
     else if (ok)
         describe_job(collector, options);
+    ok = ok && start_sinks(collector, options, err);
     if (ok && !store_commit(&collector->drain.store, err))
         ok = rtl_error_prefix(err, "%s", claim->output);
-    if (ok)
-        sinks_start(collector->sinks, options);
     if (!ok && !continued)
         collector_abandon(collector);
     return ok;
@@ -333,12 +395,19 @@ void collector_work(struct collector *collector)
 {
     struct spool_job *job = collector->folder.job;
     claim_heartbeat(&collector->claim);
-    if (folder_mend(&collector->folder))
+    if (folder_mend(&collector->folder)) {
+        if (collector->meter)
+            meter_open_files(collector->meter, collector->folder.path);
         store_note(&collector->drain.store,
                    "the job's folder of spools was deleted while it ran, so processes that "
                    "began just then are missing; set RTL_SPOOL_DIR to a safer place");
+    }
     const enum drain_result result = drain_step(&collector->drain);
+    if (collector->meter && collector->meter->metrics.job.labels.job_is_named &&
+        !collector->has_stored_job_id)
+        store_labels(collector);
     sinks_work(collector->sinks, collector);
+    dumps_check_commands(&collector->dumps, collector->say);
     if (result != DRAIN_STUCK)
         look_after_files(collector);
     if (result == DRAIN_BUSY || collector->drain.has_set_aside)

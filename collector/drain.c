@@ -55,6 +55,8 @@ static void count_events(struct spool_tally *tally, const struct spool_block *bl
 
 static void free_block(struct drain *drain, struct block_place place)
 {
+    if (drain->meter)
+        meter_finish_block(drain->meter, place.spool, place.index);
     count_events(&drain->spools.folder->job->taken, block_at(place));
     spool_free_block(place.spool, place.index);
 }

@@ -9,6 +9,7 @@
 #include "collector/backlog.h"
 #include "collector/job/spools.h"
 #include "collector/sinks/database/store.h"
+#include "collector/sinks/meter/meter.h"
 #include "collector/sinks/recorder/recorder.h"
 
 struct block_place {
@@ -22,6 +23,7 @@ struct drain {
     struct backlog backlog;
     struct recorder recorder;
     struct store store;
+    struct meter *meter;                   /* the collector's, or NULL */
     void (*before_freeing)(void *context); /* in each step, once the definitions are stored */
     void *context;
     RTL_ARRAY(struct block_place) taken, waiting; /* `taken` are in the open transaction */

@@ -4,6 +4,7 @@
 #include "collector/files.h"
 #include "collector/job/tally.h"
 #include "collector/restore.h"
+#include "collector/sinks/recorder/snapshot.h"
 #include "collector/sinks/sink.h"
 #include "io/draft.h"
 #include "spool/system.h"
@@ -12,8 +13,8 @@
 #include <inttypes.h>
 #include <libgen.h>
 
-/* For a disk that is full for a moment. */
-#define TIMEOUT_NS SPOOL_SECOND
+#define TIMEOUT_NS SPOOL_SECOND /* for a disk that is full for a moment */
+#define COMMANDS_TIMEOUT_NS (30 * SPOOL_SECOND)
 #define RETRY_US 50000
 
 static uint64_t megabytes_left(const struct drain *drain)
@@ -64,7 +65,57 @@ static void close_job(struct collector *collector)
     collector->has_cut_off |= spools_recording(&drain->spools) > 0;
     for (struct spool *spool = drain->spools.first; spool; spool = spool->next)
         spool->over = true;
-    drain_release_recorder(drain);
+    if (!collector->meter)
+        return;
+    meter_read(collector->meter, &drain->spools, true);
+    if (drain->recorder.job)
+        drain_step(drain); /* which shows the sinks the last crashes and faults */
+    sinks_conclude(collector->sinks, collector);
+}
+
+/* The container may go when we do, and with it a dump that is still being sent off. */
+static void await_commands(struct collector *collector)
+{
+    const int64_t began_ns = spool_now();
+    while (dumps_check_commands(&collector->dumps, collector->say)) {
+        if (spool_now() - began_ns > COMMANDS_TIMEOUT_NS ||
+            (collector->finds_signal && collector->finds_signal())) {
+            collector->say("--on-dump has not ended, and is left to run on");
+            return;
+        }
+        usleep(RETRY_US / 10);
+    }
+}
+
+static void close_sinks(struct collector *collector)
+{
+    await_commands(collector);
+    if (collector->meter)
+        collector->meter->metrics.job.dumps = collector->dumps.count;
+    meter_destroy(collector->meter);
+    view_close(&collector->view);
+    collector->meter = NULL;
+    collector->view = (struct view){0};
+    drain_close(&collector->drain);
+    sinks_release(collector->sinks);
+    collector->has_cut_off = false;
+}
+
+static bool finish_metrics_only(struct collector *collector, const char *path,
+                                struct rtl_error *err)
+{
+    struct spool_job *job = collector->folder.job;
+    const bool is_recovery = !collector->meter;
+    *collector->placed = '\0';
+    if (is_recovery && !snapshot_write(collector, path, NULL, NULL, err))
+        return false;
+    if (is_recovery)
+        snprintf(collector->placed, PATH_MAX, "%s", path);
+    close_sinks(collector);
+    job->is_stored = true;
+    spool_ring(&job->finished);
+    folder_remove(&collector->folder);
+    return true;
 }
 
 enum ending { STORED, STOPPED, FAILED };
@@ -144,13 +195,14 @@ bool collector_finish(struct collector *collector, const char *path, struct rtl_
     /* First, so that a kill from here on leaves what `rtl recover` needs. */
     restore_if_deleted(collector, err);
     close_job(collector);
+    if (job && job->is_metrics_only)
+        return finish_metrics_only(collector, path, err);
+    drain_release_recorder(&collector->drain);
     const enum ending ending = store_the_rest(collector);
     *err = collector->drain.trouble;
     bool ok = ending == STORED && restore_if_deleted(collector, err) &&
               close_database(collector, err) && restore_if_deleted(collector, err);
-    drain_close(&collector->drain);
-    sinks_release(collector->sinks);
-    collector->has_cut_off = false;
+    close_sinks(collector);
     if (ok) {
         if (job)
             job->is_stored = true;

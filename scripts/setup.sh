@@ -12,7 +12,7 @@ demo_packages=(g++ python3 libdrm-dev libcmocka-dev)
 test_packages=(python3-pytest python3-pytest-xdist python3-openpyxl binutils procps sqlite3
     otf2-tools git python3-pandas python3-pip python3-setuptools python3-venv python3-wheel
     openmpi-bin python3-torch libreoffice-calc-nogui libtrilinos-kokkos-dev tmux chromium
-    dpkg-dev file groff-base zsh mmdebstrap patchelf golang-go)
+    dpkg-dev file groff-base zsh mmdebstrap patchelf golang-go prometheus iproute2)
 pythons=(3.10 3.11 3.12 3.13 3.14) # whose stacks the tracer reads
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
 

@@ -1,7 +1,7 @@
 /* Every command, in the order of --help. Most come from the list of reports. */
 #include "command.h"
 
-RTL_LIST(struct cli_command, cli_before_reports, cli_trace, cli_top, cli_ctl);
+RTL_LIST(struct cli_command, cli_before_reports, cli_trace, cli_top, cli_ctl, cli_metrics);
 RTL_LIST(struct cli_command, cli_after_reports, cli_query, cli_convert, cli_merge, cli_split,
          cli_replay, cli_recover, cli_collect, cli_doctor, cli_doctor_probe, cli_manual);
 

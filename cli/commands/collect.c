@@ -2,7 +2,7 @@
 #include "command.h"
 
 #include "collector/collector.h"
-#include "launch/environment.h"
+#include "launch/job_settings.h"
 #include "launch/placement.h"
 #include "spool/settings.h"
 #include "spool/system.h"
@@ -96,16 +96,21 @@ static int run_collect(const struct cli_call *call, struct rtl_error *err)
 {
     /* Nobody is there to be refused, so even a name that was given steps aside. */
     enum rtl_naming naming = rtl_naming_of(spool_variable("RTL_OUTPUT"), false);
-    char output[PATH_MAX];
+    char output[PATH_MAX], origin[128];
     snprintf(output, sizeof output, "%s", call->operands[0]);
-    cli_step_aside(output, &rtl_exporter_rpd.kind, naming, NULL);
+    struct job_options options = {.run = call->operands[1], .output = call->operands[0]};
+    bool ok = job_settings_read(NULL, &options, err) && job_settings_prepare(&options, err);
+    /* With no database, the name only lets the processes of one host find each other. */
+    if (options.metrics_only)
+        snprintf(output, sizeof output, "%s.%s", options.output,
+                 dumps_origin(&options.labels, origin));
+    else
+        cli_step_aside(output, &rtl_exporter_rpd.kind, naming, NULL);
     detach();
-    struct job_options options = {.run = call->operands[1]};
     struct collector *collector = collector_create(cli_say);
-    enum claim_result result =
-        (collector || rtl_fail_memory(err)) && environment_read_job(&options, err)
-            ? take_or_join(&collector->claim, output, err)
-            : CLAIM_FAILED;
+    enum claim_result result = ok && (collector || rtl_fail_memory(err))
+                                   ? take_or_join(&collector->claim, output, err)
+                                   : CLAIM_FAILED;
     if (result == CLAIM_TAKEN && !collector_start(collector, &options, err))
         result = CLAIM_FAILED;
     const uint64_t members = result == CLAIM_TAKEN ? collector->folder.job->members : 0;

@@ -1,105 +1,62 @@
-/* rtl ctl: starts, stops, dumps and describes the recording of a running job. */
+/* rtl ctl: starts, stops, dumps, captures and describes the recording of running jobs. */
 #include "collector/job/claim.h"
-#include "collector/job/control.h"
-#include "collector/job/find.h"
-#include "collector/sinks/live/incident.h"
 #include "command.h"
-#include "input.h"
-#include "reports/document.h"
-#include "spool/settings.h"
-#include "spool/system.h"
+#include "ctl/capture.h"
+#include "ctl/status.h"
 #include "target.h"
-#include "text/escape.h"
 
 struct ctl_args {
     const char *output;
     bool json, force;
+    struct capture_args capture;
 };
+
+#define FIELD(name) offsetof(struct ctl_args, name)
 
 static const struct rtl_option options[] = {
     {.name = "output",
      .letter = 'o',
      .type = RTL_OPTION_TEXT,
-     .offset = offsetof(struct ctl_args, output),
-     .value = "FILE",
-     .help = "where a dump goes (default: NAME.dump.db, beside the job's trace)"},
+     .offset = FIELD(output),
+     .value = "PATH",
+     .help = "where a dump goes (default: NAME.dump.db, beside the job's trace), or the folder "
+             "for a capture (default: capture-*, here or in the shared folder)"},
+    {.name = "step",
+     .type = RTL_OPTION_COUNT,
+     .offset = FIELD(capture.step),
+     .most = INT64_C(1) << 50,
+     .help = "capture from this step, as its marker numbers it (default: one that is soon)"},
+    {.name = "steps",
+     .type = RTL_OPTION_COUNT,
+     .offset = FIELD(capture.steps),
+     .least = 1,
+     .most = INT32_MAX,
+     .help = "and so many (default: 3)"},
+    {.name = "at",
+     .type = RTL_OPTION_REAL,
+     .offset = FIELD(capture.at),
+     .value = "SECONDS",
+     .help = "or from this date, as `date +%s` prints it (default: soon)"},
+    {.name = "duration",
+     .type = RTL_OPTION_TIME,
+     .offset = FIELD(capture.duration_ns),
+     .help = "and for so long (default: 1s)"},
     {.name = "json",
      .type = RTL_OPTION_FLAG,
-     .offset = offsetof(struct ctl_args, json),
-     .help = "print the job's state as JSON"},
-    RTL_FORCE_OPTION(offsetof(struct ctl_args, force)),
+     .offset = FIELD(json),
+     .help = "print the job's state, or a capture's files, as JSON"},
+    RTL_FORCE_OPTION(FIELD(force)),
     {0},
 };
 
-enum action { START, STOP, DUMP, STATUS };
+enum action { START, STOP, DUMP, STATUS, CAPTURE };
 
-static const char *state_of(const struct job_folder *folder)
+static bool steer(enum action action, struct job_folder *folder, const struct ctl_args *args,
+                  struct rtl_error *err)
 {
-    return folder->job->stopped ? "paused" : "recording";
-}
-
-static void add_flights(cJSON *rows, const struct view *view)
-{
-    struct view_queues queues = {0};
-    view_add_queues(view, &queues);
-    for (const struct view_queue *queue = queues.items;
-         queue && queue < queues.items + queues.count; queue++) {
-        if (!queue->in_flight || !queue->process->lives)
-            continue;
-        cJSON *row = rtl_document_add_object(rows, NULL);
-        rtl_document_add_integer(row, "pid", queue->process->header->pid);
-        rtl_document_add_integer(row, "gpu", queue->gpu);
-        rtl_document_add_integer(row, "queue", queue->queue);
-        rtl_document_add_integer(row, "kernels", (int64_t)queue->in_flight);
-        rtl_document_add_text(row, "oldest", view_kernel_name(view, queue->flights[0].symbol));
-        rtl_document_add_integer(row, "oldest_ns", spool_now() - queue->since_ns);
-    }
-    free(queues.items);
-}
-
-static bool print_json(const struct job_folder *folder, const struct view *view, const char *dump,
-                       struct rtl_error *err)
-{
-    cJSON *document = rtl_document_create();
-    rtl_document_add_text(document, "state", state_of(folder));
-    rtl_document_add_bool(document, "collector_runs", control_job_lives(folder));
-    rtl_document_add_text(document, "output", view->output);
-    if (dump)
-        rtl_document_add_text(document, "dump", dump);
-    cJSON *processes = rtl_document_add_array(document, "processes");
-    for (size_t i = 0; i < view->processes.count; i++) {
-        const struct spool_header *header = view->processes.items[i].header;
-        cJSON *row =
-            view->processes.items[i].lives ? rtl_document_add_object(processes, NULL) : NULL;
-        if (!row)
-            continue;
-        rtl_document_add_integer(row, "pid", header->pid);
-        rtl_document_add_integer(row, "rank", header->rank >= 0 ? header->rank : RTL_UNKNOWN);
-        rtl_document_add_text(row, "mode", spool_mode_name(header->mode));
-    }
-    add_flights(rtl_document_add_array(document, "in_flight"), view);
-    return rtl_document_print(document, stdout, err);
-}
-
-static void print_status(const struct job_folder *folder, const struct view *view)
-{
-    char name[48];
-    printf("The job is %s, for ", state_of(folder));
-    rtl_print_text(stdout, view->output);
-    puts(control_job_lives(folder) ? ""
-                                   : "; its collector was killed, so run `rtl recover --wait-all`");
-    for (size_t i = 0; i < view->processes.count; i++)
-        if (view->processes.items[i].lives)
-            printf("  %s, in %s mode\n", incident_name_process(&view->processes.items[i], name),
-                   spool_mode_name(view->processes.items[i].header->mode));
-    incident_print_flights(stdout, view, NULL);
-}
-
-static bool act(enum action action, struct job_folder *folder, struct view *view,
-                const struct ctl_args *args, struct rtl_error *err)
-{
-    char beside[CLAIM_NAME_BYTES + 32];
-    claim_name_beside(view->output, "dump", beside, sizeof beside);
+    char output[PATH_MAX], beside[CLAIM_NAME_BYTES + 32];
+    snprintf(output, sizeof output, "%.*s", PATH_MAX - 1, folder->job->output);
+    claim_name_beside(output, "dump", beside, sizeof beside);
     const char *dump = action != DUMP ? NULL : args->output ? args->output : beside;
     if (action <= STOP)
         control_switch(folder, action == START);
@@ -107,49 +64,76 @@ static bool act(enum action action, struct job_folder *folder, struct view *view
                                    NULL, err) ||
                  control_dump(folder, dump, cli_say, err) != CONTROL_DUMPED))
         return false;
-    view_refresh(view);
     if (args->json)
-        return print_json(folder, view, dump, err);
+        return status_print_json(folder, dump, err);
     if (dump)
         cli_say("wrote %s", dump);
-    else if (action == STATUS)
-        print_status(folder, view);
     else
-        cli_say("the job is %s", state_of(folder));
+        cli_say("the job is %s", status_state_of(folder));
     return true;
+}
+
+static bool act(enum action action, const struct targets *targets, const struct ctl_args *args,
+                struct rtl_error *err)
+{
+    if (action == STATUS)
+        return status_print(targets, args->json, err);
+    if (targets->kind == TARGETS_PIPED)
+        return rtl_fail_usage(err, "- goes with status");
+    if (action == CAPTURE)
+        return capture_run(targets, &args->capture, args->output, args->json, err);
+    if (targets->shared)
+        return rtl_fail_usage(err,
+                              "a shared folder takes status or capture; for the rest, have the "
+                              "job's launcher run `rtl ctl all` on each host");
+    if (args->output && targets->jobs.count > 1)
+        return rtl_fail_usage(err, "--output names one dump, and there are %zu jobs",
+                              targets->jobs.count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < targets->jobs.count; i++)
+        ok = steer(action, &targets->jobs.items[i], args, err);
+    return ok;
+}
+
+static bool check(enum action action, const struct ctl_args *args, struct rtl_error *err)
+{
+    if (args->output && action != DUMP && action != CAPTURE)
+        return rtl_fail(err, "--output goes with dump or capture");
+    if (args->force && action == CAPTURE)
+        return rtl_fail(err, "--force goes with dump; a capture replaces no file");
+    return action == CAPTURE || !capture_args_are_given(&args->capture) ||
+           rtl_fail(err, "--step, --steps, --at and --duration go with capture");
 }
 
 static int run(const struct cli_call *call, struct rtl_error *err)
 {
     const struct rtl_option actions = {
         .type = RTL_OPTION_CHOICE,
-        .choices = (const char *const[]){"start", "stop", "dump", "status", NULL}};
+        .choices = (const char *const[]){"start", "stop", "dump", "status", "capture", NULL}};
     const struct ctl_args *args = call->args;
-    struct job_folder folder = {0};
-    struct view view = {0};
-    char path[PATH_MAX];
+    struct targets targets = {0};
     int action;
-    if (!rtl_option_set(&actions, &action, call->operands[1], err) ||
-        !(action == DUMP || !args->output || rtl_fail(err, "--output goes with dump")))
+    if (!rtl_option_set(&actions, &action, call->operands[1], err) || !check(action, args, err))
         return CLI_USAGE;
     cli_say_if_force_is_idle(args->force, args->output);
-    int status = cli_find_job(call->operands[0], path, err);
-    if (status == CLI_DONE &&
-        !(control_open(&folder, path, err) && view_open(&view, path, folder.job, err) &&
-          act(action, &folder, &view, args, err)))
-        status = CLI_FAILED;
-    view_close(&view);
-    folder_close(&folder);
+    int status = targets_open(&targets, call->operands[0], err);
+    if (status == CLI_DONE)
+        status = cli_status_of(act(action, &targets, args, err), err);
+    targets_close(&targets);
     return status;
 }
 
 const struct cli_command cli_ctl = {
     .name = "ctl",
-    .operands = "PID start|stop|dump|status",
+    .operands = "JOB start|stop|dump|status|capture",
     .least_operands = 2,
     .most_operands = 2,
-    .help = "start, stop or dump the recording of a running job, or show what it is stuck in",
-    .details = "PID is that of rtl trace, or of any process of the job.",
+    .help = "start, stop, dump or capture a running job, or show what it is stuck in",
+    .details = "JOB is one of:\n"
+               "  PID  of rtl trace, or of any process of the job\n"
+               "  all  each of your jobs on this host\n"
+               "  DIR  the job's --shared-dir, for status or capture on all of its hosts\n"
+               "  -    for status: what `rtl ctl all status --json` printed on each host",
     .groups = RTL_GROUPS({options, 0}),
     .args_size = sizeof(struct ctl_args),
     .run = run,

@@ -9,8 +9,6 @@
 #include <langinfo.h>
 #include <locale.h>
 
-enum { LOOK_MS = 4 };
-
 struct top_args {
     int64_t interval_ns, limit;
     int order;
@@ -58,12 +56,13 @@ static void add_job(void *activity, const char *folder)
 /* `terminal` may be NULL. False if the user left. */
 static bool watch_frame(struct activity *activity, struct terminal *terminal, int64_t length_ns)
 {
-    for (const int64_t start_ns = spool_now(); spool_now() - start_ns < length_ns;
-         activity_look(activity))
+    for (int64_t end_ns = spool_now() + length_ns, left_ns; (left_ns = end_ns - spool_now()) > 0;) {
+        const int ms = (int)RTL_MIN(left_ns / SPOOL_MS + 1, 100);
         if (!terminal)
-            usleep(LOOK_MS * 1000);
-        else if (!terminal_wait(terminal, activity->views.count ? LOOK_MS : 100))
+            usleep((useconds_t)ms * 1000);
+        else if (!terminal_wait(terminal, ms))
             return false;
+    }
     activity_end_frame(activity);
     return true;
 }
@@ -76,14 +75,14 @@ static bool show_live(struct activity *activity, const struct top_args *args,
         return false;
     /* The first frame is short, so that the screen is not empty for long. */
     for (int64_t length_ns = RTL_MIN(args->interval_ns, 200 * SPOOL_MS);
-         watch_frame(activity, &terminal, length_ns) && (all_jobs || activity->views.count);
+         watch_frame(activity, &terminal, length_ns) && (all_jobs || activity->jobs.count);
          length_ns = args->interval_ns) {
         terminal_show(&terminal, activity);
         if (all_jobs)
             find_each_job(add_job, activity);
     }
     terminal_close(&terminal);
-    if (!all_jobs && !activity->views.count)
+    if (!all_jobs && !activity->jobs.count)
         cli_say("the job has ended");
     return true;
 }
@@ -98,7 +97,7 @@ static bool show(struct activity *activity, const struct top_args *args, bool al
         find_each_job(add_job, activity);
     if (!args->once && !args->json && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
         return show_live(activity, args, style, all_jobs, err);
-    watch_frame(activity, NULL, activity->views.count ? args->interval_ns : 0);
+    watch_frame(activity, NULL, activity->jobs.count ? args->interval_ns : 0);
     return args->json ? rtl_document_print(screen_describe(activity, &style), stdout, err)
                       : screen_print(stdout, activity, &style) || rtl_fail_memory(err);
 }

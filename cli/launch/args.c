@@ -251,6 +251,24 @@ static const struct rtl_option own_options[] = {
            .help = "report a queue that finishes no kernel for this long; implies -m full"),
     OPTION("on-hang", CHOICE, on_hang, CHOICES("report", "kill"), .fallback = "report",
            .help = "then leave the job running, or kill it"),
+    OPTION("metrics-only", FLAG, fleet.metrics_only,
+           .help = "keep totals for `rtl metrics` and a flight recorder of 64M, and write no "
+                   "database unless a trigger or `rtl ctl` asks"),
+    OPTION("label", TEXT, fleet.labels, .value = "NAME=VALUE",
+           .help = "add this label to the job's metrics and traces"),
+    OPTION("dump-on", TEXT, fleet.conditions, .value = "CONDITION",
+           .help = "dump the flight recorder at step:3x, step:TIME, idle:TIME, "
+                   "kernel:TIME[:REGEX], collective:TIME, marker:REGEX or crash"),
+    OPTION("dump-pause", TIME, fleet.pause_ns,
+           .help = "between two such dumps (default: 5 minutes)"),
+    OPTION("dump-limit", SIZE, fleet.dump_bytes, .value = "SIZE",
+           .help = "remove the oldest of them when they take more (default: 1G)"),
+    OPTION("on-dump", TEXT, fleet.on_dump, .value = "COMMAND",
+           .help = "run this with the path of each dump that `rtl ctl` did not ask for"),
+    OPTION("step-marker", TEXT, fleet.step_marker, .value = "REGEX",
+           .help = "for metrics, triggers and captures, a step begins at each marker that matches"),
+    OPTION("shared-dir", TEXT, fleet.shared_folder, .value = "DIR",
+           .help = "a folder that all hosts of this job see, for joint hang reports and captures"),
     {0},
 };
 

@@ -75,6 +75,12 @@ struct trace_args {
     int64_t hang_timeout_ns, pid, duration_ns, duration_ms;
     int on_hang;
     bool with_children, sync_output;
+
+    struct { /* job_settings.c reads these from the options as given, after their variables */
+        bool metrics_only;
+        int64_t pause_ns, dump_bytes;
+        const char *labels, *conditions, *on_dump, *step_marker, *shared_folder;
+    } fleet;
 };
 
 extern const struct rtl_option_group trace_option_groups[];

@@ -4,6 +4,7 @@
 #include "collector/job/control.h"
 #include "collector/job/find.h"
 #include "collector/sinks/live/view.h"
+#include "collector/sinks/recorder/window.h"
 #include "launch/results.h"
 #include "launch/signals.h"
 #include "model/selection.h"
@@ -59,23 +60,6 @@ static void await_flights(struct view *view, int64_t end_ns)
     free(queues.items);
 }
 
-/* Losses have no times, and those of the pauses lie outside. */
-static void forget_the_rest(struct rtl_trace *trace, const struct rtl_filter *window)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < trace->losses.count; i++) {
-        const char *detail = rtl_trace_text(trace, trace->losses.items[i].detail);
-        if (strcmp(detail, "paused") != 0 && strcmp(detail, "keep_last") != 0)
-            trace->losses.items[kept++] = trace->losses.items[i];
-    }
-    trace->losses.count = kept;
-    for (size_t i = 1; i < trace->processes.count; i++) {
-        struct rtl_process *process = &trace->processes.items[i];
-        process->start_ns = RTL_MAX(process->start_ns, window->start_ns);
-        process->end_ns = RTL_MAX(process->start_ns, RTL_MIN(process->end_ns, window->end_ns));
-    }
-}
-
 static void keep_process(struct rtl_trace *trace, int64_t pid)
 {
     size_t ops = 0, slices = 0;
@@ -98,7 +82,7 @@ static bool write_window(const struct plan *plan, struct output_names *names, co
     if (ok && !plan->args->with_children)
         keep_process(trace, plan->args->pid);
     if (ok && results_are_kept(plan, names, (int64_t)(trace->ops.count + trace->slices.count))) {
-        forget_the_rest(trace, window);
+        window_forget_the_rest(trace, (struct rtl_interval){window->start_ns, window->end_ns});
         ok = rtl_export(rtl_exporter_named("rpd"), trace,
                         &(struct rtl_export_options){.path = names->database}, err) &&
              results_write(plan, names, NULL, err);

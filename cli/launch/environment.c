@@ -1,7 +1,6 @@
 /* The variables under which a command loads the tracer and finds its job. */
 #include "launch/environment.h"
 
-#include "collector/collector.h"
 #include "launch/plan.h"
 #include "spool/settings.h"
 
@@ -43,16 +42,6 @@ bool environment_check(struct rtl_error *err)
     if (size && (!spool_parse_size(size, &bytes) || bytes < SPOOL_LEAST_SIZE))
         return rtl_fail(err, "RTL_SPOOL_SIZE: '%s' is not a size of 1M or more", size);
     return true;
-}
-
-bool environment_read_job(struct job_options *options, struct rtl_error *err)
-{
-    const char *paused = spool_variable("RTL_PAUSED"), *limit = spool_variable("RTL_KEEP_LAST");
-    if (paused && !rtl_option_set(&(struct rtl_option){.type = RTL_OPTION_BOOLEAN},
-                                  &options->paused, paused, err))
-        return rtl_error_prefix(err, "RTL_PAUSED");
-    return !limit || recorder_parse_limit(limit, &options->keep_bytes, &options->keep_ns, err) ||
-           rtl_error_prefix(err, "RTL_KEEP_LAST");
 }
 
 static bool append(const char *name, const char *separator, const char *item)
@@ -97,6 +86,7 @@ bool environment_choose(const struct plan *plan, struct rtl_error *err)
     spool_list_domains(plan->domains | plan->withheld, domains);
     bool done = (!plan->mode || setenv("RTL_MODE", plan->mode, 1) == 0) &&
                 (*domains ? setenv("RTL_TRACE", domains, 1) : unsetenv("RTL_TRACE")) == 0 &&
+                unsetenv(SPOOL_ENV_METRICS_ONLY) == 0 && /* RTL_TRACE has what it adds */
                 (args->log_level < LOG_TRACE || setenv("RTL_DEBUG", "1", 0) == 0);
     for (size_t i = 0; done && plan->kokkos && i < RTL_COUNT(kokkos_variables); i++)
         done = setenv(kokkos_variables[i], tracer, 1) == 0;

@@ -13,10 +13,6 @@ bool environment_check(struct rtl_error *err);
 /* The variable with which the user has given Kokkos a tool, or NULL. */
 const char *environment_kokkos_tool(void);
 
-/* Sets what RTL_PAUSED and RTL_KEEP_LAST say. */
-struct job_options;
-bool environment_read_job(struct job_options *options, struct rtl_error *err);
-
 struct plan;
 /* Sets the variables that say what to record. It fails if the tracer cannot be found. */
 bool environment_choose(const struct plan *plan, struct rtl_error *err);

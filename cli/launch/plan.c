@@ -6,6 +6,7 @@
 #include "export/rocprofv3/summary.h"
 #include "launch/environment.h"
 #include "launch/handed.h"
+#include "launch/job_settings.h"
 #include "spool/settings.h"
 #include "text/escape.h"
 
@@ -16,6 +17,8 @@
 #define RUNTIME                                                                      \
     (UNLESS_OFF | SPOOL_HIP_RUNTIME | SPOOL_RCCL | SPOOL_ROCDECODE | SPOOL_ROCJPEG | \
      SPOOL_MEMORY_COPY | SPOOL_ALLOCATION | SPOOL_SCRATCH)
+
+#define NO_TRACE "with --metrics-only, which writes no trace"
 
 enum { DEFAULT_BUFFER_KB = 1024000 };
 
@@ -64,6 +67,7 @@ static bool choose_domains(struct plan *plan, struct rtl_error *err)
         return rtl_fail(err, "--mode: unknown mode '%s'; choose " SPOOL_MODE_CHOICES, args->mode);
     if (listed)
         spool_parse_domains(listed, &wanted);
+    wanted |= plan->job.metrics_only ? SPOOL_ALLOCATION : 0;
     wanted ^= plan->call.compat ? 0 : UNLESS_OFF;
     for (size_t i = 0; i < TRACE_DOMAIN_OPTIONS; i++) {
         const char *name = trace_domain_options[i].name;
@@ -84,7 +88,7 @@ static bool choose_domains(struct plan *plan, struct rtl_error *err)
     /* rocprofv3 records nothing unasked. */
     plan->withheld = withheld_from_mode(plan->call.compat && !args->mode ? ~0U : off);
     plan->mode = args->mode                                           ? args->mode
-                 : on & SPOOL_NO_KERNELS || args->hang_timeout_ns > 0 ? "full"
+                 : on & SPOOL_NO_KERNELS || plan->job.hang_timeout_ns ? "full"
                                                                       : NULL;
     return true;
 }
@@ -145,9 +149,10 @@ static bool allow_idle(const struct plan *plan, const char *option, const char *
 static bool check_pairs(const struct plan *plan, struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
+    const struct job_options *job = &plan->job;
     const bool has_kernels = !(plan->domains & SPOOL_NO_KERNELS) || plan->handed_for;
-    const bool has_timeline =
-        plan->formats & 1U << FORMAT_PFTRACE || !(plan->call.compat || args->no_timeline);
+    const bool has_timeline = plan->formats & 1U << FORMAT_PFTRACE ||
+                              !(plan->call.compat || args->no_timeline || job->metrics_only);
     const struct {
         const char *option;
         bool matters;
@@ -156,7 +161,18 @@ static bool check_pairs(const struct plan *plan, struct rtl_error *err)
         {"summary-units", plan->has_summary, "without -S, -D or --summary-groups"},
         {"summary-output-file", plan->has_summary, "without -S, -D or --summary-groups"},
         {"collection-period-unit", args->periods.count, "without --collection-period"},
-        {"on-hang", args->hang_timeout_ns > 0, "without --hang-timeout"},
+        {"on-hang", job->hang_timeout_ns, "without --hang-timeout"},
+        {"dump-pause", job->limits.kinds, "without --dump-on"},
+        {"dump-limit", job->limits.kinds, "without --dump-on"},
+        {"on-dump", job->keep_bytes || job->keep_ns, "without --metrics-only or --keep-last"},
+        {"output-format", !job->metrics_only, NO_TRACE},
+        {"output-config", !job->metrics_only, NO_TRACE},
+        {"minimum-output-data", !job->metrics_only, NO_TRACE},
+        {"stats", !job->metrics_only, NO_TRACE},
+        {"summary", !job->metrics_only, NO_TRACE},
+        {"summary-per-domain", !job->metrics_only, NO_TRACE},
+        {"summary-groups", !job->metrics_only, NO_TRACE},
+        {"metrics-only", !plan->handed_for, "on a run that rocprofv3 makes"},
         {"hang-timeout", has_kernels, "without --kernel-trace"},
         {"duration", args->pid > 0, "without --attach"},
         {"attach-duration-msec", args->pid > 0 && args->duration_ns == RTL_UNKNOWN,
@@ -233,21 +249,8 @@ static bool check_values(const struct plan *plan, struct rtl_error *err)
 static bool choose_job(struct plan *plan, struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
-    struct job_options *job = &plan->job;
-    if (!environment_read_job(job, err))
+    if (!job_settings_read(&plan->call, &plan->job, err))
         return false;
-    job->max_bytes = RTL_MAX(args->max_bytes, 0);
-    job->monitor = args->monitor;
-    job->paused |= args->paused;
-    if (args->keep_last &&
-        !recorder_parse_limit(args->keep_last, &job->keep_bytes, &job->keep_ns, err))
-        return rtl_error_prefix(err, "--keep-last");
-    if ((job->keep_bytes || job->keep_ns) && (job->max_bytes || job->monitor))
-        return rtl_fail(err, "--keep-last and --%s do not go together",
-                        job->monitor ? "monitor, whose samples are never dropped,"
-                                     : "max-size, which keeps the first events,");
-    if (args->hang_timeout_ns == 0)
-        return rtl_fail(err, "--hang-timeout: give a time above 0");
     plan->attach_ns = args->duration_ns != RTL_UNKNOWN ? args->duration_ns
                       : args->duration_ms > 0          ? args->duration_ms * 1000000
                                                        : INT64_MAX;

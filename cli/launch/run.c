@@ -6,6 +6,7 @@
 #include "launch/command_line.h"
 #include "launch/destination.h"
 #include "launch/environment.h"
+#include "launch/job_settings.h"
 #include "launch/results.h"
 #include "launch/signals.h"
 #include "spool/settings.h"
@@ -30,15 +31,15 @@ int run_echo(const struct plan *plan, struct rtl_error *err)
 static bool start_job(struct collector *collector, const struct plan *plan, const char *output,
                       struct rtl_error *err)
 {
-    const struct trace_args *args = plan->args;
     char *names[COMMAND_NAMES], *command = command_line_of(command_line_stored(plan, names));
     struct job_options job = plan->job;
     job.command = command;
     job.filters = &plan->filters;
-    job.hang_timeout_ns = RTL_MAX(args->hang_timeout_ns, 0);
-    job.kills_on_hang = args->on_hang > 0;
-    collector->summary_follows = !plan->call.compat && !plan->has_summary && !cli_is_quiet;
-    bool ok = claim_take(&collector->claim, output, err) == CLAIM_TAKEN &&
+    job.output = output;
+    collector->summary_follows =
+        !plan->call.compat && !plan->has_summary && !cli_is_quiet && !job.metrics_only;
+    bool ok = job_settings_prepare(&job, err) &&
+              (job.metrics_only || claim_take(&collector->claim, output, err) == CLAIM_TAKEN) &&
               collector_start(collector, &job, err);
     free(command);
     return ok;

@@ -148,14 +148,14 @@ static bool print_kernels(FILE *file, const struct activity *activity,
 
 bool screen_print(FILE *file, const struct activity *activity, const struct screen_style *style)
 {
-    for (size_t i = 0; i < activity->views.count; i++) {
-        const struct view *view = activity->views.items[i];
+    for (size_t i = 0; i < activity->jobs.count; i++) {
+        const struct view *view = &activity->jobs.items[i]->view;
         const size_t processes = live_processes(view);
         fprintf(file, "Job %d, %s, %zu process%s: ", view->job->collector_pid,
                 view->job->stopped ? "paused" : "recording", processes, processes == 1 ? "" : "es");
         rtl_print_line(file, *view->command ? view->command : view->output);
     }
-    if (!activity->views.count) {
+    if (!activity->jobs.count) {
         fputs("No traced job of yours is running. Start one with: rtl trace COMMAND\n", file);
         return true;
     }
@@ -169,6 +169,8 @@ static void describe_gpu(cJSON *row, const struct activity *activity, int gpu)
     rtl_document_add_text(row, "product", use->product);
     rtl_document_add_real(row, "busy_percent", use->history[ACTIVITY_HISTORY - 1]);
     rtl_document_add_real(row, "launches_per_second", use->launches_per_second);
+    rtl_document_add_integer(row, "kernels", (int64_t)use->kernels);
+    rtl_document_add_integer(row, "busy_ns", (int64_t)use->busy_ns);
     rtl_document_add_integer(row, "in_flight", (int64_t)use->in_flight);
     if (!use->in_flight)
         return;
@@ -186,8 +188,8 @@ cJSON *screen_describe(const struct activity *activity, const struct screen_styl
     cJSON *jobs = rtl_document_add_array(document, "jobs"),
           *gpus = rtl_document_add_array(document, "gpus"),
           *rows = rtl_document_add_array(document, "top_kernels");
-    for (size_t i = 0; i < activity->views.count; i++) {
-        const struct view *view = activity->views.items[i];
+    for (size_t i = 0; i < activity->jobs.count; i++) {
+        const struct view *view = &activity->jobs.items[i]->view;
         cJSON *job = rtl_document_add_object(jobs, NULL);
         rtl_document_add_integer(job, "pid", view->job->collector_pid);
         rtl_document_add_text(job, "state", view->job->stopped ? "paused" : "recording");

@@ -1,19 +1,21 @@
 /* Reads the events out of a spool's block, for every sink. */
 #include "collector/decoder/decoder.h"
 
-static enum spool_loss loss_for(uint8_t state)
+#include "text/demangle.h"
+
+enum spool_loss decoder_loss_for(uint8_t state)
 {
     return state == SPOOL_IN_FLIGHT || state == SPOOL_ABANDONED ? SPOOL_LOST_UNFINISHED
            : state == SPOOL_OVERWRITTEN                         ? SPOOL_LOST_SHARED_SIGNAL
                                                                 : SPOOL_LOST_BAD_STAMPS;
 }
 
-/* Another core wrote the block, and the CPU's own prefetching stops at each page. */
-static void prefetch(const void *record)
+char *decoder_kernel_name(const char *symbol, size_t size, enum spool_naming naming)
 {
-    enum { AHEAD = 1024, LINE = 64 };
-    __builtin_prefetch((const char *)record + AHEAD);
-    __builtin_prefetch((const char *)record + AHEAD + LINE);
+    char *name = (naming == SPOOL_MANGLED ? rtl_plain_symbol : rtl_demangle)(symbol, size);
+    if (name && naming == SPOOL_TRUNCATED)
+        spool_truncate_name(name);
+    return name;
 }
 
 bool decoder_next_piece(struct decoder *decoder, struct piece *piece)
@@ -23,7 +25,7 @@ bool decoder_next_piece(struct decoder *decoder, struct piece *piece)
     if (first >= count)
         return false;
     decoder->id = decoder->block->first_id + first;
-    prefetch(&records[first]);
+    decoder_prefetch(&records[first]);
     *piece = (struct piece){.first = &records[first], .end_ns = INT64_MIN};
     uint8_t state = SPOOL_TIMED;
     do {
@@ -38,7 +40,7 @@ bool decoder_next_piece(struct decoder *decoder, struct piece *piece)
             piece->lost += kernels;
         }
     } while (++decoder->at < count && records[decoder->at].flags & SPOOL_JOINS_BATCH);
-    piece->cause = loss_for(state);
+    piece->cause = decoder_loss_for(state);
     return true;
 }
 
@@ -51,7 +53,7 @@ const struct spool_record *decoder_next_record(struct decoder *decoder)
     if (record->bytes < SPOOL_MIN_RECORD_BYTES || record->bytes % 8 ||
         record->bytes > decoder->used - decoder->at)
         return NULL;
-    prefetch(record);
+    decoder_prefetch(record);
     decoder->at += record->bytes;
     decoder->id++;
     return record;

@@ -14,6 +14,20 @@ static inline uint32_t decoder_used_bytes(const struct spool_block *block)
     return RTL_MIN(used, SPOOL_DATA_BYTES);
 }
 
+/* Another core wrote the block, and the CPU's own prefetching stops at each page. */
+static inline void decoder_prefetch(const void *record)
+{
+    enum { AHEAD = 1024, LINE = 64 };
+    __builtin_prefetch((const char *)record + AHEAD);
+    __builtin_prefetch((const char *)record + AHEAD + LINE);
+}
+
+/* Why a kernel in this state has no times. */
+enum spool_loss decoder_loss_for(uint8_t state);
+
+/* As the job's options want it. The caller frees it; NULL when out of memory. */
+char *decoder_kernel_name(const char *symbol, size_t size, enum spool_naming naming);
+
 /* It reads what the block held when it began. */
 struct decoder {
     const struct spool_block *block;

@@ -8,7 +8,8 @@
 #include <glob.h>
 #include <inttypes.h>
 
-enum { KEPT_SECONDS = 24 * 3600 };
+/* Jobs that are always traced are often killed, and each leaves its flight recorder in memory. */
+enum { KEPT_SECONDS = 24 * 3600, RECORDER_KEPT_SECONDS = 600 };
 
 void abandoned_each(void (*visit)(void *context, struct job_folder *folder), void *context)
 {
@@ -55,10 +56,11 @@ static bool is_given_up(const struct job_folder *folder)
     snprintf(partial, sizeof partial, "%s.partial", output);
     if (folder->job->is_stored && access(partial, F_OK) != 0)
         return true;
-    if (claim_is_left(output))
+    if (!folder->job->is_metrics_only && claim_is_left(output))
         return false;
     if (stat(mark, &status) == 0)
-        return time(NULL) - status.st_mtime > KEPT_SECONDS;
+        return time(NULL) - status.st_mtime >
+               (folder->job->is_metrics_only ? RECORDER_KEPT_SECONDS : KEPT_SECONDS);
     mknod(mark, S_IFREG | 0600, 0);
     return false;
 }

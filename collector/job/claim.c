@@ -26,20 +26,19 @@ int path_stem_length(const char *path)
 }
 
 /* Follows a link, so that the rename at the end replaces its target. */
-static bool resolve(struct claim *claim, const char *output, struct rtl_error *err)
+bool claim_resolve(const char *output, char path[PATH_MAX], struct rtl_error *err)
 {
     struct stat status;
     if (!*output)
         return rtl_fail(err, "the output's name is empty; name a file such as trace.db");
     if (output[strlen(output) - 1] == '/' || (!stat(output, &status) && !S_ISREG(status.st_mode)))
         return rtl_fail(err, "%s: not an ordinary file; name one such as trace.db", output);
-    if (realpath(output, claim->output))
+    if (realpath(output, path))
         return access(output, W_OK) == 0 || rtl_fail_errno(err, "%s: cannot write it", output);
     char folder[PATH_MAX] = "";
     if (*output != '/' && !getcwd(folder, sizeof folder))
         return rtl_fail_errno(err, "%s: cannot find the current folder", output);
-    if (snprintf(claim->output, sizeof claim->output, "%s%s%s", folder, *folder ? "/" : "",
-                 output) >= (int)sizeof claim->output)
+    if (snprintf(path, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", output) >= PATH_MAX)
         return rtl_fail(err, "%.200s...: the path is too long", output);
     return true;
 }
@@ -107,15 +106,21 @@ static bool has_heartbeat_on_another_host(const struct claim *claim)
     return false;
 }
 
+void claim_work_in(struct claim *claim, const char *folder)
+{
+    const char *stem = folder ? folder : claim->output, *name = folder ? "/work" : "";
+    snprintf(claim->partial, sizeof claim->partial, "%s%s.partial", stem, name);
+    snprintf(claim->backlog, sizeof claim->backlog, "%s%s.rtl-backlog", stem, name);
+    snprintf(claim->leaves, sizeof claim->leaves, "%s%s.rtl-leaves", stem, name);
+}
+
 enum claim_result claim_take(struct claim *claim, const char *output, struct rtl_error *err)
 {
     claim->fd = -1;
-    if (!resolve(claim, output, err))
+    if (!claim_resolve(output, claim->output, err))
         return CLAIM_FAILED;
     snprintf(claim->lock, sizeof claim->lock, "%s.lock", claim->output);
-    snprintf(claim->partial, sizeof claim->partial, "%s.partial", claim->output);
-    snprintf(claim->backlog, sizeof claim->backlog, "%s.rtl-backlog", claim->output);
-    snprintf(claim->leaves, sizeof claim->leaves, "%s.rtl-leaves", claim->output);
+    claim_work_in(claim, NULL);
     for (;;) {
         int fd = open(claim->lock, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         claim->made = fd >= 0;

@@ -24,11 +24,17 @@ struct claim {
     time_t heartbeat;
 };
 
+/* The absolute path of an output that may be written. */
+bool claim_resolve(const char *output, char path[PATH_MAX], struct rtl_error *err);
+
 enum claim_result { CLAIM_TAKEN, CLAIM_HELD, CLAIM_FAILED };
 
 /* Reads `folder` and `host` whether it is taken or held by another. Either way fills `err`. */
 enum claim_result claim_take(struct claim *claim, const char *output, struct rtl_error *err);
 bool claim_is_from_this_host(const struct claim *claim);
+
+/* Puts its working files into `folder`, or with NULL beside the output. The lock stays. */
+void claim_work_in(struct claim *claim, const char *folder);
 
 /* Whether `output` has the files of a job of ours beside it. Changes nothing. */
 bool claim_is_left(const char *output);

@@ -19,12 +19,11 @@ static bool from_mapping(const char *line, char folder[PATH_MAX])
     return true;
 }
 
-static bool from_variable(const char *entry, char folder[PATH_MAX])
+/* The prefix is in `text`, and gives way to what follows it. */
+static bool after_prefix(const char *entry, char text[PATH_MAX])
 {
-    if (!rtl_span_starts(rtl_span_of(entry), SPOOL_ENV_JOB "="))
-        return false;
-    snprintf(folder, PATH_MAX, "%s", entry + strlen(SPOOL_ENV_JOB "="));
-    return access(folder, F_OK) == 0;
+    const size_t size = strlen(text);
+    return strncmp(entry, text, size) == 0 && snprintf(text, PATH_MAX, "%s", entry + size) >= 0;
 }
 
 static bool mentions_tracer(const char *line, char folder[PATH_MAX])
@@ -52,10 +51,25 @@ static bool search(int pid, const char *name, int separator, __typeof__(from_map
     return found;
 }
 
+bool find_variable_of(int pid, const char *name, char value[PATH_MAX])
+{
+    snprintf(value, PATH_MAX, "%s=", name);
+    return search(pid, "environ", '\0', after_prefix, value);
+}
+
+/* Leaves errno alone. */
+static bool job_exists(const char *folder)
+{
+    const int cause = errno;
+    const bool exists = access(folder, F_OK) == 0;
+    errno = cause;
+    return exists;
+}
+
 bool find_job_of(int pid, char folder[PATH_MAX], struct rtl_error *err)
 {
     if (search(pid, "maps", '\n', from_mapping, folder) ||
-        search(pid, "environ", '\0', from_variable, folder))
+        (find_variable_of(pid, SPOOL_ENV_JOB, folder) && job_exists(folder)))
         return true;
     if (errno == ENOENT || errno == ESRCH)
         return rtl_fail(err, "there is no process %d", pid);

@@ -10,6 +10,9 @@
 /* By the pid of `rtl trace`, of its command, or of any process below. An error says what to do. */
 bool find_job_of(int pid, char folder[PATH_MAX], struct rtl_error *err);
 
+/* As the process was started with it. */
+bool find_variable_of(int pid, const char *name, char value[PATH_MAX]);
+
 /* Each job that has a collector, perhaps more than once. */
 void find_each_job(void (*visit)(void *context, const char *folder), void *context);
 

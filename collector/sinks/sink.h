@@ -18,6 +18,8 @@ struct sink {
     void (*read_blocks)(void *state, struct collector *collector);
     /* Between two steps, every 50 ms or sooner. */
     void (*work)(void *state, struct collector *collector);
+    /* When all processes are over, while a flight recorder can still be dumped. */
+    void (*conclude)(void *state, struct collector *collector);
     /* After the last block, while rows can still be stored. */
     void (*finish)(void *state, struct collector *collector);
     /* Frees what the state holds. The collector then zeroes it. */
@@ -31,6 +33,7 @@ void *sinks_create(void);
 void sinks_start(void *states, const struct job_options *options);
 void sinks_read_blocks(void *states, struct collector *collector);
 void sinks_work(void *states, struct collector *collector);
+void sinks_conclude(void *states, struct collector *collector);
 void sinks_finish(void *states, struct collector *collector);
 void sinks_release(void *states);
 

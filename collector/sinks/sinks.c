@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-RTL_LIST(struct sink, sinks, sink_monitor, sink_watchdog);
+RTL_LIST(struct sink, sinks, sink_monitor, sink_hosts, sink_watchdog, sink_triggers);
 
 static size_t room_for(const struct sink *sink)
 {
@@ -44,6 +44,11 @@ void sinks_read_blocks(void *states, struct collector *collector)
 void sinks_work(void *states, struct collector *collector)
 {
     CALL_EACH(states, work, collector);
+}
+
+void sinks_conclude(void *states, struct collector *collector)
+{
+    CALL_EACH(states, conclude, collector);
 }
 
 void sinks_finish(void *states, struct collector *collector)

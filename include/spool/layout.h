@@ -16,7 +16,7 @@
 #define SPOOL_JOB_CLOSED (UINT64_C(1) << 63)
 
 enum {
-    SPOOL_VERSION = 6, /* rises with any change in this folder's structures or tables */
+    SPOOL_VERSION = 7, /* rises with any change in this folder's structures or tables */
     SPOOL_BLOCK_BYTES = 64 * 1024,
     SPOOL_MAX_BLOCKS = 60 * 1024,
     SPOOL_IDS_PER_BLOCK = 2048,
@@ -72,6 +72,7 @@ struct spool_job {
     int32_t collector_pid, launcher_pid;
     uint32_t is_one_rank; /* its launcher has started a job like this for each rank */
 
+    uint32_t is_metrics_only;    /* its working files are then in its folder, and make no trace */
     int64_t keep_bytes, keep_ns; /* of a flight recorder, or 0 */
     int64_t horizon_ns;          /* the latest event that it has pushed out */
     struct spool_tally pushed_out;
@@ -84,6 +85,7 @@ struct spool_job {
     _Atomic uint32_t is_attached;
 
     struct spool_dump dump;
+    _Atomic uint32_t requests;             /* rises when `rtl ctl` has left one in the folder */
     _Alignas(64) _Atomic uint32_t stopped; /* each launch reads it */
 };
 

@@ -14,6 +14,7 @@
 
 #define SPOOL_ENV_JOB "RTL_JOB" /* the job's folder, set by `rtl trace` */
 #define SPOOL_ENV_RUN "RTL_RUN" /* set by the first preloaded process for its descendants */
+#define SPOOL_ENV_METRICS_ONLY "RTL_METRICS_ONLY"
 #define SPOOL_DEFAULT_OUTPUT "trace.db"
 #define SPOOL_DEFAULT_SIZE (UINT64_C(256) << 20)
 #define SPOOL_LEAST_SIZE (UINT64_C(1) << 20)

@@ -13,12 +13,16 @@ static void read_variables(void)
 {
     const char *mode = spool_variable("RTL_MODE"), *domains = spool_variable("RTL_TRACE");
     const char *size = spool_variable("RTL_SPOOL_SIZE"), *debug = spool_variable("RTL_DEBUG");
+    const char *metrics = spool_variable(SPOOL_ENV_METRICS_ONLY);
     settings.mode = SPOOL_DEFAULT_MODE;
     if (mode && !spool_parse_mode(mode, &settings.mode, &settings.domains))
         log_line("RTL_MODE is '%s', not " SPOOL_MODE_CHOICES "; tracing in %s mode", mode,
                  spool_mode_name(settings.mode));
     if (domains && !spool_parse_domains(domains, &settings.domains))
         log_line("RTL_TRACE is '%s'; only " SPOOL_DOMAIN_CHOICES " are known", domains);
+    /* For the metric of memory. The collector refuses a value that is neither true nor false. */
+    if (metrics && !strchr("0fFnN", *metrics) && strcasecmp(metrics, "off") != 0)
+        settings.domains |= SPOOL_ALLOCATION;
     settings.domains = spool_domains_in_mode(settings.mode, settings.domains);
     if (size &&
         (!spool_parse_size(size, &settings.spool_bytes) || settings.spool_bytes < SPOOL_LEAST_SIZE))

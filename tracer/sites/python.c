@@ -6,34 +6,14 @@
 #include "core/loader.h"
 #include "sites/sites.h"
 #include "sites/stacks.h"
+#include "spool/python.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NONE = -1, FIRST_MINOR = 10 };
-
-/* Byte offsets, which stay the same within a minor release. */
-static const struct layout {
-    int top, top_within;                         /* of a thread's state: its innermost frame */
-    int caller, code, instruction, owner, entry; /* of a frame */
-    int file, name, first_line, instructions;    /* of a code object */
-    int ascii_text, other_text;                  /* of a compact string */
-    int call,
-        outer_call; /* of a thread's state and of a CFrame, where no frame stands for a call */
-} layouts[] = {
-    {24, NONE, 24, 32, 96, NONE, NONE, 104, 112, 40, NONE, 48, 72, 48, 8},
-    {56, 8, 48, 32, 56, 69, 68, 112, 128, 72, 184, 48, 72, 56, 16},
-    {56, 0, 8, 0, 56, 70, NONE, 112, 128, 68, 192, 40, 56, NONE, NONE},
-    {72, NONE, 8, 0, 56, 70, NONE, 112, 128, 68, 200, 40, 56, NONE, NONE},
-    {72, NONE, 8, 0, 56, 74, NONE, 112, 128, 68, 208, 40, 56, NONE, NONE},
-};
-
-/* The same in all of them. */
-enum { TYPE = 8, SIZE = 16, HASH = 24, STATE = 32, COMPACT = 0x20, ASCII = 0x40, OWNED_BY_C = 3 };
-
 struct interpreter {
-    const struct layout *layout;
+    const struct python_layout *layout;
     const char *(*thread_state)(void);
     int (*is_finalizing)(void);
     int (*line_at)(const char *code, int offset);
@@ -43,13 +23,13 @@ struct interpreter {
 static const struct interpreter *_Atomic python;
 
 /* Builds without the GIL lay their objects out otherwise, as did those that trace references. */
-static const struct layout *layout_of(const char *version)
+static const struct python_layout *layout_of(const char *version)
 {
     const long minor = begins_with(version, "3.") ? strtol(version + 2, NULL, 10) : 0;
     const bool is_usual = !strstr(version, "free-threading") && !strstr(version, "Graal") &&
                           (minor > 12 || !loader_find_loaded("", "_Py_ForgetReference"));
-    return is_usual && minor >= FIRST_MINOR && minor < FIRST_MINOR + (long)COUNT_OF(layouts)
-               ? &layouts[minor - FIRST_MINOR]
+    return is_usual && minor >= PYTHON_FIRST_MINOR && minor < PYTHON_FIRST_MINOR + PYTHON_MINORS
+               ? python_layout_at((unsigned)minor - PYTHON_FIRST_MINOR)
                : NULL;
 }
 
@@ -57,10 +37,10 @@ static void tell_of(const char *version)
 {
     static atomic_bool has_told;
     if (!atomic_exchange(&has_told, true))
-        note("Python %.*s is not the usual build of CPython 3.%d to 3.%zu, so stacks lack its "
+        note("Python %.*s is not the usual build of CPython 3.%d to 3.%d, so stacks lack its "
              "frames",
-             (int)strcspn(version, "(|\n") - 1, version, FIRST_MINOR,
-             FIRST_MINOR + COUNT_OF(layouts) - 1);
+             (int)strcspn(version, "(|\n") - 1, version, PYTHON_FIRST_MINOR,
+             PYTHON_FIRST_MINOR + PYTHON_MINORS - 1);
 }
 
 /* One that was found earlier is never freed, since another thread may be reading it. */
@@ -110,7 +90,7 @@ static inline const char *pointer_at(const char *object, int offset)
 static const char *follow(const struct interpreter *known, const int *steps, size_t count)
 {
     const char *at = known->is_finalizing() ? NULL : known->thread_state();
-    for (size_t i = 0; at && i < count && steps[i] != NONE; i++) {
+    for (size_t i = 0; at && i < count && steps[i] != PYTHON_NONE; i++) {
         at = pointer_at(at, steps[i]);
         atomic_thread_fence(memory_order_acquire);
         at = known->is_finalizing() ? NULL : at;
@@ -124,38 +104,41 @@ static const char *top_frame(const struct interpreter *known)
 }
 
 /* NULL for a frame that stands for a call from C. From 3.14, the low bits are a tag. */
-static inline const char *code_of(const struct interpreter *known, const struct layout *layout,
-                                  const char *frame)
+static inline const char *code_of(const struct interpreter *known,
+                                  const struct python_layout *layout, const char *frame)
 {
-    if (layout->owner != NONE && frame[layout->owner] >= OWNED_BY_C)
+    if (layout->owner != PYTHON_NONE && frame[layout->owner] >= PYTHON_OWNED_BY_C)
         return NULL;
     const char *code = (const char *)(word_at(frame, layout->code) & ~UINT64_C(3));
-    return code && pointer_at(code, TYPE) == known->code_type ? code : NULL;
+    return code && pointer_at(code, PYTHON_TYPE) == known->code_type ? code : NULL;
 }
 
-static inline int offset_in(const struct layout *layout, const char *frame, const char *code)
+static inline int offset_in(const struct python_layout *layout, const char *frame, const char *code)
 {
-    return layout->instructions == NONE
+    return layout->instructions == PYTHON_NONE
                ? 2 * (int32_t)word_at(frame, layout->instruction)
                : (int)(pointer_at(frame, layout->instruction) - (code + layout->instructions));
 }
 
 /* The address of a freed code object is soon another's, so its name, file and size count too. */
-static inline uint64_t key_of(const struct layout *layout, const char *frame, const char *code)
+static inline uint64_t key_of(const struct python_layout *layout, const char *frame,
+                              const char *code)
 {
     const char *file = pointer_at(code, layout->file);
-    const uint64_t ending =
-        file[STATE] & COMPACT ? word_at(file + word_at(file, SIZE), layout->ascii_text - 8) : 0;
+    const uint64_t ending = file[PYTHON_STATE] & PYTHON_COMPACT
+                                ? word_at(file + word_at(file, PYTHON_SIZE), layout->ascii_text - 8)
+                                : 0;
     const uint64_t place = (uintptr_t)code + ((uint64_t)offset_in(layout, frame, code) << 44);
     const uint64_t sizes = word_at(code, layout->first_line) << 32 ^
-                           (layout->instructions == NONE ? 0 : word_at(code, SIZE));
-    return place * UINT64_C(0xff51afd7ed558ccd) + word_at(pointer_at(code, layout->name), HASH) +
+                           (layout->instructions == PYTHON_NONE ? 0 : word_at(code, PYTHON_SIZE));
+    return place * UINT64_C(0xff51afd7ed558ccd) +
+           word_at(pointer_at(code, layout->name), PYTHON_HASH) +
            (ending ^ sizes) * UINT64_C(0xc4ceb9fe1a85ec53);
 }
 
 /* Inlined for each layout, whose offsets are then constants. */
 static inline __attribute__((always_inline)) uint64_t
-hash_frames(const struct interpreter *known, const struct layout *layout, const char *frame)
+hash_frames(const struct interpreter *known, const struct python_layout *layout, const char *frame)
 {
     uint64_t hash = 0;
     for (int count = 0; frame && count < STACK_MOST_FRAMES;
@@ -173,18 +156,20 @@ uint64_t python_key(void)
     const struct interpreter *known = atomic_load_explicit(&python, memory_order_acquire);
     const char *top = known ? top_frame(known) : NULL;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < COUNT_OF(layouts); i++)
-        if (top && known->layout == &layouts[i])
-            return hash_frames(known, &layouts[i], top);
+    for (unsigned i = 0; i < PYTHON_MINORS; i++)
+        if (top && known->layout == python_layout_at(i))
+            return hash_frames(known, python_layout_at(i), top);
     return 0;
 }
 
 /* As UTF-8. A lone surrogate stands for a byte of a file's name that was none. */
-static char *put_text(char *to, const char *end, const struct layout *layout, const char *string)
+static char *put_text(char *to, const char *end, const struct python_layout *layout,
+                      const char *string)
 {
-    const size_t width = string[STATE] >> 2 & 7,
-                 length = string[STATE] & COMPACT ? word_at(string, SIZE) : 0;
-    const char *text = string + (string[STATE] & ASCII ? layout->ascii_text : layout->other_text);
+    const size_t width = string[PYTHON_STATE] >> 2 & 7,
+                 length = string[PYTHON_STATE] & PYTHON_COMPACT ? word_at(string, PYTHON_SIZE) : 0;
+    const char *text =
+        string + (string[PYTHON_STATE] & PYTHON_ASCII ? layout->ascii_text : layout->other_text);
     for (size_t i = 0; i < length && to + 4 < end; i++) {
         uint32_t code = 0;
         memcpy(&code, text + i * width, width);
@@ -202,7 +187,7 @@ static char *put_text(char *to, const char *end, const struct layout *layout, co
 static uint32_t location_of(const struct interpreter *known, const char *frame, const char *code)
 {
     enum { NAME_BYTES = 512, TEXT_BYTES = 2048 };
-    const struct layout *layout = known->layout;
+    const struct python_layout *layout = known->layout;
     const uint64_t key = site_mix(SPOOL_RECORD_LOCATION, key_of(layout, frame, code));
     const uint32_t number = site_find(key);
     if (number)
@@ -224,9 +209,10 @@ bool python_add_frames(struct spool_stack *stack, const uintptr_t *native_places
     const struct interpreter *known = python;
     uint32_t *const first = stack->locations + stack->native_count, *next = first, below = 0;
     const char *frame = known ? top_frame(known) : NULL;
-    const struct layout *layout = frame ? known->layout : NULL;
+    const struct python_layout *layout = frame ? known->layout : NULL;
     /* Each call of the interpreter keeps something on the native stack, which tells its place. */
-    const char *call = frame && layout->call != NONE ? follow(known, &layout->call, 1) : NULL;
+    const char *call =
+        frame && layout->call != PYTHON_NONE ? follow(known, &layout->call, 1) : NULL;
     for (int count = 0; frame && count < STACK_MOST_FRAMES;
          frame = pointer_at(frame, layout->caller)) {
         const char *code = code_of(known, layout, frame);
@@ -235,9 +221,10 @@ bool python_add_frames(struct spool_stack *stack, const uintptr_t *native_places
         if (code && (uint32_t)word_at(code, layout->first_line) &&
             !(*next++ = location_of(known, frame, code)))
             return false;
-        if (code && layout->owner != NONE && (layout->entry == NONE || !frame[layout->entry]))
+        if (code && layout->owner != PYTHON_NONE &&
+            (layout->entry == PYTHON_NONE || !frame[layout->entry]))
             continue;
-        const uintptr_t place = (uintptr_t)(layout->call == NONE ? frame : call);
+        const uintptr_t place = (uintptr_t)(layout->call == PYTHON_NONE ? frame : call);
         const bool is_on_stack = stack->native_count && place > native_places[0] &&
                                  place < native_places[stack->native_count - 1];
         while (is_on_stack && native_places[below] < place)

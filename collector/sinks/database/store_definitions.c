@@ -2,7 +2,6 @@
 #include "collector/sinks/database/store.h"
 
 #include "collector/sinks/live/names.h"
-#include "text/demangle.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,11 +69,7 @@ static void store_symbol(struct store *store, uint64_t id, const struct spool_sy
 {
     const char *last = text_of(&symbol->head, offsetof(struct spool_symbol, name));
     char *mangled = last ? store_whole_text(store, symbol->earlier_part, last, strlen(last)) : NULL;
-    char *name = mangled ? (store->naming == SPOOL_MANGLED ? rtl_plain_symbol
-                                                           : rtl_demangle)(mangled, strlen(mangled))
-                         : NULL;
-    if (name && store->naming == SPOOL_TRUNCATED)
-        spool_truncate_name(name);
+    char *name = mangled ? decoder_kernel_name(mangled, strlen(mangled), store->naming) : NULL;
     if (mangled && !name)
         rtl_rpd_fail_memory(store->writer);
     if (name && store_admits(store, ROW_BYTES + 2 * strlen(name) + strlen(mangled))) {

@@ -1,150 +1,95 @@
-/* What the GPUs of running jobs did lately, from frequent looks at their spools. */
+/* What the GPUs of running jobs did lately, from the differences of their totals. */
 #include "collector/sinks/live/activity.h"
 
 #include "spool/system.h"
 
-/* Launches are counted from a queue's first. */
-struct activity_cursor {
-    const struct spool_header *process;
-    int32_t gpu, queue;
-    uint64_t next, launched;
-};
+#define PATIENCE_NS (500 * SPOOL_MS) /* for a collector that is busy, stopped or dead */
 
-struct activity_tally {
-    const struct view *view;
-    uint64_t symbol;
-    int32_t gpu;
-    int64_t calls, ns;
-};
-
-/* What a queue did before we came is not counted; a queue that is younger is counted whole. */
-static struct activity_cursor *cursor_for(struct activity *activity, const struct view_block *first,
-                                          const struct view_block *last, bool is_old)
+static bool read_since(struct activity_job *job, int64_t since_ns, struct metrics *metrics)
 {
-    for (struct activity_cursor *each = activity->cursors.items;
-         each && each < activity->cursors.items + activity->cursors.count; each++)
-        if (each->process == first->process->header && each->gpu == first->gpu &&
-            each->queue == first->queue)
-            return each;
-    is_old |= first->serial > 1;
-    return RTL_PUSH(&activity->cursors,
-                    (struct activity_cursor){first->process->header, first->gpu, first->queue,
-                                             first->earlier_records,
-                                             is_old ? last->earlier_records + last->count : 0})
-               ? &activity->cursors.items[activity->cursors.count - 1]
-               : NULL;
-}
-
-static void count_kernel(struct activity *activity, const struct view *view, int32_t gpu,
-                         const struct view_kernel *kernel)
-{
-    struct activity_gpu *use = &activity->gpus[gpu];
-    if (kernel->state != SPOOL_TIMED || kernel->end_ns < activity->frame_start_ns)
-        return;
-    uint64_t *place = rtl_map_at(&activity->tally_places,
-                                 ((uintptr_t)view << 17) + (kernel->symbol << 8) + (uint32_t)gpu);
-    if (place && !*place &&
-        RTL_PUSH(&activity->tallies, (struct activity_tally){view, kernel->symbol, .gpu = gpu}))
-        *place = activity->tallies.count;
-    if (!place || !*place ||
-        !RTL_PUSH(&use->work, (struct rtl_interval){kernel->start_ns, kernel->end_ns}))
-        return;
-    const uint32_t kernels = RTL_MAX(kernel->joined, 1U);
-    use->launches += kernels - 1;
-    activity->tallies.items[*place - 1].calls += kernels;
-    activity->tallies.items[*place - 1].ns +=
-        RTL_MIN(kernel->end_ns - kernel->start_ns, 3600 * SPOOL_SECOND);
-    use->seen++;
-}
-
-static void follow_queue(struct activity *activity, const struct view *view,
-                         const struct view_block *first, const struct view_block *last, bool is_old)
-{
-    struct activity_cursor *cursor = cursor_for(activity, first, last, is_old);
-    struct activity_gpu *use = &activity->gpus[first->gpu];
-    const uint64_t launched = last->earlier_records + last->count;
-    if (!cursor)
-        return;
-    use->is_used = true;
-    use->launches += launched - RTL_MIN(launched, cursor->launched);
-    cursor->launched = RTL_MAX(launched, cursor->launched);
-    for (const struct view_block *block = first; block <= last; block++) {
-        const uint64_t start = block->earlier_records;
-        struct view_kernel kernel;
-        use->missed += is_old || start <= cursor->next ? 0 : start - cursor->next;
-        for (cursor->next = RTL_MAX(cursor->next, start); cursor->next < start + block->count;
-             cursor->next++) {
-            if (!view_read_kernel(block, (uint32_t)(cursor->next - start), &kernel) ||
-                (kernel.state == SPOOL_IN_FLIGHT && block->may_have_flights))
-                return;
-            count_kernel(activity, view, first->gpu, &kernel);
-        }
+    for (;; usleep(5000)) {
+        job->fd = job->fd < 0 ? metrics_open(job->view.folder, false) : job->fd;
+        const bool is_read = metrics_read(job->fd, metrics);
+        if ((is_read && (metrics->job.time_ns >= since_ns || metrics->job.has_ended)) ||
+            spool_now() - since_ns > PATIENCE_NS)
+            return is_read;
     }
 }
 
-static void look_at(struct activity *activity, const struct view *view, bool is_old)
+static void close_job(struct activity_job *job)
 {
-    view_list_blocks(view, &activity->blocks);
-    const struct view_block *blocks = activity->blocks.items;
-    for (size_t first = 0, end = 0; first < activity->blocks.count; first = end) {
-        while (end < activity->blocks.count && view_same_queue(&blocks[first], &blocks[end]))
-            end++;
-        follow_queue(activity, view, &blocks[first], &blocks[end - 1], is_old);
-    }
+    view_close(&job->view);
+    if (job->fd >= 0)
+        close(job->fd);
+    free(job);
 }
 
 bool activity_add_job(struct activity *activity, const char *folder, struct rtl_error *err)
 {
-    for (size_t i = 0; i < activity->views.count; i++)
-        if (strcmp(activity->views.items[i]->folder, folder) == 0)
+    for (size_t i = 0; i < activity->jobs.count; i++)
+        if (strcmp(activity->jobs.items[i]->view.folder, folder) == 0)
             return true;
-    struct view *view = calloc(1, sizeof *view);
-    if (!view)
+    struct activity_job *job = calloc(1, sizeof *job);
+    if (!job)
         return rtl_fail_memory(err);
+    job->fd = -1;
     if (!activity->frame_start_ns)
         activity->frame_start_ns = spool_now();
-    if (view_open(view, folder, NULL, err) &&
-        (RTL_PUSH(&activity->views, view) || rtl_fail_memory(err))) {
-        look_at(activity, view, true);
-        return true;
+    if (!view_open(&job->view, folder, NULL, err) ||
+        !(RTL_PUSH(&activity->jobs, job) || rtl_fail_memory(err))) {
+        close_job(job);
+        return false;
     }
-    view_close(view);
-    free(view);
-    return false;
+    if (!read_since(job, activity->frame_start_ns, &job->earlier))
+        job->earlier.job = (struct job_metrics){.time_ns = job->view.job->start_ns};
+    return true;
 }
 
-void activity_look(struct activity *activity)
+static void add_lanes(struct activity *activity, const struct metrics *earlier)
 {
-    for (size_t i = 0; i < activity->views.count; i++)
-        look_at(activity, activity->views.items[i], false);
+    const struct metrics *latest = &activity->latest;
+    const double length_ns = (double)RTL_MAX(latest->job.time_ns - earlier->job.time_ns, 1);
+    for (size_t i = 0; i < latest->job.lane_count; i++) {
+        const struct lane_metrics *now = &latest->lanes[i], *then = i < earlier->job.lane_count
+                                                                        ? &earlier->lanes[i]
+                                                                        : &(struct lane_metrics){0};
+        struct activity_gpu *use = &activity->gpus[now->gpu];
+        const double busy_ns = (double)(now->busy_ns - then->busy_ns) + (double)now->running_ns -
+                               (double)then->running_ns,
+                     launches = (double)(now->kernels - then->kernels) + (double)now->in_flight -
+                                (double)then->in_flight;
+        double *percent = &use->history[ACTIVITY_HISTORY - 1];
+        use->is_used = true;
+        *percent = RTL_MIN(*percent + 100 * RTL_MAX(busy_ns, 0) / length_ns, 100.0);
+        use->launches_per_second += RTL_MAX(launches, 0) * 1e9 / length_ns;
+        use->kernels += now->kernels;
+        use->busy_ns += now->busy_ns;
+    }
 }
 
-static double scale_of(const struct activity_gpu *use)
-{
-    return use->seen ? (double)(use->seen + use->missed) / (double)use->seen : 1;
-}
-
-static void sum_kernels(struct activity *activity)
+static void add_kernels(struct activity *activity, const struct activity_job *job)
 {
     const size_t frame = activity->frames % ACTIVITY_FRAMES;
-    for (size_t i = 0; i < activity->kernels.count; i++)
-        activity->kernels.items[i].calls[frame] = activity->kernels.items[i].ns[frame] = 0;
-    for (size_t i = 0; i < activity->tallies.count; i++) {
-        const struct activity_tally *tally = &activity->tallies.items[i];
-        const char *name = view_kernel_name(tally->view, tally->symbol);
-        const double scale = scale_of(&activity->gpus[tally->gpu]);
+    for (size_t i = 0; i < activity->latest.job.kernel_count; i++) {
+        const struct kernel_metrics now = activity->latest.kernels[i],
+                                    then = i < job->earlier.job.kernel_count
+                                               ? job->earlier.kernels[i]
+                                               : (struct kernel_metrics){0};
+        const char *name = view_kernel_name(&job->view, NAME_OF_TOTAL(i));
         rtl_str id;
-        if (!rtl_strtab_intern(&activity->names, name, strlen(name), &id) || !id ||
+        if (now.calls == then.calls ||
+            !rtl_strtab_intern(&activity->names, name, strlen(name), &id) || !id ||
             !RTL_EXTEND(&activity->kernels, id))
             continue;
         struct activity_kernel *kernel = &activity->kernels.items[id - 1];
         kernel->name = rtl_strtab_text(&activity->names, id);
-        kernel->calls[frame] += (int64_t)((double)tally->calls * scale);
-        kernel->ns[frame] += (int64_t)((double)tally->ns * scale);
+        kernel->calls[frame] += (int64_t)(now.calls - then.calls);
+        kernel->ns[frame] += (int64_t)(now.ns - then.ns);
     }
-    activity->tallies.count = 0;
-    rtl_map_free(&activity->tally_places);
-    activity->tally_places = (struct rtl_map){0};
+}
+
+static void sum_frames(struct activity *activity)
+{
     activity->kernel_ns = 0;
     for (size_t i = 0; i < activity->kernels.count; i++) {
         struct activity_kernel *kernel = &activity->kernels.items[i];
@@ -157,8 +102,7 @@ static void sum_kernels(struct activity *activity)
     }
 }
 
-/* A kernel that is first in its queue is taken to be running. */
-static void note_flights(struct activity *activity, const struct view *view, int64_t now_ns)
+static void note_flights(struct activity *activity, const struct view *view)
 {
     struct view_queues queues = {0};
     view_add_queues(view, &queues);
@@ -168,8 +112,7 @@ static void note_flights(struct activity *activity, const struct view *view, int
         const char *product = names_find(&view->names, NAME_OF_GPU(queue->gpu));
         use->is_used = true;
         snprintf(use->product, sizeof use->product, "%s", product ? product : "");
-        if (!queue->in_flight || !queue->process->lives ||
-            !RTL_PUSH(&use->work, (struct rtl_interval){RTL_MIN(queue->since_ns, now_ns), now_ns}))
+        if (!queue->in_flight || !queue->process->lives)
             continue;
         if (!use->in_flight || queue->since_ns < use->oldest.since_ns)
             use->oldest = *queue;
@@ -178,79 +121,50 @@ static void note_flights(struct activity *activity, const struct view *view, int
     free(queues.items);
 }
 
-static void end_frame_of(struct activity_gpu *use, struct rtl_interval frame)
+static void clear_frame(struct activity *activity)
 {
-    const double length_ns = (double)RTL_MAX(frame.end - frame.start, 1);
-    const size_t joined = rtl_join_intervals(use->work.items, use->work.count);
-    memmove(use->history, use->history + 1, sizeof use->history - sizeof *use->history);
-    use->history[ACTIVITY_HISTORY - 1] = RTL_MIN(
-        100 * scale_of(use) * (double)rtl_covered_by(use->work.items, joined, frame) / length_ns,
-        100.0);
-    use->frames++;
-    use->launches_per_second = (double)use->launches * 1e9 / length_ns;
-    use->work.count = use->launches = use->seen = use->missed = 0;
-}
-
-static bool has_process(const struct activity *activity, const struct spool_header *header)
-{
-    for (size_t i = 0; i < activity->views.count; i++)
-        for (size_t at = 0; at < activity->views.items[i]->processes.count; at++)
-            if (activity->views.items[i]->processes.items[at].header == header)
-                return true;
-    return false;
-}
-
-static void drop_what_has_ended(struct activity *activity)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < activity->views.count; i++) {
-        struct view *view = activity->views.items[i];
-        if (!view->job->finished && access(view->folder, F_OK) == 0) {
-            activity->views.items[kept++] = view;
-            continue;
-        }
-        view_close(view);
-        free(view);
+    const size_t frame = activity->frames % ACTIVITY_FRAMES;
+    for (size_t i = 0; i < activity->kernels.count; i++)
+        activity->kernels.items[i].calls[frame] = activity->kernels.items[i].ns[frame] = 0;
+    for (struct activity_gpu *use = activity->gpus; use < activity->gpus + SPOOL_MAX_GPUS; use++) {
+        memmove(use->history, use->history + 1, sizeof use->history - sizeof *use->history);
+        use->history[ACTIVITY_HISTORY - 1] = use->launches_per_second = 0;
+        use->in_flight = use->kernels = use->busy_ns = 0;
     }
-    activity->views.count = kept;
-    kept = 0;
-    for (size_t i = 0; i < activity->cursors.count; i++)
-        if (has_process(activity, activity->cursors.items[i].process))
-            activity->cursors.items[kept++] = activity->cursors.items[i];
-    activity->cursors.count = kept;
 }
 
 void activity_end_frame(struct activity *activity)
 {
-    const struct rtl_interval frame = {activity->frame_start_ns, spool_now()};
-    activity_look(activity);
-    for (size_t i = 0; i < activity->views.count; i++)
-        view_refresh(activity->views.items[i]);
-    sum_kernels(activity);
-    drop_what_has_ended(activity);
-    for (size_t gpu = 0; gpu < SPOOL_MAX_GPUS; gpu++)
-        activity->gpus[gpu].in_flight = 0;
-    for (size_t i = 0; i < activity->views.count; i++)
-        note_flights(activity, activity->views.items[i], frame.end);
-    for (size_t gpu = 0; gpu < SPOOL_MAX_GPUS; gpu++)
-        if (activity->gpus[gpu].is_used)
-            end_frame_of(&activity->gpus[gpu], frame);
-    activity->frame_start_ns = frame.end;
+    const int64_t end_ns = spool_now();
+    size_t kept = 0;
+    clear_frame(activity);
+    for (size_t i = 0; i < activity->jobs.count; i++) {
+        struct activity_job *job = activity->jobs.items[i];
+        const bool is_read = read_since(job, end_ns, &activity->latest);
+        view_refresh(&job->view);
+        if (is_read) {
+            add_lanes(activity, &job->earlier);
+            add_kernels(activity, job);
+            job->earlier = activity->latest;
+        }
+        if (job->view.job->finished || access(job->view.folder, F_OK) != 0) {
+            close_job(job);
+            continue;
+        }
+        note_flights(activity, &job->view);
+        activity->jobs.items[kept++] = job;
+    }
+    activity->jobs.count = kept;
+    sum_frames(activity);
+    activity->frame_start_ns = spool_now();
     activity->frames++;
 }
 
 void activity_free(struct activity *activity)
 {
-    for (size_t i = 0; i < activity->views.count; i++) {
-        view_close(activity->views.items[i]);
-        free(activity->views.items[i]);
-    }
-    for (size_t gpu = 0; gpu < SPOOL_MAX_GPUS; gpu++)
-        free(activity->gpus[gpu].work.items);
-    void *lists[] = {activity->views.items, activity->kernels.items, activity->cursors.items,
-                     activity->tallies.items, activity->blocks.items};
-    for (size_t i = 0; i < RTL_COUNT(lists); i++)
-        free(lists[i]);
-    rtl_map_free(&activity->tally_places);
+    for (size_t i = 0; i < activity->jobs.count; i++)
+        close_job(activity->jobs.items[i]);
+    free(activity->jobs.items);
+    free(activity->kernels.items);
     rtl_strtab_free(&activity->names);
 }

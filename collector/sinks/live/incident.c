@@ -1,7 +1,6 @@
 /* In words, what a job's queues are stuck in, or were running at a fault. */
 #include "collector/sinks/live/incident.h"
 
-#include "collector/job/find.h"
 #include "collector/sites/sites.h"
 #include "model/cell.h"
 #include "spool/settings.h"
@@ -10,16 +9,13 @@
 
 #include <inttypes.h>
 
-enum { NAME_WIDTH = 200, MOST_SIBLINGS = 64, MOST_NAMED_RANKS = 16 };
+enum { NAME_WIDTH = 200 };
 
 struct page {
     FILE *file;
-    const struct view *view;
     const struct range_finder *finder;
     int64_t now_ns;
     struct view_queues queues;
-    struct view *siblings[MOST_SIBLINGS];
-    size_t sibling_count;
 };
 
 const char *incident_name_process(const struct view_process *process, char room[48])
@@ -51,7 +47,7 @@ static void print_origin(const struct page *page, const struct view_queue *queue
     const struct view_kernel *kernel = &queue->flights[0];
     const char *thread = names_find(&queue->view->names, NAME_OF_THREAD(kernel->tid));
     char *range = kernel->range ? view_range_text(queue->process, kernel->range) : NULL;
-    if (!range && kernel->range && page->finder && queue->view == page->view)
+    if (!range && kernel->range && page->finder)
         range = page->finder->find(page->finder->context, kernel->range);
     fprintf(page->file, "    launched by thread %d", kernel->tid);
     if (thread)
@@ -111,31 +107,6 @@ static void print_blind_spots(const struct page *page, const struct view_process
     }
 }
 
-static int32_t world_size_of(const struct view *view)
-{
-    int32_t size = 0;
-    for (size_t i = 0; i < view->processes.count; i++)
-        size = RTL_MAX(size, view->processes.items[i].header->world_size);
-    return size;
-}
-
-static void add_sibling(void *context, const char *folder)
-{
-    struct page *page = context;
-    bool is_new = strcmp(folder, page->view->folder) != 0 && page->sibling_count < MOST_SIBLINGS;
-    for (size_t i = 0; i < page->sibling_count; i++)
-        is_new &= strcmp(folder, page->siblings[i]->folder) != 0;
-    struct view *view = is_new ? calloc(1, sizeof *view) : NULL;
-    if (view && view_open(view, folder, NULL, &(struct rtl_error){0}) &&
-        view->job->launcher_pid == page->view->job->launcher_pid && view->job->is_one_rank &&
-        world_size_of(view) == world_size_of(page->view)) {
-        page->siblings[page->sibling_count++] = view;
-    } else if (view) {
-        view_close(view);
-        free(view);
-    }
-}
-
 /* A rank's processes go together; a process with no rank stands alone. */
 static int64_t member_of(const struct view_queue *queue)
 {
@@ -151,89 +122,16 @@ static int by_member(const void *left, const void *right)
                                         : RTL_ORDER(a->queue, b->queue);
 }
 
-static bool waits_in_collective(const struct view_queue *queue)
-{
-    return queue->collective && queue->flights[0].symbol == queue->collective;
-}
-
-/* Of one member's queues. */
-static void print_if_absent(const struct page *page, const struct view_queue *queues, size_t count)
-{
-    const struct view_queue *busy = NULL, *latest = queues;
-    char name[48];
-    for (const struct view_queue *queue = queues; queue < queues + count; queue++) {
-        if (waits_in_collective(queue))
-            return;
-        busy = queue->in_flight && (!busy || queue->since_ns < busy->since_ns) ? queue : busy;
-        latest = queue->finished[0].end_ns > latest->finished[0].end_ns ? queue : latest;
-    }
-    fprintf(page->file, "  %s has not reached it", incident_name_process(queues->process, name));
-    if (busy) {
-        print_name(page, ": it is in ", busy, busy->flights[0].symbol);
-    } else if (latest->finished_count) {
-        print_name(page, ": it has launched nothing since ", latest, latest->finished[0].symbol);
-        print_duration(page, ", which ended ", page->now_ns - latest->finished[0].end_ns);
-        fputs(" ago", page->file);
-    }
-    fputc('\n', page->file);
-}
-
-static void print_unseen_ranks(const struct page *page)
-{
-    const int32_t size = RTL_MIN(world_size_of(page->view), 1 << 20);
-    int32_t unseen = 0;
-    size_t next = 0;
-    for (int32_t rank = 0; rank < size; rank++) {
-        while (next < page->queues.count && member_of(&page->queues.items[next]) < rank)
-            next++;
-        if ((next == page->queues.count || member_of(&page->queues.items[next]) != rank) &&
-            unseen++ < MOST_NAMED_RANKS)
-            fprintf(page->file, "%s%d", unseen > 1 ? ", " : "  not seen: rank ", rank);
-    }
-    if (unseen)
-        fprintf(page->file, "%s (ended, on another machine, or yet to launch a kernel)\n",
-                unseen > MOST_NAMED_RANKS ? " and more" : "");
-}
-
-static void print_collective(const struct page *page)
-{
-    const struct view_queue *queues = page->queues.items, *waiting = NULL;
-    size_t members = 0;
-    for (size_t i = 0; i < page->queues.count; i++)
-        if (waits_in_collective(&queues[i]) &&
-            !(waiting && member_of(waiting) == member_of(&queues[i]))) {
-            waiting = &queues[i];
-            members++;
-        }
-    if (!waiting)
-        return;
-    fprintf(page->file, "%zu rank%s in a collective, ", members,
-            members == 1 ? " waits" : "s wait");
-    print_name(page, "", waiting, waiting->collective);
-    fputc('\n', page->file);
-    for (size_t first = 0, end = 0; first < page->queues.count; first = end) {
-        while (end < page->queues.count && member_of(&queues[end]) == member_of(&queues[first]))
-            end++;
-        print_if_absent(page, queues + first, end - first);
-    }
-    print_unseen_ranks(page);
-}
-
 void incident_print_flights(FILE *file, const struct view *view, const struct range_finder *finder)
 {
-    struct page page = {file, view, finder, .now_ns = spool_now()};
+    struct page page = {file, finder, .now_ns = spool_now()};
     size_t kept = 0, printed = 0;
-    if (view->job->is_one_rank)
-        find_each_job(add_sibling, &page);
     view_add_queues(view, &page.queues);
-    for (size_t i = 0; i < page.sibling_count; i++)
-        view_add_queues(page.siblings[i], &page.queues);
     for (size_t i = 0; i < page.queues.count; i++)
         if (page.queues.items[i].process->lives)
             page.queues.items[kept++] = page.queues.items[i];
     page.queues.count = kept;
     RTL_SORT(&page.queues, by_member);
-    print_collective(&page);
     for (size_t i = 0; i < page.queues.count; i++) {
         if (!page.queues.items[i].in_flight)
             continue;
@@ -244,10 +142,6 @@ void incident_print_flights(FILE *file, const struct view *view, const struct ra
     for (size_t i = 0; i < view->processes.count; i++)
         if (view->processes.items[i].lives)
             print_blind_spots(&page, &view->processes.items[i]);
-    for (size_t i = 0; i < page.sibling_count; i++) {
-        view_close(page.siblings[i]);
-        free(page.siblings[i]);
-    }
     free(page.queues.items);
 }
 
@@ -299,7 +193,7 @@ void incident_print_fault(FILE *file, const struct view *view, const struct view
                           const struct range_finder *finder)
 {
     const struct spool_fault *fault = &process->header->fault;
-    struct page page = {file, view, finder, .now_ns = RTL_MAX(fault->time_ns, 0)};
+    struct page page = {file, finder, .now_ns = RTL_MAX(fault->time_ns, 0)};
     char name[48], cause[sizeof fault->queue_error + 1] = "";
     memcpy(cause, fault->queue_error, sizeof fault->queue_error);
     fprintf(file, "%s in %s", *cause ? "GPU queue error" : "GPU memory fault",

@@ -10,10 +10,7 @@ struct range_finder {
     void *context;
 };
 
-/*
- * Each queue that has a kernel in flight, and the ranks that others wait for. Ranks on this machine
- * that have an `rtl trace` each are seen too. `finder` may be NULL.
- */
+/* Each queue that has a kernel in flight. `finder` may be NULL. */
 void incident_print_flights(FILE *file, const struct view *view, const struct range_finder *finder);
 
 /* Of a process whose header has a whole fault. */

@@ -62,7 +62,7 @@ void names_print_stack(const struct names *names, uint64_t site_key, const char 
 
 void names_read_more(struct names *names, const char *folder)
 {
-    FILE *file = open_names(folder, "re");
+    FILE *file = names->file = names->file ? names->file : open_names(folder, "re");
     char *entry = NULL, *name;
     size_t room = 0;
     if (!file)
@@ -76,11 +76,12 @@ void names_read_more(struct names *names, const char *folder)
             rtl_map_put(&names->texts, key, (uintptr_t)rtl_printable(&names->arena, copy));
     }
     free(entry);
-    fclose(file);
 }
 
 void names_free(struct names *names)
 {
+    if (names->file)
+        fclose(names->file);
     rtl_map_free(&names->texts);
     rtl_arena_free(&names->arena);
 }

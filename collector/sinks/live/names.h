@@ -16,6 +16,9 @@
  */
 #define NAME_OF_SITE(key) (UINT64_C(1) << 61 | (key))
 #define NAME_OF_FRAME(frame) (UINT64_C(1) << 60 | (uint32_t)(frame))
+#define NAME_OF_TOTAL(index) (UINT64_C(1) << 59 | (uint32_t)(index)) /* see meter/metrics.h */
+
+#define NAME_OF_A_BATCH "(kernels of a batch)"
 
 /* NULL on failure, which costs only the live view its names. */
 FILE *names_open_to_add(const char *folder);
@@ -28,6 +31,7 @@ void names_add_stack(FILE *file, struct rtl_map *named, uint64_t site_key,
 struct names {
     struct rtl_map texts;
     struct rtl_arena arena;
+    FILE *file; /* stays open, and so outlasts the job */
     long bytes_read;
 };
 

@@ -162,8 +162,7 @@ bool view_read_kernel(const struct view_block *block, uint32_t index, struct vie
 
 const char *view_kernel_name(const struct view *view, uint64_t symbol)
 {
-    const char *name =
-        symbol == VIEW_BATCH ? "(kernels of a batch)" : names_find(&view->names, symbol);
+    const char *name = symbol == VIEW_BATCH ? NAME_OF_A_BATCH : names_find(&view->names, symbol);
     return name ? name : SPOOL_UNKNOWN_KERNEL;
 }
 

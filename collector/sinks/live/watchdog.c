@@ -1,5 +1,6 @@
 /* Watches a running job for hangs, faults and crashes, and serves requests for a dump. */
 #include "base/map.h"
+#include "collector/sinks/hosts/inquiry.h"
 #include "collector/sinks/live/incident.h"
 #include "collector/sinks/recorder/snapshot.h"
 #include "collector/sinks/sink.h"
@@ -15,24 +16,16 @@ enum { MOST_DUMPS = 8 }; /* so that a job that stalls daily does not fill the di
 
 struct watchdog {
     int64_t timeout_ns; /* 0 looks for no hangs */
-    bool kills;
-    struct view view;
-    bool has_view;
+    bool kills, has_killed;
+    const char *shared_folder; /* or NULL */
+    bool dumps_crashes;
+    struct inquiry inquiry;
+    enum { ELSEWHERE, IN_QUEUE, IN_CALL } symptom; /* of the hang that it is about */
     int64_t looked_ns;
     struct rtl_map heads; /* each queue's oldest kernel in flight, to when that was first seen */
     const char *dump_due; /* the kind of incident, for a flight recorder */
     unsigned dumps;
 };
-
-static struct view *fresh_view(struct watchdog *watch, struct collector *collector)
-{
-    if (watch->has_view)
-        view_refresh(&watch->view);
-    else
-        watch->has_view = view_open(&watch->view, collector->folder.path, collector->folder.job,
-                                    &(struct rtl_error){0});
-    return &watch->view;
-}
 
 static void copy_text(void *place, int64_t unused, const char *text)
 {
@@ -58,9 +51,9 @@ static char *find_range(void *context, uint64_t id)
     return text;
 }
 
-/* Of the fault of `process`; or else of all that is in flight, after `heading`. The caller frees
+/* Of the fault of `process`; or else of all that is in flight, after two texts. The caller frees
  * it. */
-static char *describe(struct watchdog *watch, struct collector *collector, const char *heading,
+static char *describe(struct collector *collector, const char *heading, const char *verdict,
                       const struct view_process *process)
 {
     const struct range_finder finder = {find_range, &collector->drain};
@@ -69,11 +62,11 @@ static char *describe(struct watchdog *watch, struct collector *collector, const
     FILE *file = open_memstream(&text, &size);
     if (!file)
         return NULL;
-    fputs(heading, file);
+    fprintf(file, "%s%s", heading, verdict ? verdict : "");
     if (process)
-        incident_print_fault(file, &watch->view, process, &finder);
+        incident_print_fault(file, &collector->view, process, &finder);
     else
-        incident_print_flights(file, &watch->view, &finder);
+        incident_print_flights(file, &collector->view, &finder);
     fclose(file);
     if (text && size)
         text[size - 1] = '\0';
@@ -89,9 +82,20 @@ static void report(struct watchdog *watch, struct collector *collector, const ch
     store_incident(&collector->drain.store, kind, time_ns, text);
     if (job_goes_on || !collector->summary_follows)
         fprintf(stderr, "rtl: %s\n", text);
-    if (job_goes_on)
+    if (job_goes_on || collector->folder.job->is_metrics_only)
         watch->dump_due = kind;
     free(text);
+}
+
+/* A service is stopped by a signal too, so under --metrics-only that must be asked for. */
+static void note_crash(struct watchdog *watch, struct collector *collector, bool others_record)
+{
+    const bool is_wanted =
+        collector->folder.job->is_metrics_only ? watch->dumps_crashes : others_record;
+    if (watch->dumps_crashes)
+        collector->meter->metrics.job.triggers[TRIGGER_CRASH]++;
+    if (is_wanted && !watch->dump_due && !watch->has_killed)
+        watch->dump_due = "crash";
 }
 
 /* The blocks of a process that has died are still there. */
@@ -105,51 +109,61 @@ static void look_for_faults(void *state, struct collector *collector)
         const bool others_record = spools_recording(&collector->drain.spools) > !spool->over;
         if (header->fault.state != SPOOL_FAULT_WHOLE) {
             spool->end_is_reported = spool->over;
-            if (spool->over && !header->left && others_record)
-                watch->dump_due = "crash";
+            if (spool->over && !header->left && !collector->has_cut_off)
+                note_crash(watch, collector, others_record);
             continue;
         }
-        const struct view *view = fresh_view(watch, collector);
-        for (size_t i = 0; i < view->processes.count; i++)
+        const struct view *view = collector_view(collector);
+        for (size_t i = 0; view && i < view->processes.count; i++)
             if (strcmp(view->processes.items[i].file, spool->name) == 0)
                 report(watch, collector, "fault", header->fault.time_ns,
-                       describe(watch, collector, "", &view->processes.items[i]), others_record);
+                       describe(collector, "", NULL, &view->processes.items[i]), others_record);
         spool->end_is_reported = true;
     }
 }
 
-/* A kernel counts as stuck only if we have seen it first in its queue for that long. */
-static bool finds_new_hang(struct watchdog *watch, int64_t now_ns)
+/* Something counts as stuck only if we have seen it so for that long, in a process that runs. */
+static bool is_stuck(const struct watchdog *watch, struct rtl_map *heads, uint64_t key,
+                     int64_t alive_ns, int64_t now_ns)
 {
+    uint64_t seen_ns = rtl_map_get(&watch->heads, key);
+    /* A stopped process notes no ends. */
+    if (!seen_ns || (seen_ns != REPORTED && now_ns - alive_ns > SPOOL_SECOND))
+        seen_ns = (uint64_t)now_ns;
+    rtl_map_put(heads, key, seen_ns);
+    return seen_ns != REPORTED && alive_ns - (int64_t)seen_ns >= watch->timeout_ns;
+}
+
+static bool finds_new_hang(struct watchdog *watch, struct collector *collector, int64_t now_ns)
+{
+    const struct view *view = collector_view(collector);
     struct view_queues queues = {0};
     struct rtl_map heads = {0};
-    bool found = false;
-    view_add_queues(&watch->view, &queues);
+    bool in_queue = false, in_call = false;
+    if (view)
+        view_add_queues(view, &queues);
     for (size_t i = 0; i < queues.count; i++) {
         const struct view_queue *queue = &queues.items[i];
-        if (!queue->in_flight || !queue->process->lives)
-            continue;
-        uint64_t seen_ns = rtl_map_get(&watch->heads, queue->flights[0].id);
-        /* A stopped process notes no ends. */
-        if (!seen_ns ||
-            (seen_ns != REPORTED && now_ns - queue->process->header->alive_ns > SPOOL_SECOND))
-            seen_ns = (uint64_t)now_ns;
-        found |= seen_ns != REPORTED &&
-                 queue->process->header->alive_ns - (int64_t)seen_ns >= watch->timeout_ns;
-        rtl_map_put(&heads, queue->flights[0].id, seen_ns);
+        if (queue->in_flight && queue->process->lives)
+            in_queue |= is_stuck(watch, &heads, queue->flights[0].id,
+                                 queue->process->header->alive_ns, now_ns);
     }
-    for (size_t i = 0; found && i < queues.count; i++)
-        if (queues.items[i].in_flight)
-            rtl_map_put(&heads, queues.items[i].flights[0].id, REPORTED);
+    /* RCCL connects to the other ranks within the first call that needs them. */
+    for (const struct meter_process *each = collector->meter->processes; each; each = each->next)
+        if (meter_open_call(each))
+            in_call |= is_stuck(watch, &heads, ~(uint64_t)each->last_call_ns,
+                                each->spool->header->alive_ns, now_ns);
     rtl_map_free(&watch->heads);
     watch->heads = heads;
     free(queues.items);
-    return found;
+    if (!watch->inquiry.is_open)
+        watch->symptom = in_queue ? IN_QUEUE : in_call ? IN_CALL : ELSEWHERE;
+    return in_queue || in_call;
 }
 
-static void kill_job(const struct watchdog *watch, const struct collector *collector)
+static void kill_job(const struct collector *collector)
 {
-    const struct view *view = &watch->view;
+    const struct view *view = &collector->view;
     collector->say("killing the job, as --on-hang asks");
     for (size_t i = 0; i < view->processes.count; i++) {
         const struct spool_header *header = view->processes.items[i].header;
@@ -161,44 +175,64 @@ static void kill_job(const struct watchdog *watch, const struct collector *colle
         kill(collector->command_pid, SIGKILL);
 }
 
+static void report_hang(struct watchdog *watch, struct collector *collector, const char *verdict)
+{
+    static const char *const symptoms[] = {"another host of the job has been stuck",
+                                           "a queue has finished no kernel",
+                                           "a call of RCCL has not returned"};
+    char heading[160];
+    rtl_cell_buffer timeout;
+    for (size_t i = 0; i < watch->heads.capacity; i++)
+        watch->heads.slots[i].value = watch->heads.slots[i].key ? REPORTED : 0;
+    snprintf(heading, sizeof heading, "GPU hang: %s for %s\n", symptoms[watch->symptom],
+             rtl_format_duration((double)watch->timeout_ns, timeout));
+    collector->meter->metrics.job.hangs++;
+    if (collector_view(collector))
+        report(watch, collector, "hang", spool_now(), describe(collector, heading, verdict, NULL),
+               !watch->kills);
+    store_commit(&collector->drain.store, &collector->drain.trouble);
+    watch->has_killed = watch->kills;
+    if (watch->kills)
+        kill_job(collector);
+}
+
 static void look_for_hang(struct watchdog *watch, struct collector *collector)
 {
     const int64_t now_ns = spool_now();
-    char heading[128];
-    rtl_cell_buffer timeout;
-    if (!watch->timeout_ns || now_ns - watch->looked_ns < LOOK_INTERVAL_NS)
+    if (!watch->timeout_ns || watch->has_killed || now_ns - watch->looked_ns < LOOK_INTERVAL_NS)
         return;
     watch->looked_ns = now_ns;
-    fresh_view(watch, collector);
-    if (!finds_new_hang(watch, now_ns))
-        return;
-    snprintf(heading, sizeof heading, "GPU hang: a queue has finished no kernel for %s\n",
-             rtl_format_duration((double)watch->timeout_ns, timeout));
-    report(watch, collector, "hang", now_ns, describe(watch, collector, heading, NULL),
-           !watch->kills);
-    store_commit(&collector->drain.store, &collector->drain.trouble);
-    if (watch->kills)
-        kill_job(watch, collector);
+    char *verdict = inquiry_follow(&watch->inquiry, collector, watch->shared_folder,
+                                   finds_new_hang(watch, collector, now_ns));
+    if (verdict)
+        report_hang(watch, collector, verdict);
+    free(verdict);
 }
 
-/* A job that goes on would push the incident out. One that ends writes its trace anyway. */
-static void dump_after_incident(struct watchdog *watch, struct collector *collector)
+/* A job that goes on would push the incident out. One that ends writes its trace, if any. */
+static void dump_after_incident(void *state, struct collector *collector)
 {
-    const char *kind = watch->dump_due, *output = collector->claim.output;
-    char path[CLAIM_NAME_BYTES + 32];
+    struct watchdog *watch = state;
+    const char *kind = watch->dump_due;
+    char path[DUMP_NAME_BYTES];
     struct rtl_error err;
     watch->dump_due = NULL;
     if (!kind || !collector->drain.recorder.job || watch->dumps == MOST_DUMPS)
         return;
     watch->dumps++;
-    claim_name_beside(output, kind, path, sizeof path);
-    if (snapshot_write(collector, path, NULL, &err))
-        collector->say("wrote %s, with the time before the %s", path, kind);
+    if (collector->folder.job->is_metrics_only && collector->meter)
+        dumps_name(collector->output, kind, &collector->meter->metrics.job.labels, path);
     else
+        claim_name_beside(collector->output, kind, path, sizeof path);
+    if (!snapshot_write(collector, path, NULL, NULL, &err)) {
         collector->say("%s", err.message);
+        return;
+    }
+    collector->say("wrote %s, with the time before the %s", path, kind);
+    dumps_announce(&collector->dumps, path, collector->say);
 }
 
-static void serve_dump(struct watchdog *watch, struct collector *collector)
+static void serve_dump(struct collector *collector)
 {
     struct spool_dump *dump = &collector->folder.job->dump;
     const uint32_t asked = dump->asked;
@@ -207,14 +241,15 @@ static void serve_dump(struct watchdog *watch, struct collector *collector)
     if (asked == dump->served)
         return;
     snprintf(path, sizeof path, "%.*s", (int)sizeof path - 1, dump->path);
-    fresh_view(watch, collector);
-    char *status = describe(watch, collector, "At the time of this dump:\n", NULL);
-    const bool ok = store_commit(&collector->drain.store, &err) &&
-                    snapshot_write(collector, path,
+    char *verdict = inquiry_of_this_host(collector, MEMBER_WORK),
+         *status =
+             verdict ? describe(collector, "At the time of this dump:\n", verdict, NULL) : NULL;
+    const bool ok = snapshot_write(collector, path, "status",
                                    status && strstr(status, "\nIn flight:") ? status : NULL, &err);
     snprintf(dump->failure, sizeof dump->failure, "%s", ok ? "" : err.message);
     dump->served = asked - 1;
     spool_ring(&dump->served);
+    free(verdict);
     free(status);
 }
 
@@ -222,7 +257,7 @@ static void work(void *watch, struct collector *collector)
 {
     look_for_hang(watch, collector);
     dump_after_incident(watch, collector);
-    serve_dump(watch, collector);
+    serve_dump(collector);
 }
 
 static void start(void *state, const struct job_options *options)
@@ -230,15 +265,15 @@ static void start(void *state, const struct job_options *options)
     struct watchdog *watch = state;
     watch->timeout_ns = options->hang_timeout_ns;
     watch->kills = options->kills_on_hang;
+    watch->shared_folder = options->shared_folder;
+    watch->dumps_crashes = options->limits.kinds >> TRIGGER_CRASH & 1;
 }
 
 static void release(void *state)
 {
     struct watchdog *watch = state;
-    if (watch->has_view)
-        view_close(&watch->view);
     rtl_map_free(&watch->heads);
 }
 
-const struct sink sink_watchdog = {sizeof(struct watchdog), start, look_for_faults, work,
-                                   .release = release};
+const struct sink sink_watchdog = {
+    sizeof(struct watchdog), start, look_for_faults, work, dump_after_incident, .release = release};

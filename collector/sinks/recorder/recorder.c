@@ -45,6 +45,16 @@ void recorder_start(struct recorder *recorder, struct spool_job *job, struct bac
     free(block);
 }
 
+static int64_t held_from(const struct recorder *recorder)
+{
+    enum { MOST_GROWTH = 4 };
+    const int64_t room = recorder->job->keep_bytes;
+    int64_t from_ns = INT64_MAX;
+    for (int i = 0; i < RECORDER_HOLDS && (!room || recorder->cost / MOST_GROWTH < room); i++)
+        from_ns = recorder->holds_ns[i] ? RTL_MIN(from_ns, recorder->holds_ns[i]) : from_ns;
+    return from_ns;
+}
+
 /* False if there is none to push out. */
 static bool push_out_oldest(struct recorder *recorder)
 {
@@ -56,8 +66,9 @@ static bool push_out_oldest(struct recorder *recorder)
             oldest = slot;
     const bool is_full =
         job->keep_bytes && recorder->cost + SPOOL_BLOCK_BYTES + FIXED_BYTES > job->keep_bytes;
-    if (!oldest || !(is_full || (job->keep_ns &&
-                                 recorder->latest_ns - oldest->counts.latest_ns > job->keep_ns)))
+    if (!oldest || oldest->counts.latest_ns > held_from(recorder) ||
+        !(is_full ||
+          (job->keep_ns && recorder->latest_ns - oldest->counts.latest_ns > job->keep_ns)))
         return false;
     job->horizon_ns = RTL_MAX(job->horizon_ns, oldest->counts.latest_ns);
     tally_add(&job->pushed_out, oldest->first_id, oldest->counts);
@@ -92,8 +103,9 @@ int64_t recorder_horizon(const struct recorder *recorder, int64_t latest_ns)
     const struct spool_job *job = recorder->job;
     if (!job)
         return 0;
-    return RTL_MAX(job->horizon_ns,
-                   job->keep_ns ? RTL_MAX(recorder->latest_ns, latest_ns) - job->keep_ns : 0);
+    const int64_t by_time_ns =
+        job->keep_ns ? RTL_MAX(recorder->latest_ns, latest_ns) - job->keep_ns : 0;
+    return RTL_MAX(job->horizon_ns, RTL_MIN(by_time_ns, held_from(recorder)));
 }
 
 void recorder_stop(struct recorder *recorder)

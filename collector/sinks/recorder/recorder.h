@@ -16,12 +16,16 @@ struct recorder_slot {
     uint32_t cost; /* the more of its bytes here and in a database */
 };
 
+enum { RECORDER_FOR_TRIGGER, RECORDER_FOR_CAPTURE, RECORDER_HOLDS };
+
 /* A zeroed one is off. */
 struct recorder {
     struct spool_job *job;
     struct backlog *backlog;
     RTL_ARRAY(struct recorder_slot) slots;
     int64_t cost, latest_ns;
+    /* Unless 0: it keeps what came after this time, if need be in four times its room. */
+    int64_t holds_ns[RECORDER_HOLDS];
 };
 
 /* If the job asks for it. It takes over the blocks that an earlier collector left. */

@@ -49,8 +49,8 @@ static void store_what_waits(struct collector *collector, struct store *store)
     each_open_block(drain, false, store_block, store);
 }
 
-bool snapshot_write(struct collector *collector, const char *path, const char *status,
-                    struct rtl_error *err)
+bool snapshot_write(struct collector *collector, const char *path, const char *kind,
+                    const char *text, struct rtl_error *err)
 {
     const struct store *own = &collector->drain.store;
     struct store store = {.naming = own->naming,
@@ -58,7 +58,8 @@ bool snapshot_write(struct collector *collector, const char *path, const char *s
                           .totals.is_off = own->totals.is_off,
                           .until_ns = spool_now()};
     struct rtl_draft draft = {0};
-    bool ok = rtl_draft_begin(&draft, path, collector->claim.partial, err) &&
+    bool ok = store_commit(&collector->drain.store, err) &&
+              rtl_draft_begin(&draft, path, collector->claim.partial, err) &&
               (!draft.in_place || rtl_fail(err, "%s: a database needs an ordinary file", path));
     /* All is committed, and nobody else writes the file, so its bytes are a database. */
     if (ok && !((files_copy(collector->drain.database_fd, draft.fd) ||
@@ -68,8 +69,8 @@ bool snapshot_write(struct collector *collector, const char *path, const char *s
         ok = rtl_error_prefix(err, "%s", path);
     if (ok) {
         store_what_waits(collector, &store);
-        if (status)
-            store_incident(&store, "status", store.until_ns, status);
+        if (text)
+            store_incident(&store, kind, store.until_ns, text);
         store_finish(&store);
         ok = store_commit(&store, err) || rtl_error_prefix(err, "%s", path);
     }

@@ -5,8 +5,8 @@
 
 #include "collector/collector.h"
 
-/* Call between two steps of the drain. `status`, if not NULL, is stored as an incident. */
-bool snapshot_write(struct collector *collector, const char *path, const char *status,
-                    struct rtl_error *err);
+/* Call between two steps of the drain. `text`, if not NULL, is stored as an incident of `kind`. */
+bool snapshot_write(struct collector *collector, const char *path, const char *kind,
+                    const char *text, struct rtl_error *err);
 
 #endif

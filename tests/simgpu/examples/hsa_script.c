@@ -1,6 +1,7 @@
 /*
  * Does what its words say, in order. A word is NAME or NAME:VALUE; one that is not in the table
- * below is a kernel, which is launched VALUE times.
+ * below is a kernel, which is launched VALUE times. The words between repeat:COUNT and again are
+ * done so many times, and a # that ends a range's text is the number of rounds so far.
  */
 #include "hsa_util.h"
 
@@ -26,6 +27,8 @@ static hsa_executable_t code;
 static hsa_queue_t *queue;
 static void *arguments, *library, *allocations[64];
 static size_t allocated;
+static int next_word, first_repeated;
+static long rounds, rounds_left;
 
 static void *find(const char *name)
 {
@@ -71,7 +74,12 @@ static void do_wait(const char *value)
 
 static void do_push(const char *value)
 {
-    char *text = strdup(value);
+    const size_t size = strlen(value);
+    char *text = NULL;
+    if (!size || value[size - 1] != '#')
+        text = strdup(value);
+    else if (asprintf(&text, "%.*s%ld", (int)size - 1, value, rounds) < 0)
+        exit(1);
     CALL(roctxRangePushA, text);
     if (text)
         explicit_bzero(text, strlen(text));
@@ -82,6 +90,20 @@ static void do_pop(const char *value)
 {
     (void)value;
     ((int (*)(void))find("roctxRangePop"))();
+}
+
+static void do_repeat(const char *count)
+{
+    first_repeated = next_word;
+    rounds_left = number(count);
+}
+
+static void do_again(const char *value)
+{
+    (void)value;
+    rounds++;
+    if (--rounds_left > 0)
+        next_word = first_repeated;
 }
 
 static void do_record(const char *value)
@@ -170,9 +192,10 @@ static void do_extensions(const char *value)
 static const struct {
     const char *name;
     void (*run)(const char *value);
-} words[] = {WORD(wait),  WORD(push),  WORD(pop),      WORD(record), WORD(sleep),
-             WORD(touch), WORD(until), WORD(allocate), WORD(free),   WORD(argument),
-             WORD(point), WORD(load),  WORD(scratch),  WORD(decode), WORD(extensions)};
+} words[] = {WORD(wait),   WORD(push),  WORD(pop),      WORD(record), WORD(sleep),
+             WORD(touch),  WORD(until), WORD(allocate), WORD(free),   WORD(argument),
+             WORD(point),  WORD(load),  WORD(scratch),  WORD(decode), WORD(extensions),
+             WORD(repeat), WORD(again)};
 
 int main(int argc, char **argv)
 {
@@ -182,7 +205,8 @@ int main(int argc, char **argv)
     code = load_code(machine.gpus[0], argv[1]);
     queue = create_queue(machine.gpus[0], 4096);
     do_argument("0");
-    for (int i = 2; i < argc; i++) {
+    for (next_word = 2; next_word < argc;) {
+        const int i = next_word++;
         char name[128];
         const char *colon = strchrnul(argv[i], ':'), *value = *colon ? colon + 1 : "1";
         size_t word = 0;

@@ -138,8 +138,8 @@ static uint64_t run(struct aql_state *state, const union packet *packet)
         state->type = "blit";
         return state->start + clock_copy_duration(bytes);
     }
-    if (state->kernel->action >= KERNEL_HANG) {
-        state->type = state->kernel->action == KERNEL_HANG ? "hang" : "fault";
+    if (state->kernel->action >= KERNEL_HANG || kernel_hangs_now(state->kernel)) {
+        state->type = state->kernel->action <= KERNEL_HANG ? "hang" : "fault";
         return NEVER;
     }
     return state->start + kernel_duration(state->kernel, &packet->dispatch);

@@ -24,6 +24,10 @@ static void set_action(struct kernel *kernel, const char *text, size_t length)
             return;
     char *end;
     kernel->action = KERNEL_TIMED;
+    if (strncmp(text, "hang@", strlen("hang@")) == 0) {
+        kernel->hangs_at = strtoull(text + strlen("hang@"), NULL, 10);
+        return;
+    }
     kernel->base_ns = strtoull(text, &end, 10);
     if (!isdigit((unsigned char)*text) || end != text + length)
         fatal("SIMGPU_KERNELS: '%.*s' is not a number, arg, wait, hang, fault or stray",
@@ -77,6 +81,13 @@ const struct kernel *kernel_at(uint64_t object)
 void kernel_forget(void)
 {
     memset(known, 0, sizeof known);
+}
+
+/* The count is of all kernels under such a rule. */
+bool kernel_hangs_now(const struct kernel *kernel)
+{
+    static uint64_t launches;
+    return kernel->hangs_at && ++launches >= kernel->hangs_at;
 }
 
 uint64_t kernel_first_argument(const hsa_kernel_dispatch_packet_t *packet)

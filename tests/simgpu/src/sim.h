@@ -105,10 +105,11 @@ struct kernel {
     struct kernel *next;
     uint64_t object;
     enum { KERNEL_TIMED, KERNEL_ARG, KERNEL_WAIT, KERNEL_HANG, KERNEL_FAULT, KERNEL_STRAY } action;
-    uint64_t base_ns;
+    uint64_t base_ns, hangs_at;
     char name[];
 };
 const struct kernel *kernel_at(uint64_t object);
+bool kernel_hangs_now(const struct kernel *kernel); /* call it once for each launch */
 uint64_t kernel_first_argument(const struct hsa_kernel_dispatch_packet_s *packet);
 bool kernel_released(const struct kernel *kernel,
                      const struct hsa_kernel_dispatch_packet_s *packet);

@@ -2,6 +2,11 @@
  * Collectives through RCCL. Usage: rccl processes|threads RANKS LATE_RANK
  * Each step has an all-reduce of all ranks, and an all-gather within the even and the odd ones.
  * At the end come two all-reduces in one group, and a broadcast.
+ *
+ * Or, as the rank in RANK of a job whose hosts share the working directory:
+ *     rccl stalls|goes-on SKIPPING_RANK STEP
+ * Each step has an all-reduce and a broadcast. One rank skips an all-reduce, and then does as
+ * named.
  */
 #include "hip_util.h"
 
@@ -86,10 +91,54 @@ static void run_threads(int ranks, int late)
         thread.join();
 }
 
+static ncclUniqueId exchange_id(int rank)
+{
+    ncclUniqueId id;
+    if (rank == 0) {
+        CHECK_RCCL(ncclGetUniqueId(&id));
+        FILE *file = fopen("id.new", "w");
+        check_zero(fwrite(&id, sizeof id, 1, file) != 1 || fclose(file) || rename("id.new", "id"),
+                   "writing the id");
+        return id;
+    }
+    FILE *file;
+    while (!(file = fopen("id", "r")))
+        usleep(10000);
+    check_zero(fread(&id, sizeof id, 1, file) != 1 || fclose(file), "reading the id");
+    return id;
+}
+
+static __attribute__((noinline)) void wait_for_a_batch()
+{
+    for (;;)
+        sleep(1);
+}
+
+static void run_on_a_host(bool stalls, int skipping_rank, int skipped_step)
+{
+    const int rank = atoi(getenv("RANK")), ranks = atoi(getenv("WORLD_SIZE"));
+    ncclComm_t world;
+    float *data;
+    CHECK_RCCL(ncclCommInitRank(&world, ranks, exchange_id(rank), rank));
+    CHECK(hipMalloc(&data, COUNT * sizeof *data));
+    hipStream_t stream = new_stream();
+    for (int step = 0; step < STEPS; step++) {
+        gemm<<<1, 64, 0, stream>>>(data);
+        if (rank != skipping_rank || step != skipped_step)
+            CHECK_RCCL(ncclAllReduce(data, data, COUNT, ncclFloat, ncclSum, world, stream));
+        else if (stalls)
+            wait_for_a_batch();
+        CHECK_RCCL(ncclBroadcast(data, data, COUNT / 2, ncclHalf, 0, world, stream));
+        CHECK(hipStreamSynchronize(stream));
+    }
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 4)
         return fputs("usage: rccl processes|threads RANKS LATE_RANK\n", stderr), 2;
+    if (strcmp(argv[1], "stalls") == 0 || strcmp(argv[1], "goes-on") == 0)
+        return run_on_a_host(*argv[1] == 's', atoi(argv[2]), atoi(argv[3])), 0;
     const int ranks = atoi(argv[2]);
     pthread_barrierattr_t attributes;
     shared = (Shared *)mmap(nullptr, sizeof *shared, PROT_READ | PROT_WRITE,

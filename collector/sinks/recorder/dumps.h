@@ -1,0 +1,32 @@
+/* The dumps that nobody asked for at that moment: their names, and the user's --on-dump. */
+#ifndef RTL_COLLECTOR_SINKS_RECORDER_DUMPS_H
+#define RTL_COLLECTOR_SINKS_RECORDER_DUMPS_H
+
+#include "collector/job/claim.h"
+#include "collector/job/labels.h"
+#include "collector/log.h"
+#include "collector/sinks/recorder/helper.h"
+
+enum { DUMP_NAME_BYTES = CLAIM_NAME_BYTES + 256, DUMPS_MOST_COMMANDS = 8 };
+
+/* The texts are borrowed. */
+struct dumps {
+    const char *command; /* or NULL */
+    struct helper commands[DUMPS_MOST_COMMANDS];
+    uint64_t count;
+};
+
+/* "node3", or "node3-rank5" for a job that is one of a launcher's ranks. It can name a file. */
+const char *dumps_origin(const struct labels *labels, char room[128]);
+
+/* A free name beside `output`, such as trace.step-20261231-061045-node3.db. */
+void dumps_name(const char *output, const char *kind, const struct labels *labels,
+                char path[DUMP_NAME_BYTES]);
+
+/* Of a dump that is in its place. */
+void dumps_announce(struct dumps *dumps, const char *path, collector_logger *say);
+
+/* Tells of commands that have failed. Returns whether any runs on. */
+bool dumps_check_commands(struct dumps *dumps, collector_logger *say);
+
+#endif
