@@ -20,8 +20,9 @@ static void close_job(struct metered_job *job)
 static void add_job(void *context, const char *folder)
 {
     struct metered_jobs *jobs = context;
+    /* A container's folder has another path through each of its processes. */
     for (size_t i = 0; i < jobs->list.count; i++)
-        if (strcmp(jobs->list.items[i]->folder, folder) == 0) {
+        if (strcmp(basename(jobs->list.items[i]->folder), basename(folder)) == 0) {
             jobs->list.items[i]->is_listed = true;
             return;
         }
@@ -58,7 +59,7 @@ void metered_jobs_refresh(struct metered_jobs *jobs)
     const int64_t now_ns = spool_now();
     size_t kept = 0, ended = 0;
     jobs->spare = jobs->spare ? jobs->spare : malloc(sizeof *jobs->spare);
-    find_each_job(add_job, jobs);
+    find_each_job_in_containers_too(add_job, jobs);
     for (size_t i = 0; i < jobs->list.count; i++) {
         read_job(jobs->list.items[i], jobs->spare, now_ns);
         ended += jobs->list.items[i]->ended_ns != 0;

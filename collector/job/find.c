@@ -95,16 +95,31 @@ static bool runs_rtl(int pid)
             strcmp(basename(program), "rtl (deleted)") == 0);
 }
 
-void find_each_job(void (*visit)(void *context, const char *folder), void *context)
+static void each_job(job_visitor *visit, void *context, bool enters_containers)
 {
     char folder[PATH_MAX];
     DIR *processes = opendir("/proc");
     for (const struct dirent *entry; processes && (entry = readdir(processes));) {
         const int pid = (int)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && pid != getpid() && runs_rtl(pid) &&
-            search(pid, "maps", '\n', from_mapping, folder))
-            visit(context, folder);
+        char through_root[PATH_MAX];
+        if (pid <= 0 || pid == getpid() || !runs_rtl(pid) ||
+            !search(pid, "maps", '\n', from_mapping, folder))
+            continue;
+        const bool is_hidden =
+            enters_containers && access(folder, F_OK) != 0 &&
+            snprintf(through_root, PATH_MAX, "/proc/%d/root%s", pid, folder) < PATH_MAX;
+        visit(context, is_hidden ? through_root : folder);
     }
     if (processes)
         closedir(processes);
+}
+
+void find_each_job(job_visitor *visit, void *context)
+{
+    each_job(visit, context, false);
+}
+
+void find_each_job_in_containers_too(job_visitor *visit, void *context)
+{
+    each_job(visit, context, true);
 }

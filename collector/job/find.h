@@ -13,7 +13,11 @@ bool find_job_of(int pid, char folder[PATH_MAX], struct rtl_error *err);
 /* As the process was started with it. */
 bool find_variable_of(int pid, const char *name, char value[PATH_MAX]);
 
+typedef void job_visitor(void *context, const char *folder);
+
 /* Each job that has a collector, perhaps more than once. */
-void find_each_job(void (*visit)(void *context, const char *folder), void *context);
+void find_each_job(job_visitor *visit, void *context);
+/* Also those with a /dev/shm of their own, whose folders are then reached through /proc. */
+void find_each_job_in_containers_too(job_visitor *visit, void *context);
 
 #endif

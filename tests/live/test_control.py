@@ -90,7 +90,7 @@ def test_any_other_process(rtl):
         assert "next time, start it with `rtl trace --paused" in rtl(*words, status=1).err
     assert "there is no process" in rtl("top", 2**22 + 1, status=1).err
     assert "is not a process's id" in rtl("ctl", "me", "stop", status=2).err
-    assert "choose start, stop, dump or status" in rtl("ctl", 1, "halt", status=2).err
+    assert "choose start, stop, dump, status or capture" in rtl("ctl", 1, "halt", status=2).err
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to become another user")

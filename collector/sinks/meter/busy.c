@@ -22,7 +22,12 @@ static size_t first_ending_from(const struct busy *busy, int64_t time_ns)
 /* Exact, but for the one stretch in which a very long kernel began. */
 static int64_t fill_older(struct busy *busy, struct rtl_interval work)
 {
+    struct rtl_interval *first = &busy->older.items->time;
     int64_t gain = 0;
+    if (work.start < first->start) {
+        busy->older.items->idle_ns += first->start - work.start;
+        first->start = work.start;
+    }
     for (size_t i = busy->older.count; i-- && busy->older.items[i].time.end > work.start;) {
         struct busy_stretch *stretch = &busy->older.items[i];
         const int64_t length = stretch->time.end - stretch->time.start,
