@@ -53,12 +53,23 @@ static void count_events(struct spool_tally *tally, const struct spool_block *bl
     tally_add(tally, block->first_id, decoder_count(block));
 }
 
-static void free_block(struct drain *drain, struct block_place place)
+/* The meter comes first, since it is the one that brings the block into our cache. */
+static struct block_counts count_block(struct drain *drain, struct block_place place)
 {
     if (drain->meter)
         meter_finish_block(drain->meter, place.spool, place.index);
-    count_events(&drain->spools.folder->job->taken, block_at(place));
+    return decoder_count(block_at(place));
+}
+
+static void free_counted(struct drain *drain, struct block_place place, struct block_counts counts)
+{
+    tally_add(&drain->spools.folder->job->taken, place.first_id, counts);
     spool_free_block(place.spool, place.index);
+}
+
+static void free_block(struct drain *drain, struct block_place place)
+{
+    free_counted(drain, place, count_block(drain, place));
 }
 
 /* Lists the waiting blocks, and moves them to the backlog if the database cannot keep up. */
@@ -75,10 +86,11 @@ static void relieve_spools(struct drain *drain)
                          backlog_room(&drain->backlog, drain->database_fd, drain->store.max_bytes));
     for (; moved < wanted; moved++) {
         const struct block_place place = drain->waiting.items[moved];
-        if (drain->recorder.job ? !recorder_take(&drain->recorder, block_at(place))
+        const struct block_counts counts = count_block(drain, place);
+        if (drain->recorder.job ? !recorder_take(&drain->recorder, block_at(place), counts)
                                 : !backlog_append(&drain->backlog, block_at(place)))
             break;
-        free_block(drain, place);
+        free_counted(drain, place, counts);
         recorder_trim(&drain->recorder);
         drain->has_set_aside = true;
     }

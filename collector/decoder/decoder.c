@@ -82,9 +82,12 @@ struct block_counts decoder_count(const struct spool_block *block)
     struct block_counts counts = {0};
     struct decoder decoder = decoder_of(block);
     if (block->kind == SPOOL_BLOCK_KERNELS) {
-        for (struct piece piece; decoder_next_piece(&decoder, &piece); counts.records++) {
-            counts.events[SPOOL_KERNEL] += (uint32_t)(piece.timed + piece.lost);
-            counts.latest_ns = RTL_MAX(counts.latest_ns, piece.first->origin.time_ns);
+        const struct spool_kernel *records = (const struct spool_kernel *)block->data;
+        for (size_t i = 0; i < decoder.used / sizeof *records; i++) {
+            const bool joins = i && records[i].flags & SPOOL_JOINS_BATCH;
+            counts.events[SPOOL_KERNEL] += joins ? records[i].joined : 1;
+            counts.records += !joins;
+            counts.latest_ns = RTL_MAX(counts.latest_ns, joins ? 0 : records[i].origin.time_ns);
         }
     } else if (block->kind == SPOOL_BLOCK_EVENTS) {
         for (const struct spool_record *record; (record = decoder_next_record(&decoder));

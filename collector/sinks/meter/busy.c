@@ -97,6 +97,18 @@ static int64_t merge(struct busy *busy, size_t *next, const struct rtl_interval 
     return gain;
 }
 
+/* As all runs are while one queue has the GPU. */
+static int64_t append(struct busy *busy, const struct rtl_interval *run, size_t count)
+{
+    int64_t gain = 0;
+    for (size_t i = 0; i < count; i++)
+        gain += run[i].end - run[i].start;
+    memcpy(busy->recent.items + busy->recent.count, run, count * sizeof *run);
+    busy->recent.count += count;
+    age(busy);
+    return gain;
+}
+
 int64_t busy_add(struct busy *busy, const struct rtl_interval *run, size_t count)
 {
     const size_t first = count ? first_ending_from(busy, run->start) : 0;
@@ -104,6 +116,8 @@ int64_t busy_add(struct busy *busy, const struct rtl_interval *run, size_t count
     if (!count || !RTL_RESERVE(&busy->recent, busy->recent.count + count) ||
         !RTL_RESERVE(&busy->spare, busy->recent.count - first + count))
         return 0;
+    if (first == busy->recent.count)
+        return append(busy, run, count);
     const int64_t gain = merge(busy, &next, run, count);
     struct rtl_interval *items = busy->recent.items;
     memmove(items + first + busy->spare.count, items + next,

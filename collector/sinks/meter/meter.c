@@ -11,6 +11,7 @@
 #include <sys/random.h>
 
 #define INTERVAL_NS (40 * SPOOL_MS)
+#define NO_BLOCK UINT32_MAX
 
 static bool compile(const char *text, struct rtl_pattern **pattern)
 {
@@ -148,7 +149,8 @@ static void list_unread(struct meter *meter, struct meter_process *process)
     RTL_SORT(&meter->unread, in_reading_order);
 }
 
-/* A kernel waits for the next time unless all that it needs is surely listed, as in block `ready`.
+/* With a block that is `ready` to be freed, later kernels wait, so that it stays in the cache.
+ * Any other kernel waits unless all that it needs is surely listed.
  */
 static void read_process(struct meter *meter, struct meter_process *process, uint32_t ready)
 {
@@ -163,7 +165,7 @@ static void read_process(struct meter *meter, struct meter_process *process, uin
             meter_read_definitions(meter, process, block, at);
         else if (unread.kind == SPOOL_BLOCK_EVENTS)
             meter_read_events(meter, process, block, at);
-        else
+        else if (spool->over || ready == NO_BLOCK || unread.first_id <= process->cursors.items[ready].first_id)
             meter_read_kernels(meter, process, block, at,
                                spool->over || unread.index == ready ? INT64_MAX : listed_ns);
     }
@@ -332,7 +334,7 @@ void meter_read(struct meter *meter, const struct spools *spools, bool now)
     for (const struct spool *spool = spools->first; spool; spool = spool->next) {
         struct meter_process *process = process_of(meter, spool);
         if (process)
-            catch_up(meter, process, UINT32_MAX);
+            catch_up(meter, process, NO_BLOCK);
         if (!process || process->has_ended)
             continue;
         count_losses(meter, process);

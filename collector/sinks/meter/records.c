@@ -261,9 +261,14 @@ static void count_kernel(struct meter *meter, struct meter_process *process,
         steps->open.count ? steps_find_open(steps, record->origin.time_ns) : NULL;
     if (step)
         step_add_work(step, time, kernels);
-    if (!steps->by_markers && (steps->rounds.is_sampling || steps->rounds.anchor.every))
-        steps_take_kernel(steps, (struct rtl_sampled_kernel){time.start, time.end, symbol.name,
-                                                             kernels, .gpu = (uint32_t)lane->gpu});
+    if (steps->by_markers)
+        return;
+    if (steps->rounds.anchor.every)
+        steps_follow_anchor(steps, symbol.name, (uint32_t)lane->gpu, time, kernels);
+    struct rtl_sampled_kernel *sampled = steps->rounds.is_sampling ? steps_add_to_sample(steps) : NULL;
+    if (sampled)
+        *sampled = (struct rtl_sampled_kernel){time.start, time.end, symbol.name, kernels,
+                                               .gpu = (uint32_t)lane->gpu};
 }
 
 void meter_read_kernels(struct meter *meter, struct meter_process *process,

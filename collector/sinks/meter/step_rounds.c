@@ -11,28 +11,24 @@
 
 enum { MOST_SAMPLED = 1 << 17, LEAST_ROUNDS = 3, ROUNDS_CHECKED = 6 };
 
-static void follow_anchor(struct steps *steps, struct rtl_sampled_kernel kernel)
+void steps_take_anchor(struct steps *steps, int64_t start_ns)
 {
     struct step_rounds *rounds = &steps->rounds;
     struct live_step *step = &rounds->current;
-    if (kernel.name == rounds->anchor.name && kernel.gpu == rounds->anchor.gpu &&
-        kernel.start_ns > step->begin_ns && rounds->seen++ % rounds->anchor.every == 0) {
-        step->period = (struct rtl_interval){step->begin_ns, kernel.start_ns};
-        if (step->begin_ns && !RTL_PUSH(&steps->ended, *step))
-            return;
-        *step = (struct live_step){-1, .begin_ns = kernel.start_ns};
-    }
-    step_add_work(step, (struct rtl_interval){kernel.start_ns, kernel.end_ns}, kernel.kernels);
+    if (start_ns <= step->begin_ns || ++rounds->seen < rounds->anchor.every)
+        return;
+    rounds->seen = 0;
+    step->period = (struct rtl_interval){step->begin_ns, start_ns};
+    if (!step->begin_ns || RTL_PUSH(&steps->ended, *step))
+        *step = (struct live_step){-1, .begin_ns = start_ns};
 }
 
-void steps_take_kernel(struct steps *steps, struct rtl_sampled_kernel kernel)
+struct rtl_sampled_kernel *steps_add_to_sample(struct steps *steps)
 {
-    struct step_rounds *rounds = &steps->rounds;
-    if (rounds->anchor.every)
-        follow_anchor(steps, kernel);
-    if (rounds->is_sampling)
-        rounds->is_sampling =
-            RTL_PUSH(&rounds->sample.list, kernel) && rounds->sample.list.count < MOST_SAMPLED;
+    __typeof__(steps->rounds.sample.list) *list = &steps->rounds.sample.list;
+    const bool has_room = RTL_RESERVE(list, list->count + 1);
+    steps->rounds.is_sampling = has_room && list->count + 1 < MOST_SAMPLED;
+    return has_room ? &list->items[list->count++] : NULL;
 }
 
 /* Gives each name the number of times that it occurs in each of the last rounds, or else 0. */
@@ -91,10 +87,12 @@ static void adopt(struct steps *steps, bool is_full)
     const bool is_first = !steps->count;
     rounds->anchor = rounds->proposed;
     rounds->current = (struct live_step){0};
-    rounds->seen = 0;
+    rounds->seen = rounds->anchor.every;
     steps->count = 0;
-    for (size_t i = 0; is_first && rounds->anchor.every && i < rounds->sample.list.count; i++)
-        follow_anchor(steps, rounds->sample.list.items[i]);
+    for (size_t i = 0; is_first && rounds->anchor.every && i < rounds->sample.list.count; i++) {
+        const struct rtl_sampled_kernel *kernel = &rounds->sample.list.items[i];
+        steps_follow_anchor(steps, kernel->name, kernel->gpu, (struct rtl_interval){kernel->start_ns, kernel->end_ns}, kernel->kernels);
+    }
     if (is_full)
         rounds->current = (struct live_step){0};
 }

@@ -109,8 +109,19 @@ const struct live_step *steps_take_marker(struct steps *steps, struct step_marke
 
 /* step_rounds.c */
 
-/* For a kernel that is the anchor, or that is wanted for the sample. */
-void steps_take_kernel(struct steps *steps, struct rtl_sampled_kernel kernel);
+/* Ends a round at each so-manyth kernel of the anchor's name. */
+void steps_take_anchor(struct steps *steps, int64_t start_ns);
+
+static inline void steps_follow_anchor(struct steps *steps, rtl_str name, uint32_t gpu,
+                                       struct rtl_interval work, uint32_t kernels)
+{
+    if (name == steps->rounds.anchor.name && gpu == steps->rounds.anchor.gpu)
+        steps_take_anchor(steps, work.start);
+    step_add_work(&steps->rounds.current, work, kernels);
+}
+
+/* Room for one more in the sample, while `is_sampling`; NULL when out of memory. */
+struct rtl_sampled_kernel *steps_add_to_sample(struct steps *steps);
 /* Looks for rounds in the sample when that is due. `names` has the kernels' names. */
 void steps_search(struct steps *steps, const struct rtl_trace *names, int64_t now_ns);
 

@@ -8,9 +8,9 @@
 /* A little over what an event takes in a database; and that database's tables, with the lock. */
 enum { KERNEL_BYTES = 100, OTHER_BYTES = 160, FIXED_BYTES = 640 << 10, LEAST_BYTES = 2 << 20 };
 
-static struct recorder_slot slot_for(const struct spool_block *block)
+static struct recorder_slot slot_for(const struct spool_block *block, struct block_counts counts)
 {
-    struct recorder_slot slot = {block->first_id, decoder_count(block), SPOOL_BLOCK_BYTES};
+    struct recorder_slot slot = {block->first_id, counts, SPOOL_BLOCK_BYTES};
     const uint32_t each = block->kind == SPOOL_BLOCK_KERNELS ? KERNEL_BYTES : OTHER_BYTES;
     slot.counts.latest_ns = slot.counts.latest_ns > 0 ? slot.counts.latest_ns : spool_now();
     slot.cost = RTL_MAX(slot.counts.records * each, slot.cost);
@@ -38,7 +38,7 @@ void recorder_start(struct recorder *recorder, struct spool_job *job, struct bac
             if (tally_has_written_off(job, block->first_id))
                 backlog_clear(backlog, place);
             else
-                keep(recorder, place, slot_for(block));
+                keep(recorder, place, slot_for(block, decoder_count(block)));
         }
         backlog->first = backlog->end = 0;
     }
@@ -78,7 +78,7 @@ static bool push_out_oldest(struct recorder *recorder)
     return true;
 }
 
-bool recorder_take(struct recorder *recorder, const struct spool_block *block)
+bool recorder_take(struct recorder *recorder, const struct spool_block *block, struct block_counts counts)
 {
     size_t place = recorder->slots.count;
     for (size_t i = recorder->slots.count; i--;) {
@@ -88,7 +88,7 @@ bool recorder_take(struct recorder *recorder, const struct spool_block *block)
     }
     if (!RTL_EXTEND(&recorder->slots, place + 1) || !backlog_put(recorder->backlog, place, block))
         return false;
-    keep(recorder, place, slot_for(block));
+    keep(recorder, place, slot_for(block, counts));
     return true;
 }
 

@@ -32,7 +32,7 @@ struct recorder {
 void recorder_start(struct recorder *recorder, struct spool_job *job, struct backlog *backlog);
 
 /* False if the block could not be written. */
-bool recorder_take(struct recorder *recorder, const struct spool_block *block);
+bool recorder_take(struct recorder *recorder, const struct spool_block *block, struct block_counts counts);
 /* Pushes out what is too much, which may be that block: so its spool must have freed it. */
 void recorder_trim(struct recorder *recorder);
 
