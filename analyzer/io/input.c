@@ -85,14 +85,37 @@ bool rtl_input_widen(struct rtl_input *input, struct rtl_error *err)
     return rtl_input_need(input, wanted < RTL_RECORD_LIMIT ? wanted : RTL_RECORD_LIMIT, err);
 }
 
-char *rtl_input_detach(struct rtl_input *input)
+bool rtl_input_unread(struct rtl_input *input, struct rtl_span bytes, struct rtl_error *err)
 {
-    size_t held = (size_t)(input->end - input->pos);
-    char *old = input->buffer, *fresh = malloc(input->capacity + 1);
+    const size_t held = (size_t)(input->end - input->pos);
+    input->pos = memmove(input->buffer, input->pos, held + 1);
+    input->end = input->pos + held;
+    if (input->capacity < bytes.size + held) {
+        char *grown = realloc(input->buffer, bytes.size + held + 1);
+        if (!grown)
+            return rtl_fail_memory(err);
+        input->buffer = grown;
+        input->capacity = bytes.size + held;
+    }
+    memmove(input->buffer + bytes.size, input->buffer, held + 1);
+    input->pos = memcpy(input->buffer, bytes.data, bytes.size);
+    input->end = input->buffer + bytes.size + held;
+    return true;
+}
+
+bool rtl_input_trade(struct rtl_input *input, char **buffer, size_t *capacity)
+{
+    const size_t held = (size_t)(input->end - input->pos), old_capacity = input->capacity;
+    char *const old = input->buffer, *const fresh = *capacity < old_capacity
+                                                        ? realloc(*buffer, old_capacity + 1)
+                                                        : *buffer;
     if (!fresh)
-        return NULL;
+        return false;
     memcpy(fresh, input->pos, held + 1);
     input->pos = input->buffer = fresh;
     input->end = fresh + held;
-    return old;
+    input->capacity = *capacity < old_capacity ? old_capacity : *capacity;
+    *buffer = old;
+    *capacity = old_capacity;
+    return true;
 }

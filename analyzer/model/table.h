@@ -62,6 +62,7 @@ struct rtl_table {
     size_t rows_to_show; /* in forms that people read from top to bottom; 0 is all */
     bool is_detail;      /* and so left out of those */
     bool is_for_charts;  /* and no sheet; made only for a page */
+    bool is_front; /* no sheet either, but the three columns of text that a workbook opens on */
     bool out_of_memory;
 };
 
@@ -120,6 +121,7 @@ void rtl_table_boolean(struct rtl_table *table, bool value);
 void rtl_table_text(struct rtl_table *table, const char *text);
 void rtl_table_text_or_empty(struct rtl_table *table, const char *text); /* empty for NULL or "" */
 RTL_PRINTF(2) void rtl_table_format(struct rtl_table *table, const char *format, ...);
+void rtl_table_repeat(struct rtl_table *table, size_t cell); /* an earlier one, by its index */
 void rtl_table_copy_cell(struct rtl_table *table, const struct rtl_table *from,
                          const struct rtl_cell *cell);
 
