@@ -49,8 +49,18 @@ install_packages() {
     if ((${#missing[@]})); then
         say "Installing ${missing[*]}"
         as_root apt-get update -qq
+        # The tests start a Prometheus of their own. Debian's would listen on every address.
+        local has_server=false
+        if [[ " ${missing[*]} " == *" prometheus "* && -d /run/systemd/system ]]; then
+            has_server=true
+            as_root systemctl mask --quiet --runtime prometheus
+        fi
         as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
             -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
+        if $has_server; then
+            as_root systemctl unmask --quiet --runtime prometheus
+            as_root systemctl disable --quiet prometheus
+        fi
     fi
 }
 

@@ -6,6 +6,8 @@
 #include "spool/settings.h"
 #include "spool/system.h"
 
+#include <libgen.h>
+
 enum { RECORDER_BYTES = 64 << 20, DUMP_BYTES = 1 << 30, PAUSE_SECONDS = 300 };
 
 typedef bool setter(struct job_options *job, const char *text, struct rtl_error *err);
@@ -156,10 +158,18 @@ bool job_settings_read(const struct cli_call *call, struct job_options *job, str
                     (long long)(job->keep_bytes >> 20));
 }
 
+static bool may_write(const char *folder, const char *what, struct rtl_error *err)
+{
+    return access(folder, W_OK | X_OK) == 0 ||
+           rtl_fail_errno(err, "%s: cannot write %sin this folder", folder, what);
+}
+
 bool job_settings_prepare(const struct job_options *job, struct rtl_error *err)
 {
-    const char *folder = job->shared_folder;
-    return !folder || (rtl_make_folder(folder, err) &&
-                       (access(folder, W_OK | X_OK) == 0 ||
-                        rtl_fail_errno(err, "%s: cannot write in the shared folder", folder)));
+    char output[PATH_MAX];
+    snprintf(output, sizeof output, "%s", job->output);
+    return (!job->shared_folder ||
+            (rtl_make_folder(job->shared_folder, err) && may_write(job->shared_folder, "", err))) &&
+           (!job->metrics_only || !(job->limits.kinds || job->hang_timeout_ns) ||
+            may_write(dirname(output), "dumps ", err));
 }

@@ -123,7 +123,11 @@ static void say_settings(const struct plan *plan, const struct output_names *nam
     if (plan->job.paused)
         cli_say("paused; `rtl ctl %d start` or `rtl trace -p %d` records", (int)getpid(),
                 (int)getpid());
-    if (plan->args->log_level >= LOG_INFO)
+    if (plan->job.metrics_only && (isatty(STDERR_FILENO) || plan->args->log_level >= LOG_INFO))
+        cli_say("keeping totals for `rtl metrics` and `rtl top`; `rtl ctl %d dump` writes the "
+                "recent past",
+                (int)getpid());
+    else if (plan->args->log_level >= LOG_INFO)
         cli_say("recording into %s, in %s mode%s%s", names->database,
                 mode ? mode : spool_mode_name(SPOOL_DEFAULT_MODE), domains ? ", with " : "",
                 domains ? domains : "");

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-RTL_LIST(struct sink, sinks, sink_monitor, sink_hosts, sink_watchdog, sink_triggers);
+RTL_LIST(struct sink, sinks, sink_monitor, sink_hosts, sink_watchdog, sink_triggers,
+         sink_forgetting);
 
 static size_t room_for(const struct sink *sink)
 {

@@ -1,9 +1,11 @@
 """--metrics-only, and what `rtl metrics` and `rtl top` make of a job's totals."""
 import json
 import os
+import re
 import shlex
 import signal
 import socket
+import sys
 import urllib.error
 import urllib.request
 
@@ -126,6 +128,33 @@ def test_counters_never_run_backwards_as_workers_come_and_go(gpu, start, rtl):
     samples = scrape(rtl, job.id, has_all)
     assert samples.by("rank", "kernels_total") == {"0": 2000, "1": 2000}
     assert samples.sum("memory_allocated_bytes") == 0
+
+
+def test_workers_that_have_left_the_recorder_are_forgotten(gpu, start, rtl, tmp_path):
+    (tmp_path / "threads.py").write_text("""if True:
+        import ctypes, threading
+        for _ in range(12000):
+            thread = threading.Thread(target=ctypes.CDLL(None).roctxMarkA, args=[b"x"])
+            thread.start(), thread.join()""")
+    worker = line_of(gpu.script("layer_norm"))
+    job = start("--metrics-only --keep-last 2M --stacks=native", env=QUICK, shell=f"""
+        {line_of(gpu.script("softmax", "wait", "touch:old", "until:now", "gemm:30000", "sim_hang"))} &
+        until [ -e old ]; do sleep 0.01; done
+        for i in 1 2 3 4 5; do {worker}; done
+        {sys.executable} {tmp_path}/threads.py; touch now""")
+    names, = tmp_path.glob("*.spool/rtl-spool-*/names")
+    dump = tmp_path / "now.db"
+
+    def is_forgotten():
+        rtl("ctl", job.pid, "dump", "-o", dump)
+        return query(dump, "SELECT name FROM rtl_symbol ORDER BY 1") == [
+            ("gemm",), ("sim_hang",), ("softmax",)] and names.stat().st_size < 100_000
+    wait_until(is_forgotten)
+    assert query(dump, "SELECT name FROM rtl_process") == [("hsa_script",)]
+    assert list(kernels_in(dump)) == ["gemm"]
+    assert re.search(r"sim_hang has been in flight.*\n.*\(hsa_script\)\n +from: ",
+                     rtl("ctl", job.pid, "status").out)
+    assert scrape(rtl, job.id).by("kernel", "top_kernel_calls_total")["layer_norm"] == 5
 
 
 def test_by_variables_alone(gpu, rtl):

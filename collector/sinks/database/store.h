@@ -46,7 +46,7 @@ struct store {
     } ids; /* of the constants that every kernel needs; 0 until the first */
     struct known_call *known_calls; /* by a hash */
     struct call_claims kernel_calls, copy_calls;
-    bool names_loaded, claims_loaded, renames;
+    bool names_loaded, claims_loaded, renames, forgets;
     enum spool_naming naming;
     FILE *live_names;          /* or NULL */
     int64_t from_ns, until_ns; /* of the events to store; 0 is no limit */
@@ -81,6 +81,11 @@ void store_block(struct store *store, const struct spool_block *block);
 bool store_has_block(struct store *store, const struct spool_block *block);
 void store_forget_blocks(struct store *store);
 
+/* For a job that goes on without end. No event of the process may be stored afterwards. */
+void store_forget_process(struct store *store, int64_t id);
+/* Of threads' names and of the parts of very long markers. */
+void store_forget_oldest_texts(struct store *store);
+
 /* Leaves out what began up to then, as a flight recorder has lost some of that. */
 void store_keep_from(struct store *store, int64_t horizon_ns, const struct spool_job *job);
 
@@ -108,6 +113,7 @@ bool store_admits_events(struct store *store, const struct spool_block *block,
                          enum spool_event event, size_t bytes, uint64_t count);
 bool store_is_too_old(struct store *store, const struct spool_block *block, enum spool_event event,
                       int64_t time_ns, uint64_t count);
+void store_note_definitions(struct store *store, const struct spool_block *block);
 void store_site(struct store *store, const struct spool_block *block,
                 const struct spool_numbered *record);
 int64_t store_find_site(struct store *store, const struct spool_block *block, uint32_t number);

@@ -43,6 +43,7 @@ void store_finish(struct store *store)
     static const char *const removals[] = {
         "DROP TABLE rtl_work_memory",
         "DROP TABLE rtl_work_driver",
+        "DROP TABLE IF EXISTS rtl_work_definitions",
         "DROP TABLE rtl_work_end",
         "DROP TABLE rtl_work_wait",
         "DROP TABLE rtl_work_text",

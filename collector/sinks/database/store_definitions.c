@@ -153,6 +153,8 @@ static void store_definition(struct store *store, const struct spool_block *bloc
 uint32_t store_definitions(struct store *store, const struct spool_block *block, uint32_t from)
 {
     struct decoder decoder = decoder_of(block);
+    if (store->forgets && !from)
+        store_note_definitions(store, block);
     for (const struct spool_record *record; (record = decoder_next_record(&decoder));)
         if (decoder.at > from)
             store_definition(store, block, decoder.id, record);

@@ -1,25 +1,40 @@
 /* A file in the job's folder, to which the collector appends the names that it stores. */
 #include "collector/sinks/live/names.h"
 
+#include "collector/files.h"
+#include "io/draft.h"
 #include "text/escape.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { LONGEST_NAME = 2000 };
+enum { LONGEST_NAME = 2000, PATH_BYTES = PATH_MAX + 8 };
 
-static FILE *open_names(const char *folder, const char *mode)
+static const char *path_in(const char *folder, char path[PATH_BYTES])
 {
-    char path[PATH_MAX + 8];
-    snprintf(path, sizeof path, "%s/names", folder);
-    return fopen(path, mode);
+    snprintf(path, PATH_BYTES, "%s/names", folder);
+    return path;
+}
+
+/* root reads the files of all users, so it must be a plain one. */
+static FILE *open_to_read(const char *folder)
+{
+    char path[PATH_BYTES];
+    const int fd = open(path_in(folder, path), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    FILE *file = fd >= 0 ? fdopen(fd, "r") : NULL;
+    if (fd >= 0 && !file)
+        close(fd);
+    return file;
 }
 
 FILE *names_open_to_add(const char *folder)
 {
-    return open_names(folder, "ae");
+    char path[PATH_BYTES];
+    return fopen(path_in(folder, path), "ae");
 }
 
 void names_add(FILE *file, uint64_t key, const char *name)
@@ -60,9 +75,19 @@ void names_print_stack(const struct names *names, uint64_t site_key, const char 
     }
 }
 
+static bool is_replaced(FILE *file, const char *folder)
+{
+    char path[PATH_BYTES];
+    return access(path_in(folder, path), F_OK) == 0 && !files_is_named(fileno(file), path);
+}
+
 void names_read_more(struct names *names, const char *folder)
 {
-    FILE *file = names->file = names->file ? names->file : open_names(folder, "re");
+    if (names->file && is_replaced(names->file, folder)) {
+        names_free(names);
+        *names = (struct names){0};
+    }
+    FILE *file = names->file = names->file ? names->file : open_to_read(folder);
     char *entry = NULL, *name;
     size_t room = 0;
     if (!file)
@@ -84,4 +109,29 @@ void names_free(struct names *names)
         fclose(names->file);
     rtl_map_free(&names->texts);
     rtl_arena_free(&names->arena);
+}
+
+FILE *names_rewrite(const char *folder, bool (*is_needed)(const void *context, uint64_t key),
+                    const void *context)
+{
+    char path[PATH_BYTES];
+    struct names names = {0};
+    struct rtl_draft draft = {0};
+    struct rtl_error err;
+    names_read_more(&names, folder);
+    FILE *file = rtl_draft_begin(&draft, path_in(folder, path), NULL, &err)
+                     ? fopen(draft.temporary, "ae")
+                     : NULL;
+    for (size_t i = 0; file && i < names.texts.capacity; i++) {
+        const uint64_t key = names.texts.slots[i].key;
+        if (key && is_needed(context, key))
+            names_add(file, key, names_find(&names, key));
+    }
+    if (file && (ferror(file) || !rtl_draft_commit(&draft, &err))) {
+        fclose(file);
+        file = NULL;
+    }
+    rtl_draft_discard(&draft);
+    names_free(&names);
+    return file;
 }

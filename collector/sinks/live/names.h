@@ -27,6 +27,11 @@ void names_add(FILE *file, uint64_t key, const char *name); /* accepts NULL */
 void names_add_stack(FILE *file, struct rtl_map *named, uint64_t site_key,
                      const struct rtl_trace *trace, uint32_t frame);
 
+/* Replaces the file with one of the names that are still needed, and opens that to add. NULL on
+ * failure. */
+FILE *names_rewrite(const char *folder, bool (*is_needed)(const void *context, uint64_t key),
+                    const void *context);
+
 /* A zeroed one is empty. */
 struct names {
     struct rtl_map texts;
@@ -35,7 +40,7 @@ struct names {
     long bytes_read;
 };
 
-/* Reads the names that were added since the last call. */
+/* Reads the names that were added since the last call. Earlier texts may then be gone. */
 void names_read_more(struct names *names, const char *folder);
 void names_free(struct names *names);
 

@@ -13,6 +13,8 @@
 #define INTERVAL_NS (40 * SPOOL_MS)
 #define NO_BLOCK UINT32_MAX
 
+enum { MOST_QUEUES = 4096 };
+
 static bool compile(const char *text, struct rtl_pattern **pattern)
 {
     return !text || !*text || rtl_pattern_compile(text, pattern, &(struct rtl_error){0});
@@ -165,7 +167,8 @@ static void read_process(struct meter *meter, struct meter_process *process, uin
             meter_read_definitions(meter, process, block, at);
         else if (unread.kind == SPOOL_BLOCK_EVENTS)
             meter_read_events(meter, process, block, at);
-        else if (spool->over || ready == NO_BLOCK || unread.first_id <= process->cursors.items[ready].first_id)
+        else if (spool->over || ready == NO_BLOCK ||
+                 unread.first_id <= process->cursors.items[ready].first_id)
             meter_read_kernels(meter, process, block, at,
                                spool->over || unread.index == ready ? INT64_MAX : listed_ns);
     }
@@ -175,6 +178,10 @@ static void read_process(struct meter *meter, struct meter_process *process, uin
 static void note_flights(struct meter *meter, struct meter_process *process, int64_t now_ns)
 {
     process->unread_ns = now_ns - METER_LATENESS_NS;
+    if (process->queue_ends.count > MOST_QUEUES) { /* most of which are gone */
+        rtl_map_free(&process->queue_ends);
+        process->queue_ends = (struct rtl_map){0};
+    }
     for (size_t i = 0; i < meter->unread.count; i++) {
         const struct meter_block unread = meter->unread.items[i];
         const struct spool_block *block = spool_block_at(process->spool->header, unread.index);

@@ -123,7 +123,7 @@ struct meter {
 /* NULL when out of memory. */
 struct meter *meter_create(const struct job_folder *folder, const struct labels *labels,
                            const struct meter_limits *limits);
-/* Again, after the job's folder was deleted. */
+/* Again, after one was deleted or replaced. */
 void meter_open_files(struct meter *meter, const char *folder);
 /* Writes the totals a last time. Accepts NULL. */
 void meter_destroy(struct meter *meter);

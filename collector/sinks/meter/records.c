@@ -265,7 +265,8 @@ static void count_kernel(struct meter *meter, struct meter_process *process,
         return;
     if (steps->rounds.anchor.every)
         steps_follow_anchor(steps, symbol.name, (uint32_t)lane->gpu, time, kernels);
-    struct rtl_sampled_kernel *sampled = steps->rounds.is_sampling ? steps_add_to_sample(steps) : NULL;
+    struct rtl_sampled_kernel *sampled =
+        steps->rounds.is_sampling ? steps_add_to_sample(steps) : NULL;
     if (sampled)
         *sampled = (struct rtl_sampled_kernel){time.start, time.end, symbol.name, kernels,
                                                .gpu = (uint32_t)lane->gpu};

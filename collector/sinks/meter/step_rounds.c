@@ -91,7 +91,9 @@ static void adopt(struct steps *steps, bool is_full)
     steps->count = 0;
     for (size_t i = 0; is_first && rounds->anchor.every && i < rounds->sample.list.count; i++) {
         const struct rtl_sampled_kernel *kernel = &rounds->sample.list.items[i];
-        steps_follow_anchor(steps, kernel->name, kernel->gpu, (struct rtl_interval){kernel->start_ns, kernel->end_ns}, kernel->kernels);
+        steps_follow_anchor(steps, kernel->name, kernel->gpu,
+                            (struct rtl_interval){kernel->start_ns, kernel->end_ns},
+                            kernel->kernels);
     }
     if (is_full)
         rounds->current = (struct live_step){0};

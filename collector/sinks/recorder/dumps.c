@@ -1,9 +1,11 @@
 /* The dumps that nobody asked for at that moment: their names, and the user's --on-dump. */
 #include "collector/sinks/recorder/dumps.h"
 
+#include "io/draft.h"
 #include "spool/rank.h"
 
 #include <ctype.h>
+#include <libgen.h>
 #include <stdio.h>
 
 const char *dumps_origin(const struct labels *labels, char room[128])
@@ -24,6 +26,8 @@ void dumps_name(const char *output, const char *kind, const struct labels *label
     struct tm parts;
     strftime(date, sizeof date, "%Y%m%d-%H%M%S", gmtime_r(&(time_t){time(NULL)}, &parts));
     snprintf(word, sizeof word, "%s-%s-%s", kind, date, dumps_origin(labels, origin));
+    snprintf(path, DUMP_NAME_BYTES, "%s", output);
+    rtl_make_folder(dirname(path), &(struct rtl_error){0}); /* the job may have removed it */
     claim_name_beside(output, word, path, DUMP_NAME_BYTES);
 }
 

@@ -10,7 +10,7 @@ enum { KERNEL_BYTES = 100, OTHER_BYTES = 160, FIXED_BYTES = 640 << 10, LEAST_BYT
 
 static struct recorder_slot slot_for(const struct spool_block *block, struct block_counts counts)
 {
-    struct recorder_slot slot = {block->first_id, counts, SPOOL_BLOCK_BYTES};
+    struct recorder_slot slot = {block->first_id, block->process_id, counts, SPOOL_BLOCK_BYTES};
     const uint32_t each = block->kind == SPOOL_BLOCK_KERNELS ? KERNEL_BYTES : OTHER_BYTES;
     slot.counts.latest_ns = slot.counts.latest_ns > 0 ? slot.counts.latest_ns : spool_now();
     slot.cost = RTL_MAX(slot.counts.records * each, slot.cost);
@@ -78,7 +78,8 @@ static bool push_out_oldest(struct recorder *recorder)
     return true;
 }
 
-bool recorder_take(struct recorder *recorder, const struct spool_block *block, struct block_counts counts)
+bool recorder_take(struct recorder *recorder, const struct spool_block *block,
+                   struct block_counts counts)
 {
     size_t place = recorder->slots.count;
     for (size_t i = recorder->slots.count; i--;) {

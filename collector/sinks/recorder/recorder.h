@@ -12,6 +12,7 @@
 
 struct recorder_slot {
     uint64_t first_id; /* 0 if it is empty */
+    uint64_t process_id;
     struct block_counts counts;
     uint32_t cost; /* the more of its bytes here and in a database */
 };
@@ -32,7 +33,8 @@ struct recorder {
 void recorder_start(struct recorder *recorder, struct spool_job *job, struct backlog *backlog);
 
 /* False if the block could not be written. */
-bool recorder_take(struct recorder *recorder, const struct spool_block *block, struct block_counts counts);
+bool recorder_take(struct recorder *recorder, const struct spool_block *block,
+                   struct block_counts counts);
 /* Pushes out what is too much, which may be that block: so its spool must have freed it. */
 void recorder_trim(struct recorder *recorder);
 
