@@ -12,7 +12,7 @@ demo_packages=(g++ python3 libdrm-dev libcmocka-dev)
 test_packages=(python3-pytest python3-pytest-xdist python3-openpyxl binutils procps sqlite3
     otf2-tools git python3-pandas python3-pip python3-setuptools python3-venv python3-wheel
     openmpi-bin python3-torch libreoffice-calc-nogui libtrilinos-kokkos-dev tmux chromium
-    dpkg-dev file groff-base zsh mmdebstrap patchelf golang-go)
+    dpkg-dev file groff-base zsh mmdebstrap patchelf golang-go prometheus iproute2)
 pythons=(3.10 3.11 3.12 3.13 3.14) # whose stacks the tracer reads
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
 
@@ -49,8 +49,18 @@ install_packages() {
     if ((${#missing[@]})); then
         say "Installing ${missing[*]}"
         as_root apt-get update -qq
+        # The tests start a Prometheus of their own. Debian's would listen on every address.
+        local has_server=false
+        if [[ " ${missing[*]} " == *" prometheus "* && -d /run/systemd/system ]]; then
+            has_server=true
+            as_root systemctl mask --quiet --runtime prometheus
+        fi
         as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
             -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
+        if $has_server; then
+            as_root systemctl unmask --quiet --runtime prometheus
+            as_root systemctl disable --quiet prometheus
+        fi
     fi
 }
 

@@ -16,6 +16,9 @@
  */
 #define NAME_OF_SITE(key) (UINT64_C(1) << 61 | (key))
 #define NAME_OF_FRAME(frame) (UINT64_C(1) << 60 | (uint32_t)(frame))
+#define NAME_OF_TOTAL(index) (UINT64_C(1) << 59 | (uint32_t)(index)) /* see meter/metrics.h */
+
+#define NAME_OF_A_BATCH "(kernels of a batch)"
 
 /* NULL on failure, which costs only the live view its names. */
 FILE *names_open_to_add(const char *folder);
@@ -24,14 +27,20 @@ void names_add(FILE *file, uint64_t key, const char *name); /* accepts NULL */
 void names_add_stack(FILE *file, struct rtl_map *named, uint64_t site_key,
                      const struct rtl_trace *trace, uint32_t frame);
 
+/* Replaces the file with one of the names that are still needed, and opens that to add. NULL on
+ * failure. */
+FILE *names_rewrite(const char *folder, bool (*is_needed)(const void *context, uint64_t key),
+                    const void *context);
+
 /* A zeroed one is empty. */
 struct names {
     struct rtl_map texts;
     struct rtl_arena arena;
+    FILE *file; /* stays open, and so outlasts the job */
     long bytes_read;
 };
 
-/* Reads the names that were added since the last call. */
+/* Reads the names that were added since the last call. Earlier texts may then be gone. */
 void names_read_more(struct names *names, const char *folder);
 void names_free(struct names *names);
 

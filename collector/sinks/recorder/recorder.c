@@ -8,9 +8,9 @@
 /* A little over what an event takes in a database; and that database's tables, with the lock. */
 enum { KERNEL_BYTES = 100, OTHER_BYTES = 160, FIXED_BYTES = 640 << 10, LEAST_BYTES = 2 << 20 };
 
-static struct recorder_slot slot_for(const struct spool_block *block)
+static struct recorder_slot slot_for(const struct spool_block *block, struct block_counts counts)
 {
-    struct recorder_slot slot = {block->first_id, decoder_count(block), SPOOL_BLOCK_BYTES};
+    struct recorder_slot slot = {block->first_id, block->process_id, counts, SPOOL_BLOCK_BYTES};
     const uint32_t each = block->kind == SPOOL_BLOCK_KERNELS ? KERNEL_BYTES : OTHER_BYTES;
     slot.counts.latest_ns = slot.counts.latest_ns > 0 ? slot.counts.latest_ns : spool_now();
     slot.cost = RTL_MAX(slot.counts.records * each, slot.cost);
@@ -38,11 +38,21 @@ void recorder_start(struct recorder *recorder, struct spool_job *job, struct bac
             if (tally_has_written_off(job, block->first_id))
                 backlog_clear(backlog, place);
             else
-                keep(recorder, place, slot_for(block));
+                keep(recorder, place, slot_for(block, decoder_count(block)));
         }
         backlog->first = backlog->end = 0;
     }
     free(block);
+}
+
+static int64_t held_from(const struct recorder *recorder)
+{
+    enum { MOST_GROWTH = 4 };
+    const int64_t room = recorder->job->keep_bytes;
+    int64_t from_ns = INT64_MAX;
+    for (int i = 0; i < RECORDER_HOLDS && (!room || recorder->cost / MOST_GROWTH < room); i++)
+        from_ns = recorder->holds_ns[i] ? RTL_MIN(from_ns, recorder->holds_ns[i]) : from_ns;
+    return from_ns;
 }
 
 /* False if there is none to push out. */
@@ -56,8 +66,9 @@ static bool push_out_oldest(struct recorder *recorder)
             oldest = slot;
     const bool is_full =
         job->keep_bytes && recorder->cost + SPOOL_BLOCK_BYTES + FIXED_BYTES > job->keep_bytes;
-    if (!oldest || !(is_full || (job->keep_ns &&
-                                 recorder->latest_ns - oldest->counts.latest_ns > job->keep_ns)))
+    if (!oldest || oldest->counts.latest_ns > held_from(recorder) ||
+        !(is_full ||
+          (job->keep_ns && recorder->latest_ns - oldest->counts.latest_ns > job->keep_ns)))
         return false;
     job->horizon_ns = RTL_MAX(job->horizon_ns, oldest->counts.latest_ns);
     tally_add(&job->pushed_out, oldest->first_id, oldest->counts);
@@ -67,7 +78,8 @@ static bool push_out_oldest(struct recorder *recorder)
     return true;
 }
 
-bool recorder_take(struct recorder *recorder, const struct spool_block *block)
+bool recorder_take(struct recorder *recorder, const struct spool_block *block,
+                   struct block_counts counts)
 {
     size_t place = recorder->slots.count;
     for (size_t i = recorder->slots.count; i--;) {
@@ -77,7 +89,7 @@ bool recorder_take(struct recorder *recorder, const struct spool_block *block)
     }
     if (!RTL_EXTEND(&recorder->slots, place + 1) || !backlog_put(recorder->backlog, place, block))
         return false;
-    keep(recorder, place, slot_for(block));
+    keep(recorder, place, slot_for(block, counts));
     return true;
 }
 
@@ -92,8 +104,9 @@ int64_t recorder_horizon(const struct recorder *recorder, int64_t latest_ns)
     const struct spool_job *job = recorder->job;
     if (!job)
         return 0;
-    return RTL_MAX(job->horizon_ns,
-                   job->keep_ns ? RTL_MAX(recorder->latest_ns, latest_ns) - job->keep_ns : 0);
+    const int64_t by_time_ns =
+        job->keep_ns ? RTL_MAX(recorder->latest_ns, latest_ns) - job->keep_ns : 0;
+    return RTL_MAX(job->horizon_ns, RTL_MIN(by_time_ns, held_from(recorder)));
 }
 
 void recorder_stop(struct recorder *recorder)

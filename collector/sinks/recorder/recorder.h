@@ -12,9 +12,12 @@
 
 struct recorder_slot {
     uint64_t first_id; /* 0 if it is empty */
+    uint64_t process_id;
     struct block_counts counts;
     uint32_t cost; /* the more of its bytes here and in a database */
 };
+
+enum { RECORDER_FOR_TRIGGER, RECORDER_FOR_CAPTURE, RECORDER_HOLDS };
 
 /* A zeroed one is off. */
 struct recorder {
@@ -22,13 +25,16 @@ struct recorder {
     struct backlog *backlog;
     RTL_ARRAY(struct recorder_slot) slots;
     int64_t cost, latest_ns;
+    /* Unless 0: it keeps what came after this time, if need be in four times its room. */
+    int64_t holds_ns[RECORDER_HOLDS];
 };
 
 /* If the job asks for it. It takes over the blocks that an earlier collector left. */
 void recorder_start(struct recorder *recorder, struct spool_job *job, struct backlog *backlog);
 
 /* False if the block could not be written. */
-bool recorder_take(struct recorder *recorder, const struct spool_block *block);
+bool recorder_take(struct recorder *recorder, const struct spool_block *block,
+                   struct block_counts counts);
 /* Pushes out what is too much, which may be that block: so its spool must have freed it. */
 void recorder_trim(struct recorder *recorder);
 
