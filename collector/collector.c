@@ -100,6 +100,8 @@ static bool open_database(struct collector *collector, struct rtl_error *err)
         drain->store.naming = job->filters.naming;
         drain->store.forgets = job->is_metrics_only;
         drain->store.renames = job->filters.rename;
+        drain->store.counting =
+            job->is_counting ? spool_map_counting(collector->folder.path) : NULL;
         drain->store.live_names = names_open_to_add(collector->folder.path);
         drain->before_freeing = offer_blocks;
         drain->context = collector;
@@ -351,6 +353,7 @@ bool collector_start(struct collector *collector, const struct job_options *opti
     const bool continued = !options->metrics_only && is_of_run(claim->output, options->run) &&
                            rename(claim->output, claim->partial) == 0;
     bool ok =
+        (!options->counting || folder_add_counting(&collector->folder, options->counting, err)) &&
         (!options->metrics_only || move_work_to_folder(collector, err)) &&
         claim_record(claim, collector->folder.path, store_spare_bytes(options->max_bytes), err) &&
         open_database(collector, err);

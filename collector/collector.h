@@ -43,7 +43,8 @@ struct job_options {
     int64_t hang_timeout_ns; /* or 0 */
     bool kills_on_hang;
     int64_t keep_bytes, keep_ns;
-    const struct spool_filters *filters; /* or NULL */
+    const struct spool_filters *filters;   /* or NULL */
+    const struct spool_counting *counting; /* or NULL */
     bool metrics_only;
     const char *output; /* with that, for the names of dumps */
     struct labels labels;

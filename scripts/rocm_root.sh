@@ -5,7 +5,8 @@
 # Usage: scripts/rocm_root.sh FOLDER runtime|libraries
 #   runtime     ROCr and HIP from unstable (6.4), about 1 GB
 #   libraries   from experimental (7.2), also AMD's compiler, RCCL, the BLAS libraries, MIOpen,
-#               roctx, rocprofiler-register and llama.cpp; 6 GB, and twice that while it is made
+#               roctx, rocprofiler-register, aqlprofile and llama.cpp; 6 GB, and twice that while
+#               it is made
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -20,7 +21,7 @@ libraries)
     suites=(unstable experimental) room_gb=12
     packages+=(hipcc libroctx-dev librocprofiler-register-0-dev librccl-dev librocblas-dev
         libhipblaslt-dev libhipblas-dev libmiopen-dev llama.cpp-tools libggml0-backend-hip
-        python3-gguf)
+        python3-gguf libhsa-amd-aqlprofile64-1-dev)
     ;;
 *) die "unknown contents '$2': choose runtime or libraries" ;;
 esac

@@ -105,6 +105,8 @@ install_optional() {
 install_optional_test_tools() {
     local release
     if [[ ! -v RTL_EXTRA_ROCM ]]; then
+        # One that lacks a package is made again.
+        [[ -e $cache/rocm-7.2/usr/include/aqlprofile-sdk ]] || rm -f "$cache/rocm-7.2/.complete"
         for release in "${releases[@]}"; do
             install_optional "$cache/rocm-$release" "ROCm $release" fetch_rocm "$release"
         done

@@ -4,6 +4,8 @@
 #include "base/array.h"
 #include "base/span.h"
 
+#include <stdio.h>
+
 /* RCCL's generic kernels do any kind, whatever their names say. */
 static const char *const libraries[] = {"nccl",    "rccl",     "msccl",
                                         "nvshmem", "rocshmem", "userbuffers"};
@@ -76,4 +78,16 @@ const char *rtl_collective_in_name(const char *kernel)
     const char *const *kind =
         has_any(kernel, libraries, RTL_COUNT(libraries), true) ? NULL : kind_of(kernel);
     return kind ? kind[1] : NULL;
+}
+
+bool rtl_collective_pattern(char *pattern, size_t size)
+{
+    size_t used = (size_t)snprintf(pattern, size, "(?i)deep_ep");
+    for (size_t i = 0; used < size && i < RTL_COUNT(libraries); i++)
+        used += (size_t)snprintf(pattern + used, size - used, "|%s", libraries[i]);
+    for (size_t i = 0; used < size && i < RTL_COUNT(kinds); i++)
+        used += (size_t)snprintf(pattern + used, size - used, "%s%s%s",
+                                 i ? "|" : "|^(?!triton_)[^<]*?(", kinds[i][0],
+                                 i + 1 == RTL_COUNT(kinds) ? ")" : "");
+    return used < size;
 }

@@ -19,6 +19,11 @@ static const struct explanation {
      "trace with -m full to time them"},
     {"filter", "keep_last", "they came before the time that --keep-last holds", NULL},
     {"filter", NULL, "recording was paused or they were filtered out", NULL},
+    {"waits", "collective", "they communicate, and holding one back could hang the job", NULL},
+    {"waits", "overdue",
+     "one ran for over a second while others were held back, and may have been waiting for them",
+     "if it was, leave it out with --kernel-exclude-regex"},
+    {"unavailable", NULL, "their GPU's counters could not be used", NULL},
     {"pool", NULL, "no signal could be had for them", NULL},
     {"disk", "spool", "the spool was full", "raise RTL_SPOOL_SIZE, or set RTL_SPOOL_DIR"},
     {"disk", "database", "the database's disk was full", "write to a disk with more room"},
@@ -82,11 +87,20 @@ static const char *loss_line(const struct rtl_trace *trace, const struct rtl_los
     const struct explanation *known = explain(trace, loss);
     const char *kind = rtl_trace_text(trace, loss->kind);
     bool is_copy = strcmp(kind, "copy") == 0, many = loss->count != 1;
+    const bool is_of_counters = strcmp(kind, "counters") == 0;
     const char *remedy = known && known->remedy ? known->remedy : "";
-    return rtl_arena_format(
-        arena, "%" PRId64 " %s%s not %s: %s%s%s.", loss->count, is_copy && many ? "copie" : kind,
-        many ? "s" : "", is_of_kernels(trace, loss) ? "timed" : "recorded",
-        known ? known->why : rtl_trace_text(trace, loss->cause), *remedy ? "; " : "", remedy);
+    const char *why = known ? known->why : rtl_trace_text(trace, loss->cause);
+    if (is_of_counters && strcmp(rtl_trace_text(trace, loss->cause), "pool") == 0)
+        why = "they came in a batch too long for their queue to take the counters' packets too";
+    return rtl_arena_format(arena, "%" PRId64 " %s%s not %s: %s%s%s.", loss->count,
+                            is_of_counters    ? "kernel"
+                            : is_copy && many ? "copie"
+                                              : kind,
+                            many ? "s" : "",
+                            is_of_counters               ? "counted"
+                            : is_of_kernels(trace, loss) ? "timed"
+                                                         : "recorded",
+                            why, *remedy ? "; " : "", remedy);
 }
 
 static bool add_line(struct rtl_coverage *coverage, const char *line)
@@ -134,7 +148,10 @@ static bool add_lines(const struct rtl_trace *trace, struct rtl_coverage *covera
         add_unrecorded(coverage, unrecorded.in_any & ~unrecorded.in_all, " in some processes") &&
         (!trace->batches.count ||
          add_line(coverage, "A batch is timed as one piece, with the gaps between its "
-                            "kernels; trace with -m full to time each."));
+                            "kernels; trace with -m full to time each.")) &&
+        (!trace->was_counted ||
+         add_line(coverage, "Times were taken under hardware counters: counted kernels ran one at "
+                            "a time, with gaps that a plain run does not have."));
     for (size_t i = 0; ok && i < trace->losses.count; i++)
         ok = add_line(coverage, loss_line(trace, &trace->losses.items[i], arena));
     for (size_t i = 0; ok && i < trace->flaws.count; i++) {
@@ -176,7 +193,7 @@ bool rtl_coverage_of(const struct rtl_trace *trace, int64_t selected_kernels,
     }
     coverage->incomplete = coverage->untimed > coverage->timed / 99;
     coverage->gaps_are_idle = rtl_add_capped(coverage->untimed, filtered) <= coverage->timed / 99 &&
-                              !rtl_selection_by_name(trace->selection);
+                              !rtl_selection_by_name(trace->selection) && !trace->was_counted;
     if (coverage->incomplete)
         coverage->headline = headline_for(trace, coverage);
     const char *shortfall = coverage->incomplete ? NULL : why_it_stops_short(trace);

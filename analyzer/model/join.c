@@ -363,6 +363,7 @@ bool rtl_trace_join(struct rtl_trace *trace, struct rtl_trace *part, int64_t ran
                     struct rtl_drift drift, struct rtl_error *err)
 {
     rtl_trace_claim_rank(part, rank);
+    trace->was_counted |= part->was_counted;
     if (!rtl_trace_property(trace, "hostname") && rtl_trace_property(part, "hostname"))
         rtl_trace_set_property(trace, "hostname", rtl_trace_property(part, "hostname"));
     struct joining join = {.trace = trace,

@@ -23,7 +23,7 @@ struct rtl_gpu {
     int64_t agent;  /* its number among CPUs and GPUs, as in "Agent 4"; or RTL_UNKNOWN */
     int64_t handle; /* rocprofv3's opaque one; or RTL_UNKNOWN */
     rtl_str architecture, product, pci, uuid;
-    uint32_t compute_units;
+    uint32_t compute_units, chiplets; /* or 0 */
     int32_t rank; /* while traces are joined: 1 + the rank whose own it is, or 0 */
 };
 
@@ -169,6 +169,7 @@ struct rtl_trace {
     int64_t origin_ns; /* see rtl_selection_origin */
     bool has_origin;
     bool is_settled;          /* it is loaded and linked, and its events stay as they are for now */
+    bool was_counted;         /* kernels have hardware counters, and so ran one at a time */
     bool has_recorded_stacks; /* our tracer took them, so the user wants to see them */
     struct rtl_event_source *source;
     struct rtl_selection *selection;

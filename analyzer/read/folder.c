@@ -52,6 +52,16 @@ static bool has_unpacked_twin(const char *path)
     return access(twin, F_OK) == 0;
 }
 
+/* rocprof-compute joins all its passes into one file, and keeps them beside it. */
+static bool is_joined_elsewhere(const char *path)
+{
+    const int folder = (int)(basename(path) - path);
+    char joined[PATH_MAX], system[PATH_MAX];
+    snprintf(joined, sizeof joined, "%.*spmc_perf.csv", folder, path);
+    snprintf(system, sizeof system, "%.*ssysinfo.csv", folder, path);
+    return strcmp(path, joined) != 0 && access(joined, F_OK) == 0 && access(system, F_OK) == 0;
+}
+
 static bool look_at(struct folder *folder, const char *path, int depth, struct rtl_error *err)
 {
     struct rtl_file file;
@@ -89,7 +99,8 @@ static bool list_files(struct folder *folder, struct rtl_error *err)
         else if (found->fts_info == FTS_F && ++count > FILE_LIMIT)
             ok = rtl_fail(err, "holds over %d files; give the folder of one run", FILE_LIMIT);
         else if (found->fts_info == FTS_F && found->fts_level <= folder->depth &&
-                 !is_never_a_trace(found->fts_name) && !has_unpacked_twin(found->fts_path))
+                 !is_never_a_trace(found->fts_name) && !has_unpacked_twin(found->fts_path) &&
+                 !is_joined_elsewhere(found->fts_path))
             ok = look_at(folder, found->fts_path, found->fts_level, err);
     }
     if (walk)

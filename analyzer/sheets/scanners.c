@@ -18,9 +18,8 @@ void rtl_scanners_keep_place(struct rtl_scanners *scanners, const struct rtl_she
 
 static struct rtl_sheet_input borrow(const struct rtl_sheet_input *input)
 {
-    return (struct rtl_sheet_input){input->trace,    NULL,
-                                    input->list,     input->options,
-                                    input->contents, .coverage = input->coverage};
+    return (struct rtl_sheet_input){input->trace,   input->sources,  input->list,
+                                    input->options, input->contents, .coverage = input->coverage};
 }
 
 static void run(struct rtl_scanner *scanner, struct rtl_sheet_input input)

@@ -2,9 +2,11 @@
 #include "collector/job/topology.h"
 #include "launch/attach.h"
 #include "launch/child.h"
-#include "launch/counters.h"
+#include "launch/counting.h"
 #include "launch/handover.h"
 #include "launch/installed.h"
+#include "launch/native.h"
+#include "launch/passes.h"
 #include "launch/plans.h"
 #include "launch/run.h"
 
@@ -23,14 +25,17 @@ static void print_version(void)
 
 static int list_devices(struct plan *plan, struct rtl_error *err)
 {
-    struct rtl_error lack;
+    const int by = plan->args->counters_by;
+    struct rtl_error why, lack;
     if (!topology_print(stdout))
         cli_say("the driver lists no GPU; `rtl doctor` checks why");
+    if (by != TRACE_BY_ROCPROFV3 && counting_list(plan, stdout, &why))
+        return CLI_DONE;
     fflush(stdout);
-    if (installed_find(plan->args, plan->rocprofv3, &lack))
+    if (by != TRACE_BY_RTL && installed_find(plan->args, plan->rocprofv3, &lack))
         return handover_list(plan, err);
-    cli_say("counters are not listed: %s", lack.message);
-    return CLI_DONE;
+    cli_say("counters are not listed: %s", by == TRACE_BY_ROCPROFV3 ? lack.message : why.message);
+    return plan->args->extra_counters || by == TRACE_BY_ROCPROFV3 ? CLI_FAILED : CLI_DONE;
 }
 
 static int run_doctor(struct rtl_error *err)
@@ -52,7 +57,8 @@ static void say_what_changes_nothing(const struct trace_args *args)
         cli_say("--readlink and --realpath change nothing: the tracer is loaded by its real path");
     if (args->sync_output && args->pid > 0)
         cli_say("--attach-sync-output changes nothing: the files are whole when this ends");
-    if (args->rocm_root || args->sdk_version || args->sdk_soversion)
+    if ((args->rocm_root && !trace_counting_option(args)) || args->sdk_version ||
+        args->sdk_soversion)
         cli_say("--rocm-root and --sdk-* choose a rocprofv3 for counters, and this run needs none");
 }
 
@@ -62,7 +68,7 @@ static int run_left_out(const struct plan *plan, struct rtl_error *err)
     int status = CLI_DONE;
     if (plan->args->log_level >= LOG_INFO)
         cli_say("rank %d is not among --profile-mpi-ranks, and runs untraced", plan->rank.rank);
-    for (size_t left = counters_passes(plan); left && status == CLI_DONE; left--)
+    for (size_t left = passes_count(plan); left && status == CLI_DONE; left--)
         status = child_run(plan->call.operands, plan->call.operands, err);
     return status;
 }
@@ -84,7 +90,9 @@ static int run_job(const struct plan *plan, struct rtl_error *err)
     if (plan->handed_for)
         return handover_run(plan, err);
     say_what_changes_nothing(args);
-    return args->pid > 0 ? attach_run(plan, err) : run_traced(plan, err);
+    if (plan->counting)
+        return passes_run(plan, err);
+    return args->pid > 0 ? attach_run(plan, err) : run_traced(plan, NULL, err);
 }
 
 /* Each in a process of its own, so that each command inherits what the first did. */
@@ -110,7 +118,7 @@ static int run_plans(const struct plans *plans, struct rtl_error *err)
 static bool find_helpers(struct plans *plans, struct rtl_error *err)
 {
     for (struct plan *plan = plans->items; plan < plans->items + plans->count; plan++)
-        if (plan->handed_for && !handover_prepare(plan, err))
+        if (!native_prepare(plan, err) || (plan->handed_for && !handover_prepare(plan, err)))
             return false;
     return true;
 }

@@ -65,7 +65,7 @@ static const struct rtl_option file_options[] = {
     OPTION("echo", BOOLEAN, echo, .help = "print the command, and do not run it"),
     OPTION("doctor", FLAG, doctor, .help = "run `rtl doctor`"),
     OPTION("list-avail", BOOLEAN, list_devices, .alias = "list-metrics", .letter = 'L',
-           .help = "list the GPUs, and their counters if rocprofv3 is installed"),
+           .help = "list the GPUs and their counters"),
     OPTION("version", FLAG, version, .letter = 'v',
            .help = "print the release, and what it was built with"),
     {0},
@@ -154,15 +154,24 @@ static const struct rtl_option filter_options[] = {
     {0},
 };
 
-static const struct rtl_option handed_options[] = {
+static const struct rtl_option counter_options[] = {
     OPTION("pmc", TEXTS, counters, .value = "COUNTER...",
-           .help = "have the installed rocprofv3 collect these counters; each --pmc is one run"),
+           .help = "read these hardware counters for each kernel; each --pmc is one run, or as "
+                   "many as its counters need"),
     OPTION("pmc-groups", TEXTS, counter_groups, .value = "COUNTER...",
-           .help = "likewise, but the groups take turns at the kernels of one run"),
+           .help = "likewise, but the groups take turns at each GPU's kernels, in one run"),
     OPTION("pmc-group-interval", COUNT, group_interval, .least = 1, .most = INT32_MAX,
            .help = "how many kernels a turn lasts"),
+    OPTION("extra-counters", TEXT, extra_counters, .letter = 'E', .value = "FILE",
+           .help = "more counters' definitions"),
+    OPTION("counters-by", CHOICE, counters_by, CHOICES("rtl", "rocprofv3"),
+           .help = "who collects counters and samples (default: rtl where it can)"),
+    {0},
+};
+
+static const struct rtl_option handed_options[] = {
     OPTION("replay-mode", CHOICE, replay_mode, CHOICES("application", "kernel"),
-           .help = "what it runs again for each --pmc"),
+           .help = "what runs again for each --pmc; kernel takes the installed rocprofv3"),
     OPTION("kernel-replay-beta-enabled", BOOLEAN, replay, .help = "let that be each kernel"),
     OPTION("spm", TEXTS, spm.counters, .value = "COUNTER...",
            .help = "have it sample these counters while kernels run"),
@@ -170,8 +179,6 @@ static const struct rtl_option handed_options[] = {
     OPTION("spm-sample-interval", COUNT, spm.interval, .least = 1, .help = "between two samples"),
     OPTION("spm-sample-interval-unit", CHOICE, spm.unit, CHOICES("sclk_cycles", "refclk_cycles"),
            .help = "what that counts"),
-    OPTION("extra-counters", TEXT, extra_counters, .letter = 'E', .value = "FILE",
-           .help = "more counters' definitions, for it"),
     OPTION("pc-sampling-beta-enabled", BOOLEAN, sampling,
            .help = "let it sample program counters, as the next three say"),
     OPTION("pc-sampling-unit", CHOICE, sampling_unit, CHOICES("instructions", "cycles", "time"),
@@ -223,7 +230,8 @@ static const struct rtl_option handed_options[] = {
     OPTION("att-serialize-all", BOOLEAN, att.serializes,
            .help = "run all kernels one at a time, not only the traced ones"),
     OPTION("att-no-detail", BOOLEAN, att.no_detail, .help = "keep occupancy, not instructions"),
-    OPTION("rocm-root", TEXT, rocm_root, .value = "DIR", .help = "take the rocprofv3 of this ROCm"),
+    OPTION("rocm-root", TEXT, rocm_root, .value = "DIR",
+           .help = "take the rocprofv3 or aqlprofile of this ROCm"),
     OPTION("sdk-version", TEXT, sdk_version, .value = "X.Y.Z",
            .help = "take one whose SDK has this version"),
     OPTION("sdk-soversion", TEXT, sdk_soversion, .value = "X", .help = "or this major version"),
@@ -236,6 +244,11 @@ static const struct rtl_option own_options[] = {
     OPTION("stacks", CHOICE, stacks, CHOICES("both", "python", "native"), .alone = "both",
            .needs_equals = true,
            .help = "record the call stack of each launch, copy, wait and allocation"),
+    OPTION("why", TEXT, why, .value = "REGEX",
+           .help = "read the hardware counters that tell what bounds the kernels with a match"),
+    OPTION("pmc-turns", FLAG, turns,
+           .help = "for that or --pmc, run the program once: the passes take turns at each "
+                   "kernel's launches"),
     OPTION("monitor", FLAG, monitor,
            .help = "sample each GPU's clocks, power, temperature and memory"),
     OPTION("max-size", SIZE, max_bytes, .value = "SIZE",
@@ -287,9 +300,11 @@ static const struct rtl_option attach_options[] = {
 };
 
 const struct rtl_option_group trace_option_groups[] = {
-    {own_options, 0},     {file_options, 0},   {trace_domain_options, 0},
-    {summary_options, 0}, {filter_options, 0}, {rtl_timeline_option_rows, FIELD(timeline)},
-    {attach_options, 0},  {handed_options, 0}, {0},
+    {own_options, 0},          {file_options, 0},
+    {trace_domain_options, 0}, {summary_options, 0},
+    {filter_options, 0},       {rtl_timeline_option_rows, FIELD(timeline)},
+    {attach_options, 0},       {counter_options, 0},
+    {handed_options, 0},       {0},
 };
 
 #define IS_AMONG(option, rows) ((uintptr_t)(option) - (uintptr_t)(rows) < sizeof(rows))
@@ -302,7 +317,7 @@ bool trace_option_is_ours(const struct rtl_option *option)
 bool trace_option_suits_attach(const struct rtl_option *option)
 {
     return !trace_option_is_ours(option) && !IS_AMONG(option, filter_options) &&
-           !IS_AMONG(option, handed_options) &&
+           !IS_AMONG(option, counter_options) && !IS_AMONG(option, handed_options) &&
            !(IS_AMONG(option, summary_options) && option->offset >= FIELD(mangled) &&
              option->offset <= FIELD(rename)) &&
            strcmp(option->name, "preload") != 0 && strcmp(option->name, "store-command") != 0 &&
@@ -312,6 +327,14 @@ bool trace_option_suits_attach(const struct rtl_option *option)
 bool trace_option_lists_counters(const struct rtl_option *option)
 {
     return strcmp(option->name, "pmc") == 0 || strcmp(option->name, "pmc-groups") == 0;
+}
+
+const char *trace_counting_option(const struct trace_args *args)
+{
+    return args->why                    ? "why"
+           : args->counters.count       ? "pmc"
+           : args->counter_groups.count ? "pmc-groups"
+                                        : NULL;
 }
 
 const struct rtl_given_option *trace_given(const struct cli_call *call, const char *name)

@@ -6,6 +6,7 @@
 #include "export/export.h"
 
 enum { TRACE_KERNEL_REPLAY = 1 };
+enum { TRACE_BY_RTL, TRACE_BY_ROCPROFV3 };
 enum trace_log_level {
     LOG_FATAL,
     LOG_ERROR,
@@ -43,6 +44,9 @@ struct trace_args {
     struct rtl_timeline_options timeline;
 
     struct rtl_texts counters;
+    const char *why;
+    bool turns;
+    int counters_by;
     const char *extra_counters, *rocm_root, *sdk_version, *sdk_soversion;
     bool sampling;
     int sampling_unit, sampling_method, backend;
@@ -96,6 +100,9 @@ bool trace_option_suits_attach(const struct rtl_option *option);
 
 /* Whether each use of it is one group of counters. */
 bool trace_option_lists_counters(const struct rtl_option *option);
+
+/* The name of one that asks for hardware counters, or NULL. */
+const char *trace_counting_option(const struct trace_args *args);
 
 /* The first setting of an option, by its name. NULL if it was not given. */
 const struct rtl_given_option *trace_given(const struct cli_call *call, const char *name);

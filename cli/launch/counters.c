@@ -6,8 +6,7 @@
 #include <cjson/cJSON.h>
 #include <unistd.h>
 
-/* Counted from 1. Adds its counters if `words` is set, and returns how many groups there are. */
-static size_t add_group(struct words *words, const struct plan *plan, size_t group)
+size_t counters_of_list(struct words *words, const struct plan *plan, size_t group)
 {
     size_t count = 0;
     for (size_t i = 0; i < plan->call.given.count; i++) {
@@ -26,8 +25,7 @@ static bool is_replayed(const struct plan *plan)
     return plan->args->replay_mode == TRACE_KERNEL_REPLAY;
 }
 
-/* The groups share one run, and only a job file can say so. */
-static bool takes_turns(const struct plan *plan)
+bool counters_take_turns(const struct plan *plan)
 {
     return plan->args->counter_groups.count ||
            (plan->args->counters.count && plan->args->group_interval != RTL_UNKNOWN);
@@ -35,7 +33,9 @@ static bool takes_turns(const struct plan *plan)
 
 size_t counters_passes(const struct plan *plan)
 {
-    return takes_turns(plan) || is_replayed(plan) ? 1 : RTL_MAX(add_group(NULL, plan, 0), 1);
+    return counters_take_turns(plan) || is_replayed(plan)
+               ? 1
+               : RTL_MAX(counters_of_list(NULL, plan, 0), 1);
 }
 
 bool counters_need_text_file(const struct plan *plan)
@@ -46,7 +46,7 @@ bool counters_need_text_file(const struct plan *plan)
 bool counters_check(const struct plan *plan, struct rtl_error *err)
 {
     /* An older one ignores the job's keys. They came with this option, in 7.0. */
-    return !takes_turns(plan) ||
+    return !counters_take_turns(plan) ||
            spell_require(plan, "agent-index",
                          plan->args->counter_groups.count ? "pmc-groups" : "pmc-group-interval",
                          err);
@@ -55,11 +55,11 @@ bool counters_check(const struct plan *plan, struct rtl_error *err)
 static bool print_passes(FILE *file, const struct plan *plan, size_t pass)
 {
     bool ok = true;
-    for (size_t group = 1; group <= add_group(NULL, plan, 0); group++) {
+    for (size_t group = 1; group <= counters_of_list(NULL, plan, 0); group++) {
         struct words names = {0};
         if (pass != EVERY_PASS && pass != group)
             continue;
-        add_group(&names, plan, group);
+        counters_of_list(&names, plan, group);
         fputs("pmc:", file);
         for (size_t i = 0; i < names.list.count; i++)
             fprintf(file, " %s", names.list.items[i]);
@@ -75,9 +75,9 @@ static bool print_job(FILE *file, const struct plan *plan)
     cJSON *document = cJSON_CreateObject(), *job = cJSON_CreateObject();
     bool ok = cJSON_AddItemToArray(cJSON_AddArrayToObject(document, "jobs"), job);
     cJSON *groups = cJSON_AddArrayToObject(job, "pmc_groups");
-    for (size_t group = 1; ok && group <= add_group(NULL, plan, 0); group++) {
+    for (size_t group = 1; ok && group <= counters_of_list(NULL, plan, 0); group++) {
         struct words names = {0};
-        add_group(&names, plan, group);
+        counters_of_list(&names, plan, group);
         ok = !names.out_of_memory &&
              (!names.list.count ||
               cJSON_AddItemToArray(
@@ -97,14 +97,16 @@ static bool print_job(FILE *file, const struct plan *plan)
 static bool write_file(const struct plan *plan, size_t pass, char path[PATH_MAX],
                        struct rtl_error *err)
 {
-    const char *folder = spool_variable("TMPDIR"), *ending = takes_turns(plan) ? ".json" : ".txt";
+    const char *folder = spool_variable("TMPDIR"),
+               *ending = counters_take_turns(plan) ? ".json" : ".txt";
     folder = folder ? folder : P_tmpdir;
     snprintf(path, PATH_MAX, "%s/rtl-counters-XXXXXX%s", folder, ending);
     const int fd = mkstemps(path, (int)strlen(ending));
     if (fd < 0)
         *path = '\0';
     FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-    bool ok = file && (takes_turns(plan) ? print_job(file, plan) : print_passes(file, plan, pass));
+    bool ok = file &&
+              (counters_take_turns(plan) ? print_job(file, plan) : print_passes(file, plan, pass));
     ok &= file && fclose(file) == 0;
     return ok || rtl_fail_errno(err, "%s: cannot write the counters for rocprofv3 there", folder);
 }
@@ -113,15 +115,15 @@ bool counters_add(struct words *words, const struct plan *plan, size_t pass, cha
                   struct rtl_error *err)
 {
     *file = '\0';
-    if (takes_turns(plan) || counters_need_text_file(plan)) {
+    if (counters_take_turns(plan) || counters_need_text_file(plan)) {
         words_add(words, "--input");
         words_add(words, file);
         return write_file(plan, pass, file, err);
     }
-    for (size_t group = 1; group <= add_group(NULL, plan, 0); group++) {
+    for (size_t group = 1; group <= counters_of_list(NULL, plan, 0); group++) {
         if (group == pass || is_replayed(plan)) {
             words_add(words, "--pmc");
-            add_group(words, plan, group);
+            counters_of_list(words, plan, group);
         }
     }
     return true;

@@ -6,6 +6,13 @@
 
 enum { EVERY_PASS = 0 };
 
+/* Each use of --pmc or --pmc-groups is a list. Adds that one's counters, counted from 1, if `words`
+ * is set, and returns how many lists there are. */
+size_t counters_of_list(struct words *words, const struct plan *plan, size_t group);
+
+/* Whether the lists share one run. rocprofv3 can be told so only in a job file. */
+bool counters_take_turns(const struct plan *plan);
+
 /* How often the program runs. */
 size_t counters_passes(const struct plan *plan);
 

@@ -2,12 +2,13 @@
 #include "launch/handed.h"
 
 #include "spool/settings.h"
+#include "text/pattern.h"
 
 #include <unistd.h>
 
 static bool has_counters(const struct trace_args *args)
 {
-    return args->counters.count || args->counter_groups.count;
+    return trace_counting_option(args) != NULL;
 }
 
 static bool has_thread_trace(const struct trace_args *args)
@@ -34,6 +35,13 @@ static bool check_counters(const struct trace_args *args, struct rtl_error *err)
 {
     if (args->counters.count && args->counter_groups.count)
         return rtl_fail(err, "--pmc and --pmc-groups cannot share a run; make them two jobs");
+    if (args->why && (strlen(args->why) >= SPOOL_PATTERN_BYTES || !*args->why))
+        return rtl_fail(err, "--why: give a pattern of under %d bytes; . matches all",
+                        SPOOL_PATTERN_BYTES);
+    struct rtl_pattern *pattern = NULL;
+    if (args->why && !rtl_pattern_compile(args->why, &pattern, err))
+        return rtl_error_prefix(err, "--why");
+    rtl_pattern_destroy(pattern);
     if (args->replay_mode == TRACE_KERNEL_REPLAY && !(args->replay && has_counters(args)))
         return rtl_fail(err, "--replay-mode kernel needs --kernel-replay-beta-enabled and --pmc");
     if (args->spm.counters.count && !args->spm.on &&
@@ -58,12 +66,13 @@ static bool traces_openmp(const struct trace_args *args)
 bool handed_choose(struct plan *plan, struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
+    const bool is_asked_for = args->counters_by == TRACE_BY_ROCPROFV3;
     const struct {
         const char *option;
         bool is_asked, lacks_csv;
     } reasons[] = {
-        {"pmc", args->counters.count, false},
-        {"pmc-groups", args->counter_groups.count, false},
+        {trace_counting_option(args), has_counters(args) && is_asked_for, false},
+        {"replay-mode kernel", args->replay_mode == TRACE_KERNEL_REPLAY, false},
         {"pc-sampling-method", args->sampling_method >= 0, false},
         {"perfetto-backend system", args->backend == TRACE_SYSTEM_BACKEND, false},
         {"att", has_thread_trace(args), false},
@@ -78,6 +87,10 @@ bool handed_choose(struct plan *plan, struct rtl_error *err)
     };
     if (!check_sampling(args, err) || !check_counters(args, err))
         return false;
+    if (has_counters(args) && (plan->job.keep_bytes || plan->job.keep_ns))
+        return rtl_fail(err, "--%s needs a whole trace, and --%s keeps none",
+                        trace_counting_option(args),
+                        plan->job.metrics_only ? "metrics-only" : "keep-last");
     for (size_t i = 0; i < RTL_COUNT(reasons); i++) {
         if (!reasons[i].is_asked)
             continue;
@@ -88,6 +101,13 @@ bool handed_choose(struct plan *plan, struct rtl_error *err)
             return rtl_fail(err, "--%s and PC sampling cannot share a trace; make them two jobs",
                             reasons[i].option);
     }
+    if (plan->handed_for && args->counters_by == TRACE_BY_RTL)
+        return rtl_fail(err, "--%s runs rocprofv3, against --counters-by rtl", plan->handed_for);
+    return handed_check_own_options(plan, err);
+}
+
+bool handed_check_own_options(const struct plan *plan, struct rtl_error *err)
+{
     for (size_t i = 0; plan->handed_for && i < plan->call.given.count; i++) {
         const struct rtl_option *option = plan->call.given.items[i].option;
         if (trace_option_is_ours(option))
@@ -108,6 +128,9 @@ const char *handed_lack(const struct plan *plan, const struct rtl_option *option
         {"att-", has_thread_trace(args), "without --att"},
         {"spm-", args->spm.counters.count, "without --spm"},
         {"pmc-group-interval", has_counters(args), "without --pmc-groups"},
+        {"pmc-turns", has_counters(args), "without --pmc or --why"},
+        {"counters-by", has_counters(args) || args->sampling_method >= 0 || args->list_devices,
+         "without --pmc, PC sampling or -L"},
         {"replay-mode", has_counters(args), "without --pmc"},
         {"kernel-replay-", args->replay_mode == TRACE_KERNEL_REPLAY,
          "without --replay-mode kernel"},

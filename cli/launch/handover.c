@@ -136,8 +136,8 @@ bool handover_prepare(struct plan *plan, struct rtl_error *err)
 int handover_run(const struct plan *plan, struct rtl_error *err)
 {
     const size_t passes = counters_passes(plan);
-    cli_say("--%s needs AMD's own libraries, so %s runs the program%s", plan->handed_for,
-            plan->rocprofv3, passes > 1 ? ", once for each pass" : "");
+    cli_say("for --%s, %s runs the program%s", plan->handed_for, plan->rocprofv3,
+            passes > 1 ? ", once for each pass" : "");
     return (plan->call.compat ? run_as_rocprofv3 : run_and_import)(plan, passes, err);
 }
 

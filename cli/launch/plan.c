@@ -150,7 +150,8 @@ static bool check_pairs(const struct plan *plan, struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
     const struct job_options *job = &plan->job;
-    const bool has_kernels = !(plan->domains & SPOOL_NO_KERNELS) || plan->handed_for;
+    const bool has_kernels =
+        !(plan->domains & SPOOL_NO_KERNELS) || plan->handed_for || trace_counting_option(args);
     const bool has_timeline = plan->formats & 1U << FORMAT_PFTRACE ||
                               !(plan->call.compat || args->no_timeline || job->metrics_only);
     const struct {
@@ -208,7 +209,7 @@ static bool check_pairs(const struct plan *plan, struct rtl_error *err)
         if (lack && !allow_idle(plan, setting->option->name, lack, err))
             return false;
     }
-    if (plan->domains == UNLESS_OFF && !plan->handed_for && (args->stats || plan->has_summary))
+    if (plan->domains == UNLESS_OFF && !has_kernels && (args->stats || plan->has_summary))
         return rtl_fail(
             err, "--%s needs something to count; add a tracing option, such as --kernel-trace",
             args->stats ? "stats" : "summary");

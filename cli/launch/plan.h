@@ -31,14 +31,15 @@ struct plan {
     int64_t attach_ns;
     struct rtl_timeline_options timeline;
     struct spool_rank rank;
-    bool is_left_out;       /* by --profile-mpi-ranks */
-    const char *handed_for; /* the option that needs the installed rocprofv3, or NULL */
-    bool lacks_csv;         /* that writes some of what is asked for to rocpd alone */
+    bool is_left_out;          /* by --profile-mpi-ranks */
+    const char *handed_for;    /* the option that needs the installed rocprofv3, or NULL */
+    bool lacks_csv;            /* that writes some of what is asked for to rocpd alone */
+    struct counting *counting; /* NULL unless rtl itself collects counters */
     char rocprofv3[PATH_MAX];
     struct dialect dialect;
 };
 
-/* Fills in all that follows `pass_prefix`, but for the last two, which handover.h does. */
+/* Fills in all that follows `pass_prefix`, but for the last three: see native.h and handover.h. */
 bool plan_make(struct plan *plan, struct rtl_error *err);
 
 /* Where rocprofv3's summaries go; NULL for a file. */

@@ -3,6 +3,7 @@
 
 #include "io/output.h"
 #include "launch/command_line.h"
+#include "launch/counting.h"
 #include "launch/input_file.h"
 #include "spool/settings.h"
 #include "text/escape.h"
@@ -139,6 +140,7 @@ void plans_free(struct plans *plans)
     for (size_t i = 0; i < plans->count; i++) {
         cli_release(&plans->items[i].call);
         free(plans->items[i].dialect.help);
+        counting_free(plans->items[i].counting);
     }
     free(plans->items);
     cJSON_Delete(plans->file);

@@ -11,6 +11,7 @@
 #include "launch/plans.h"
 #include "model/coverage.h"
 #include "read/read.h"
+#include "reports/report.h"
 #include "reports/summary/summary.h"
 #include "spool/domains.h"
 
@@ -31,10 +32,12 @@ struct trace_contents results_read_contents(const char *database)
         "(SELECT count(*) FROM rtl_api), "
         "(SELECT sum(count) FROM rtl_lost WHERE kind = 'kernel'), "
         "(SELECT count(*) FROM rtl_process WHERE runtime != ''), "
-        "(SELECT count(*) FROM rtl_queue), (SELECT count(*) FROM rtl_note)";
+        "(SELECT count(*) FROM rtl_queue), (SELECT count(*) FROM rtl_note), "
+        "EXISTS (SELECT 1 FROM rocpd_counter)";
     struct trace_contents contents = {0};
-    int64_t *const fields[] = {&contents.ops,      &contents.calls,  &contents.untimed,
-                               &contents.runtimes, &contents.queues, &contents.notes};
+    int64_t *const fields[] = {&contents.ops,         &contents.calls,  &contents.untimed,
+                               &contents.runtimes,    &contents.queues, &contents.notes,
+                               &contents.has_counters};
     sqlite3 *db = NULL;
     sqlite3_stmt *query = NULL;
     if (sqlite3_open_v2(database, &db, SQLITE_OPEN_READONLY, "unix-none") == SQLITE_OK &&
@@ -231,6 +234,34 @@ static bool write_own_outputs(struct writing *writing, int64_t events, struct rt
     return true;
 }
 
+/* What was asked for by --why or --pmc is no part of the summary. */
+static bool print_counters(const struct writing *writing, struct rtl_error *err)
+{
+    const bool asks_why = writing->plan->args->why;
+    const char *database = writing->names->database;
+    struct rtl_request *request;
+    struct rtl_result result = {0};
+    bool ok = rtl_request_create(rtl_report_named("counters"), &request, err) &&
+              (RTL_PUSH(&request->paths, database) || rtl_fail_memory(err));
+    if (ok) {
+        request->open[0] = writing->trace;
+        request->line_width = cli_width_of(stderr);
+        ok = rtl_report_run(request, &result, err);
+    }
+    for (size_t i = 0; ok && i < result.book.tables.count; i++) {
+        struct rtl_table *table = result.book.tables.items[i];
+        table->is_detail = strcmp(table->name, "kernel_counters") != 0 ||
+                           (asks_why && result.book.headlines.count);
+    }
+    ok = ok && fputc('\n', stderr) && request->report->print(request, &result, stderr, err);
+    if (ok)
+        cli_say("`rtl report counters %s -o counters.xlsx` has every figure", database);
+    if (request)
+        rtl_result_free(request, &result);
+    rtl_request_destroy(request);
+    return ok;
+}
+
 /* The tracer knows a GPU's index among the machine's, and rocprofv3 counts the CPUs too. */
 static void number_agents(struct writing *writing)
 {
@@ -313,6 +344,7 @@ bool results_write(const struct plan *plan, const struct output_names *names, co
     ok = ok && (!plan->has_summary || write_asked_summaries(&writing, err)) &&
          (!plan->args->output_config ||
           (settle(&writing, OUTPUT_CONFIG, err) && plans_write_config(plan, writing.path, err)));
+    ok = ok && (compat || cli_is_quiet || !contents.has_counters || print_counters(&writing, err));
 
     rtl_trace_destroy(writing.trace);
     if (compat && ok)

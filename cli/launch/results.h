@@ -9,7 +9,7 @@
 
 /* Counts of a database's rows, which explain an empty trace. All 0 if it cannot be read. */
 struct trace_contents {
-    int64_t ops, calls, untimed, runtimes, queues, notes;
+    int64_t ops, calls, untimed, runtimes, queues, notes, has_counters;
 };
 struct trace_contents results_read_contents(const char *database);
 

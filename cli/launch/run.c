@@ -91,8 +91,11 @@ static void await_stragglers(struct collector *collector, bool wait_all)
                     wait_all ? "" : "; --wait-all waits for it");
 }
 
+static const struct run_sequel no_results;
+
 static int supervise(struct collector *collector, struct child *child, const struct plan *plan,
-                     struct output_names *names, struct rtl_error *err)
+                     struct output_names *names, const struct run_sequel *sequel,
+                     struct rtl_error *err)
 {
     struct results_ending ending = {plan, names, collector->folder.path, false};
     give_up_streams(plan);
@@ -106,13 +109,16 @@ static int supervise(struct collector *collector, struct child *child, const str
     await_stragglers(collector, plan->args->wait_all);
     signals_catch(NULL);
     collector->finds_signal = signals_ask_to_stop;
-    collector->place = results_place;
+    collector->place = sequel == &no_results ? NULL : results_place;
     collector->place_context = &ending;
     bool ok = collector_finish(collector, collector->claim.output, err);
     collector->place_context = NULL;
     signals_release();
-    ok = ok && (!ending.is_kept || results_write(plan, names, collector->folder.path, err));
-    return child->status || ok ? child->status : CLI_FAILED;
+    int status = child->status;
+    ok = ok &&
+         (!ending.is_kept || ((!sequel || sequel->follow(sequel->context, names, &status, err)) &&
+                              results_write(plan, names, collector->folder.path, err)));
+    return status || ok ? status : CLI_FAILED;
 }
 
 static void say_settings(const struct plan *plan, const struct output_names *names)
@@ -133,7 +139,8 @@ static void say_settings(const struct plan *plan, const struct output_names *nam
                 domains ? domains : "");
 }
 
-int run_traced(const struct plan *plan, struct rtl_error *err)
+static int run_job(const struct plan *plan, struct output_names *names,
+                   const struct run_sequel *sequel, struct rtl_error *err)
 {
     char **command = plan->call.operands;
     struct child child;
@@ -146,19 +153,19 @@ int run_traced(const struct plan *plan, struct rtl_error *err)
     signals_prepare(command);
     signal(SIGPIPE, SIG_IGN); /* a closed stderr must not cost the trace */
 
-    struct output_names names;
     int status = CLI_FAILED;
     struct new_folders folders = {0};
     struct collector *collector = collector_create(cli_say);
-    if (!(collector || rtl_fail_memory(err)) || !names_choose(plan, child.pid, &names, err) ||
-        !destination_make_folders(names.database, &folders, err) ||
-        !start_job(collector, plan, names.database, err)) {
+    if (!(collector || rtl_fail_memory(err)) ||
+        (!*names->database && !names_choose(plan, child.pid, names, err)) ||
+        !destination_make_folders(names->database, &folders, err) ||
+        !start_job(collector, plan, names->database, err)) {
         child_cancel(&child);
     } else {
-        say_settings(plan, &names);
+        say_settings(plan, names);
         signals_catch(&collector->folder.job->doorbell);
         if (child_release(&child, command[0], collector->folder.path, err)) {
-            status = supervise(collector, &child, plan, &names, err);
+            status = supervise(collector, &child, plan, names, sequel, err);
         } else {
             signals_catch(NULL);
             collector_abandon(collector);
@@ -169,4 +176,16 @@ int run_traced(const struct plan *plan, struct rtl_error *err)
     collector_destroy(collector);
     destination_tidy(&folders);
     return status;
+}
+
+int run_traced(const struct plan *plan, const struct run_sequel *sequel, struct rtl_error *err)
+{
+    return run_job(plan, &(struct output_names){0}, sequel, err);
+}
+
+int run_into(const struct plan *plan, const char *database, struct rtl_error *err)
+{
+    struct output_names names = {0};
+    snprintf(names.database, sizeof names.database, "%s", database);
+    return run_job(plan, &names, &no_results, err);
 }

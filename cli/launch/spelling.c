@@ -43,7 +43,7 @@ static bool is_among(const char *name, const char *list)
 static bool is_passed_on(const struct plan *plan, const struct rtl_option *option)
 {
     static const char never[] =
-        " input output-directory pmc pmc-groups pmc-group-interval "
+        " input output-directory pmc pmc-groups pmc-group-interval counters-by "
         "force store-command list-avail no-timeline version doctor echo profile-mpi-ranks "
         "duration attach-duration-msec attach-children attach-sync-output ";
     static const char of_outputs[] =

@@ -59,7 +59,8 @@ static void losses(const struct source *of)
         [SPOOL_LOST_BAD_STAMPS] = "bad_stamps", [SPOOL_LOST_SHARED_SIGNAL] = "shared_signal",
         [SPOOL_LOST_DISK_FULL] = "disk"};
     for (size_t cause = 0; cause < RTL_COUNT(causes); cause++)
-        series_count(of->series, label("cause", causes[cause]), of->totals->lost[cause]);
+        if (causes[cause])
+            series_count(of->series, label("cause", causes[cause]), of->totals->lost[cause]);
 }
 
 static void lag(const struct source *of)

@@ -74,6 +74,7 @@ static enum spool_event event_of(const struct spool_record *record)
     return record->type <= SPOOL_RECORD_PROCESS_RANGE ? SPOOL_MARKER
            : record->type == SPOOL_RECORD_COPY        ? SPOOL_COPY
            : record->type == SPOOL_RECORD_WAIT        ? SPOOL_WAIT
+           : record->type == SPOOL_RECORD_COUNTS      ? SPOOL_COUNTS
                                                       : SPOOL_CALL;
 }
 

@@ -109,6 +109,17 @@ bool folder_create(struct job_folder *folder, const char *output, struct rtl_err
     return true;
 }
 
+bool folder_add_counting(struct job_folder *folder, const struct spool_counting *counting,
+                         struct rtl_error *err)
+{
+    char path[PATH_MAX + sizeof SPOOL_COUNTING_FILE];
+    snprintf(path, sizeof path, "%s/" SPOOL_COUNTING_FILE, folder->path);
+    FILE *file = fopen(path, "wxe");
+    const bool is_written = file && fwrite(counting, sizeof *counting, 1, file) == 1;
+    folder->job->is_counting = true;
+    return (file && fclose(file) == 0 && is_written) || rtl_fail_errno(err, "%s", path);
+}
+
 static enum folder_state open_folder(struct job_folder *folder, const char *path, int flags,
                                      struct rtl_error *err)
 {

@@ -3,7 +3,7 @@
 #define RTL_COLLECTOR_JOB_FOLDER_H
 
 #include "base/error.h"
-#include "spool/layout.h"
+#include "spool/counters.h"
 
 #include <limits.h>
 
@@ -21,6 +21,9 @@ const char *folder_root(void);
 
 /* Each makes or opens a job's folder, and maps its job file. Close it whatever the result. */
 bool folder_create(struct job_folder *folder, const char *output, struct rtl_error *err);
+
+bool folder_add_counting(struct job_folder *folder, const struct spool_counting *counting,
+                         struct rtl_error *err);
 
 enum folder_state { FOLDER_OPEN, FOLDER_GONE, FOLDER_UNUSABLE };
 enum folder_state folder_open(struct job_folder *folder, const char *path, struct rtl_error *err);

@@ -12,6 +12,11 @@ const char *topology_sysfs(void);
 /* Gives 0 for a property that the node lacks, and -1 if there is no such node. */
 long topology_property(unsigned node, const char *name);
 
+enum { TOPOLOGY_NAME_BYTES = 64 };
+void topology_architecture(unsigned node, char name[TOPOLOGY_NAME_BYTES]); /* such as gfx942 */
+long topology_compute_units(unsigned node);
+uint32_t topology_driver_id(unsigned node);
+
 /* The driver numbers its nodes CPUs first, and lists a GPU that a container hides as a blank. */
 struct topology_agents {
     int64_t cpus, hidden_gpus[SPOOL_MAX_GPUS]; /* by their index among all GPUs */

@@ -16,7 +16,7 @@
 #define SPOOL_JOB_CLOSED (UINT64_C(1) << 63)
 
 enum {
-    SPOOL_VERSION = 7, /* rises with any change in this folder's structures or tables */
+    SPOOL_VERSION = 8, /* rises with any change in this folder's structures or tables */
     SPOOL_BLOCK_BYTES = 64 * 1024,
     SPOOL_MAX_BLOCKS = 60 * 1024,
     SPOOL_IDS_PER_BLOCK = 2048,
@@ -29,6 +29,7 @@ enum spool_event {
     SPOOL_CALL,
     SPOOL_MARKER,
     SPOOL_WAIT,
+    SPOOL_COUNTS, /* those of one kernel */
     SPOOL_EVENT_COUNT
 };
 
@@ -67,6 +68,7 @@ struct spool_job {
     char output[4096];
     int64_t start_ns; /* of the command; this and the filters are set before it starts */
     struct spool_filters filters;
+    uint32_t is_counting; /* see counters.h */
 
     char command[256];
     int32_t collector_pid, launcher_pid;
@@ -98,6 +100,9 @@ enum spool_loss {
     SPOOL_LOST_UNFINISHED,
     SPOOL_LOST_BAD_STAMPS,
     SPOOL_LOST_SHARED_SIGNAL,
+    SPOOL_LOST_COLLECTIVE, /* these three are of counts alone */
+    SPOOL_LOST_OVERDUE,
+    SPOOL_LOST_NO_COUNTERS,
     SPOOL_LOST_DISK_FULL, /* this and the rest are counted by the collector */
     SPOOL_LOST_MAX_SIZE,
     SPOOL_LOST_DELETED,

@@ -2,6 +2,7 @@
 #include "hsa/dispatch.h"
 
 #include "core/log.h"
+#include "counters/counted.h"
 #include "hsa/launch.h"
 #include "hsa/reservations.h"
 #include "hsa/tool.h"
@@ -112,12 +113,17 @@ static unsigned time_kernel(struct pass *pass, uint64_t place, struct launch *la
         open->skipped = launch->joined;
         return 1;
     }
-    if (!choose_way(pass, launch, sharing) || !launch_record(launch)) {
+    const bool is_counted = UNLIKELY(counting) && counted_choose(launch, pass->barriers_left);
+    if (!(is_counted || choose_way(pass, launch, sharing)) || !launch_record(launch)) {
         open->next_index = 0;
         return 1;
     }
     pass->timed += joins ? launch->joined : 1;
-    return 1 + launch->displaces;
+    if (!is_counted)
+        return 1 + launch->displaces;
+    const unsigned packets = counted_surround(launch);
+    pass->barriers_left -= packets - 1;
+    return packets;
 }
 
 static unsigned edit_kernel(struct pass *pass, uint64_t place, union packet *packet)
@@ -241,8 +247,8 @@ static __attribute__((noinline)) void edit_packets(const void *packets, uint64_t
 static bool is_plain_launch(const struct queue *queue, const union packet *packet, uint64_t count)
 {
     return count == 1 && !packet->dispatch.completion_signal.handle &&
-           packet_type(packet->header) == HSA_PACKET_TYPE_KERNEL_DISPATCH && !settings.debug &&
-           !proxy_faults.cannot_overflow && is_traced(queue);
+           packet_type(packet->header) == HSA_PACKET_TYPE_KERNEL_DISPATCH && queue->is_plain &&
+           is_traced(queue);
 }
 
 static __attribute__((noinline)) void edit_plain_launch(const union packet *packet, uint64_t index,

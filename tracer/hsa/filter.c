@@ -4,7 +4,7 @@
 #include "core/common.h"
 #include "core/definitions.h"
 #include "core/job.h"
-#include "hsa/symbols.h"
+#include "counters/devices.h"
 #include "spool/demangle.h"
 #include "spool/pattern.h"
 
@@ -14,7 +14,7 @@
 enum { STACK_BYTES = 8 << 20 };
 
 bool filter_is_on;
-static pcre2_code *include, *exclude;
+static pcre2_code *include, *exclude, *counted, *waiting;
 
 static void compile(pcre2_code **pattern, const char *text)
 {
@@ -27,7 +27,11 @@ void filter_install(void)
 {
     compile(&include, job->filters.include);
     compile(&exclude, job->filters.exclude);
-    filter_is_on = include || exclude || job->filters.range_count;
+    if (counting) {
+        compile(&counted, counting->include);
+        compile(&waiting, counting->waiting);
+    }
+    filter_is_on = include || exclude || counting || job->filters.range_count;
 }
 
 /* A kernel is kept if the search is given up. */
@@ -56,8 +60,12 @@ static void *judge(void *context)
     if (name && job->filters.naming != SPOOL_MANGLED)
         demangled = spool_demangle(name);
     char *shown = demangled ? demangled : name;
+    const bool waits = !shown || !passes(waiting, shown, false);
     if (shown && job->filters.naming == SPOOL_TRUNCATED)
         spool_truncate_name(shown);
+    address->counting = shown && !passes(counted, shown, true) ? KERNEL_NOT_ASKED_FOR
+                        : waits                                ? KERNEL_COLLECTIVE
+                                                               : KERNEL_COUNTED;
     address->verdict = !shown || (passes(include, shown, true) && passes(exclude, shown, false))
                            ? KERNEL_PASSES
                            : KERNEL_FAILS;
@@ -91,7 +99,7 @@ bool filter_admits(uint64_t kernel_object)
         handle_map_get(&kernel_addresses, kernel_object, sizeof *address);
     if (!address)
         return true;
-    if (UNLIKELY(address->verdict == KERNEL_UNJUDGED) && (include || exclude))
+    if (UNLIKELY(address->verdict == KERNEL_UNJUDGED) && (include || exclude || counting))
         judge_apart(address);
     if (address->verdict == KERNEL_FAILS || !filters->range_count)
         return address->verdict != KERNEL_FAILS;
@@ -100,4 +108,10 @@ bool filter_admits(uint64_t kernel_object)
         if (launch >= filters->ranges[i].first && launch <= filters->ranges[i].last)
             return true;
     return false;
+}
+
+enum kernel_counting filter_counts(uint64_t kernel_object)
+{
+    const struct kernel_address *address = handle_map_find(&kernel_addresses, kernel_object);
+    return address && address->verdict == KERNEL_PASSES ? address->counting : KERNEL_COLLECTIVE;
 }

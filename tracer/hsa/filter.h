@@ -2,8 +2,7 @@
 #ifndef RTL_TRACER_HSA_FILTER_H
 #define RTL_TRACER_HSA_FILTER_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "hsa/symbols.h"
 
 extern bool filter_is_on;
 
@@ -12,5 +11,8 @@ void filter_install(void);
 
 /* Counts the launch, if its kernel's name passes. */
 bool filter_admits(uint64_t kernel_object);
+
+/* Whether a kernel that was admitted is to have its hardware counters read. */
+enum kernel_counting filter_counts(uint64_t kernel_object);
 
 #endif

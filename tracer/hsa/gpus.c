@@ -74,11 +74,6 @@ static int32_t machine_index(struct gpu_address wanted, int32_t otherwise, uint3
     return otherwise;
 }
 
-static void ask(hsa_agent_t agent, int attribute, void *value)
-{
-    hsa.agent_get_info(agent, (hsa_agent_info_t)attribute, value);
-}
-
 static void parse_architecture(struct gpu *gpu, const char *name)
 {
     unsigned long version = strncmp(name, "gfx", 3) == 0 ? strtoul(name + 3, NULL, 16) : 0;
@@ -90,18 +85,18 @@ static hsa_status_t add_agent(hsa_agent_t agent, void *unused)
 {
     (void)unused;
     hsa_device_type_t type = HSA_DEVICE_TYPE_CPU;
-    ask(agent, HSA_AGENT_INFO_DEVICE, &type);
+    gpu_ask(agent, HSA_AGENT_INFO_DEVICE, &type);
     if (type != HSA_DEVICE_TYPE_GPU || gpu_count == SPOOL_MAX_GPUS)
         return HSA_STATUS_SUCCESS;
     struct spool_gpu record = {0};
     struct gpu_address address = {0};
-    ask(agent, HSA_AGENT_INFO_NAME, record.architecture);
-    ask(agent, HSA_AMD_AGENT_INFO_PRODUCT_NAME, record.product);
-    ask(agent, HSA_AMD_AGENT_INFO_UUID, record.uuid);
-    ask(agent, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, &record.compute_units);
-    ask(agent, HSA_AMD_AGENT_INFO_DOMAIN, &address.domain);
-    ask(agent, HSA_AMD_AGENT_INFO_BDFID, &address.location);
-    ask(agent, AGENT_INFO_DRIVER_UID, &address.driver_id);
+    gpu_ask(agent, HSA_AGENT_INFO_NAME, record.architecture);
+    gpu_ask(agent, HSA_AMD_AGENT_INFO_PRODUCT_NAME, record.product);
+    gpu_ask(agent, HSA_AMD_AGENT_INFO_UUID, record.uuid);
+    gpu_ask(agent, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, &record.compute_units);
+    gpu_ask(agent, HSA_AMD_AGENT_INFO_DOMAIN, &address.domain);
+    gpu_ask(agent, HSA_AMD_AGENT_INFO_BDFID, &address.location);
+    gpu_ask(agent, AGENT_INFO_DRIVER_UID, &address.driver_id);
     record.architecture[sizeof record.architecture - 1] = '\0';
     snprintf(record.pci, sizeof record.pci, "%04x:%02x:%02x.%x", address.domain,
              address.location >> 8 & 0xff, address.location >> 3 & 0x1f, address.location & 7);
@@ -112,7 +107,8 @@ static hsa_status_t add_agent(hsa_agent_t agent, void *unused)
     if (settings.domains & SPOOL_KFD)
         driver_watch(record.gpu, record.driver_id);
     struct gpu *gpu = &gpus[gpu_count++];
-    *gpu = (struct gpu){.agent = agent, .index = record.gpu, .copy_queue = -1};
+    *gpu = (struct gpu){
+        .agent = agent, .index = record.gpu, .driver_id = record.driver_id, .copy_queue = -1};
     parse_architecture(gpu, record.architecture);
     return HSA_STATUS_SUCCESS;
 }

@@ -6,11 +6,18 @@
 
 struct gpu {
     hsa_agent_t agent;
-    int32_t index;      /* in the machine, whatever this process can see */
+    int32_t index; /* in the machine, whatever this process can see */
+    uint32_t driver_id;
     unsigned major;     /* of the architecture: 9 for gfx90a, 11 for gfx1100 */
     unsigned minor;     /* its last two digits, in hexadecimal: 0x0a, 0x42 */
     int32_t copy_queue; /* -1 until it has had a copy; under the harvest lock */
 };
+
+/* Leaves `value` as it is if the runtime does not know the attribute. */
+static inline void gpu_ask(hsa_agent_t agent, int attribute, void *value)
+{
+    hsa.agent_get_info(agent, (hsa_agent_info_t)attribute, value);
+}
 
 /* Lists them, and writes each to the spool. */
 void gpus_survey(void);

@@ -1,6 +1,7 @@
 /* Gives finished kernels and copies their times. */
 #include "hsa/harvest.h"
 
+#include "counters/counted.h"
 #include "hsa/copies.h"
 #include "hsa/driver.h"
 #include "hsa/queues.h"
@@ -57,8 +58,11 @@ unsigned harvest(enum harvest_depth depth)
     int counted = BEING_COUNTED;
     harvest_outlook = counted;
     unsigned settled = copies_settle(depth == HARVEST_ALL);
-    for (struct queue *queue = queues; queue; queue = queue->next)
+    for (struct queue *queue = queues; queue; queue = queue->next) {
         settled += in_flight_settle(&queue->flights, depth == HARVEST_ALL);
+        if (queue->counted)
+            counted_settle(queue->counted);
+    }
     if (depth != HARVEST_BRIEFLY)
         driver_poll();
     atomic_compare_exchange_strong(&harvest_outlook, &counted, NOTHING_IN_FLIGHT);

@@ -3,6 +3,7 @@
 
 #include "core/process.h"
 #include "core/spool.h"
+#include "counters/counted.h"
 #include "hsa/harvest.h"
 #include "hsa/queues.h"
 #include "hsa/tool.h"
@@ -12,6 +13,7 @@
 #include <sys/prctl.h>
 
 /* Each wake-up costs microseconds, so polls are only as frequent as the kernels make worthwhile. */
+#define COUNTING_POLL_NS (SPOOL_MS / 100) /* the GPU waits for it */
 #define BUSY_POLL_NS (1 * SPOOL_MS)
 #define POLL_NS (4 * SPOOL_MS)
 #define IDLE_POLL_NS (20 * SPOOL_MS)
@@ -46,10 +48,23 @@ static void *poll_queues(void *unused)
         if (spool_keep_spare())
             timers_keep_spare();
         spool_sleep_on(&requests, asked,
-                       settled >= BUSY_KERNELS           ? BUSY_POLL_NS
+                       counted_are_pending()             ? COUNTING_POLL_NS
+                       : settled >= BUSY_KERNELS         ? BUSY_POLL_NS
                        : now - last_work < IDLE_AFTER_NS ? POLL_NS
                                                          : IDLE_POLL_NS);
     }
+}
+
+bool harvester_is_running(void)
+{
+    return running;
+}
+
+void harvester_wake(void)
+{
+    const int error = errno;
+    spool_ring(&requests);
+    errno = error;
 }
 
 void harvester_flush(void)
@@ -87,6 +102,11 @@ void harvester_stop(void)
         pthread_join(thread, NULL);
     }
     harvest(HARVEST_ALL);
+    harvest_lock();
+    for (struct queue *queue = queues; queue; queue = queue->next)
+        if (queue->counted)
+            counted_let_all_in(queue->counted);
+    harvest_unlock();
     detour_end(detour);
 }
 

@@ -14,4 +14,9 @@ void harvester_stop(void);
 /* Has the thread harvest everything, and waits a bounded time for it. Signal-safe. */
 void harvester_flush(void);
 
+bool harvester_is_running(void);
+
+/* Makes it harvest at once, and does not wait. */
+void harvester_wake(void);
+
 #endif

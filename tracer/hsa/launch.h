@@ -13,7 +13,7 @@
 
 struct launch {
     struct queue *queue;
-    union packet *packet; /* with room for one more after it */
+    union packet *packet; /* with room for those that go with it */
     uint64_t index;
     const struct spool_origin *origin;
     uint32_t joined;            /* as in its record, if it joins a batch; else 0 */

@@ -4,6 +4,7 @@
 #include "core/definitions.h"
 #include "core/log.h"
 #include "core/settings.h"
+#include "counters/counted.h"
 #include "hsa/dispatch.h"
 #include "hsa/event_ages.h"
 #include "hsa/harvest.h"
@@ -19,6 +20,7 @@ struct handle_map queue_addresses;
 static void free_queue(struct queue *queue)
 {
     holdback_close(&queue->holdback);
+    counted_free(queue->counted);
     free(queue->reservations);
     free(queue->outgoing);
     free(queue);
@@ -30,6 +32,9 @@ static struct queue *new_queue(hsa_queue_t *proxy, const struct gpu *gpu)
     if (!queue)
         return NULL;
     *queue = (struct queue){.proxy = proxy, .size = proxy->size, .flights.gpu = gpu};
+    queue->counted = counted_open(gpu, queue->size);
+    queue->growth = queue->counted ? COUNTED_PACKETS : 2;
+    queue->is_plain = !settings.debug && !proxy_faults.cannot_overflow && !counting;
     static _Atomic uint32_t count;
     strand_reset(&queue->strand, ++count);
     queue->reservations = calloc(2 * queue->size, sizeof *queue->reservations);
@@ -96,6 +101,7 @@ static void retire(struct queue *queue)
     while (*link != queue)
         link = &(*link)->next;
     *link = queue->next;
+    counted_close(queue->counted);
     in_flight_close(&queue->flights);
     harvest_unlock();
 }
@@ -130,6 +136,7 @@ void queues_close_all(void)
         queue->closed = true;
         retire(queue);
         holdback_close(&queue->holdback);
+        counted_free(queue->counted);
         queue->next = abandoned;
         abandoned = queue;
     }

@@ -34,6 +34,9 @@ struct queue {
     struct open_batch open_batch;
     struct strand strand;
     struct holdback holdback;
+    struct counted *counted; /* NULL unless its kernels can be counted */
+    uint64_t growth;         /* how many packets one of the program's may become */
+    bool is_plain;           /* a lone kernel with no signal needs nothing but its record */
     struct queue *next;
     atomic_bool closed; /* the runtime is shutting down under it */
 };

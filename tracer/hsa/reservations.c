@@ -71,11 +71,12 @@ static bool is_unsafe_batch(const struct queue *queue, uint64_t read, uint64_t e
     return end - read >= queue->size || (wraps && end - read > STAGING_PACKETS);
 }
 
-/* Half a ring leaves room for a barrier after each kernel. */
+/* A part of the ring leaves room for the packets that we add to each kernel. */
 static bool should_wait(const struct queue *queue, uint64_t read, uint64_t write, uint64_t end)
 {
-    return read < write && (is_unsafe_batch(queue, read, end) ||
-                            (2 * (end - read) >= queue->size && read + 1 != queue->stuck_before));
+    return read < write &&
+           (is_unsafe_batch(queue, read, end) ||
+            (queue->growth * (end - read) >= queue->size && read + 1 != queue->stuck_before));
 }
 
 static bool is_filled(const struct queue *queue, uint64_t index)

@@ -82,7 +82,7 @@ static uint64_t kernel_object_of(hsa_executable_symbol_t handle)
 static void replace(struct kernel_address *address, struct spool_symbol *symbol)
 {
     free(atomic_exchange(&address->symbol, symbol));
-    address->symbol_id = address->launches = 0;
+    address->symbol_id = address->launches = address->turns = 0;
     address->verdict = KERNEL_UNJUDGED;
 }
 

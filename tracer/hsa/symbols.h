@@ -8,6 +8,8 @@
 
 #include <stdbool.h>
 
+enum kernel_counting { KERNEL_COUNTED, KERNEL_NOT_ASKED_FOR, KERNEL_COLLECTIVE, KERNEL_OVERDUE };
+
 struct kernel_address {
     struct handle_node node;
     /* Programs load thousands of kernels and run a few, so each is spooled at its first launch. */
@@ -15,6 +17,8 @@ struct kernel_address {
     _Atomic uint64_t name_key; /* for sites/graphs.h, from then on */
     _Atomic uint64_t launches; /* this and the verdict are the filter's */
     _Atomic enum { KERNEL_UNJUDGED, KERNEL_PASSES, KERNEL_FAILS } verdict;
+    _Atomic enum kernel_counting counting;
+    _Atomic uint64_t turns;              /* its launches that were counted */
     struct spool_symbol *_Atomic symbol; /* NULL while nothing is loaded here */
 };
 

@@ -61,6 +61,8 @@ struct hsa_functions {
     __typeof__(hsa_memory_free) *memory_free, *pool_free;
     __typeof__(hsa_amd_memory_pool_allocate) *pool_allocate;
     __typeof__(hsa_amd_agent_iterate_memory_pools) *iterate_pools;
+    __typeof__(hsa_amd_memory_pool_get_info) *pool_get_info;
+    __typeof__(hsa_amd_agents_allow_access) *allow_access;
     hsa_status_t (*virtual_create)(hsa_amd_memory_pool_t, size_t, int, uint64_t, uint64_t *);
     hsa_status_t (*virtual_release)(uint64_t);
     hsa_status_t (*async_copy_on_engine)(void *, hsa_agent_t, const void *, hsa_agent_t, size_t,

@@ -6,6 +6,7 @@
 #include "core/log.h"
 #include "core/process.h"
 #include "core/settings.h"
+#include "counters/devices.h"
 #include "hsa/allocations.h"
 #include "hsa/api_calls.h"
 #include "hsa/copies.h"
@@ -114,6 +115,7 @@ static void install(struct api_table *root, Dl_info runtime)
         allocations_install();
     if (settings.domains & SPOOL_SCRATCH)
         scratch_install();
+    devices_install(runtime.dli_fname);
     filter_install();
     api_calls_install();
     tool_is_active = true;
@@ -177,6 +179,7 @@ EXPORT void OnUnload(void)
     queues_close_all();
     queue_creation_forget();
     program_signals_forget_all();
+    devices_forget();
     copies_close();
     driver_close();
     timers_destroy_spare();

@@ -69,7 +69,8 @@ static void describe(const struct part *part, uint32_t units, struct rtl_peaks *
     double scale = share * (part->megahertz ? 1e-6 * part->units * part->megahertz : 1);
     *peaks = (struct rtl_peaks){.from_datasheet = true,
                                 .memory_gbps = share * part->memory_gbps,
-                                .compute_units = partition ? units : part->units};
+                                .compute_units = partition ? units : part->units,
+                                .architecture = part->architecture};
     if (partition)
         snprintf(peaks->name, sizeof peaks->name, "%s (%u of %u compute units)", part->name, units,
                  part->units);

@@ -27,6 +27,7 @@ struct rtl_peaks {
     double memory_gbps;  /* 10^9 bytes a second */
     double tflops[RTL_UNITS][RTL_PRECISIONS];
     uint32_t compute_units;
+    const char *architecture; /* static; NULL unless it is one of AMD's built-in parts */
 };
 
 /* By what a trace says of a GPU; texts may be empty and `compute_units` 0. False if unknown. */

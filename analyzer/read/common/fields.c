@@ -256,6 +256,7 @@ static void type_counters(struct rtl_trace *trace)
             if (arg->type == RTL_ARG_TEXT && rtl_arg_meaning(trace, arg) == RTL_MEANS_COUNTER &&
                 rtl_parse_real(rtl_span_of(arg->text), &value))
                 *arg = (struct rtl_arg){arg->key, RTL_ARG_REAL, .real = value};
+            trace->was_counted |= rtl_counter_value(trace, arg, &value);
         }
     }
     free(is_seen.items);

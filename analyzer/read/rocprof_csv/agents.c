@@ -10,7 +10,7 @@ bool rtl_csv_read_agents(struct csv_table *table, struct rtl_error *err)
               logical = rtl_csv_column(csv, "Logical_Node_Id|Node_Id"),
               type = rtl_csv_column(csv, "Agent_Type"), name = rtl_csv_column(csv, "Name"),
               product = rtl_csv_column(csv, "Product_Name"),
-              units = rtl_csv_column(csv, "Cu_Count");
+              units = rtl_csv_column(csv, "Cu_Count"), chiplets = rtl_csv_column(csv, "Num_Xcc");
     RTL_ARRAY(int64_t) nodes = {0};
     size_t first = agents->list.count;
     bool ok = true;
@@ -21,6 +21,7 @@ bool rtl_csv_read_agents(struct csv_table *table, struct rtl_error *err)
         agent.gpu.architecture = rtl_trace_intern_span(trace, rtl_csv_cell(csv, name));
         agent.gpu.product = rtl_trace_intern_span(trace, rtl_csv_cell(csv, product));
         agent.gpu.compute_units = (uint32_t)rtl_csv_integer_or(csv, units, 0);
+        agent.gpu.chiplets = (uint32_t)rtl_csv_integer_or(csv, chiplets, 0);
         ok = rtl_agents_add(agents, &agent, err);
         if (ok && agents->list.count > first + nodes.count)
             ok = RTL_PUSH(&nodes, rtl_csv_integer_or(csv, node, RTL_UNKNOWN)) ||

@@ -123,7 +123,11 @@ static bool read_file(struct rtl_input *input, struct rtl_trace *trace, struct r
     struct csv_run run = {.trace = trace};
     enum csv_kind kind;
     read_agents_beside(&run, trace->path);
-    return finish_run(&run, read_table(&run, input, trace->path, CSV_UNKNOWN, &kind, err), err);
+    const bool ok =
+        finish_run(&run, read_table(&run, input, trace->path, CSV_UNKNOWN, &kind, err), err);
+    if (ok)
+        rtl_csv_read_system_beside(trace, trace->path);
+    return ok;
 }
 
 static bool read_run(const char *const *paths, size_t count, struct rtl_trace *trace,
@@ -137,7 +141,9 @@ static bool read_run(const char *const *paths, size_t count, struct rtl_trace *t
             if (wanted == 0 || kinds[i] == wanted)
                 ok = read_path(&run, paths[i], wanted, &kinds[i], err);
     free(kinds);
-    return finish_run(&run, ok, err);
+    if ((ok = finish_run(&run, ok, err)))
+        rtl_csv_read_system_beside(trace, *paths);
+    return ok;
 }
 
 /* rocprofv2 starts each name with what the file holds, and a run has a folder to itself. */

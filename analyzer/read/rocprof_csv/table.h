@@ -91,4 +91,7 @@ static inline int64_t rtl_csv_integer_or(struct rtl_csv *csv, int column, int64_
     return rtl_csv_integer(csv, column, &value) <= RTL_CSV_DIGITS_LOST ? value : fallback;
 }
 
+/* Describes the GPUs that are not described yet, if rocprof-compute left its file beside `path`. */
+void rtl_csv_read_system_beside(struct rtl_trace *trace, const char *path);
+
 #endif

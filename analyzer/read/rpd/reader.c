@@ -202,6 +202,7 @@ static bool take_counter(void *context, sqlite3_stmt *row, struct rtl_error *err
                                                        sqlite3_column_double(row, 2), *last}))
         return rtl_fail_memory(err);
     *last = rpd->counters.count;
+    rpd->trace->was_counted = true;
     return true;
 }
 

@@ -5,7 +5,7 @@
 
 static const char *const event_names[SPOOL_EVENT_COUNT] = {
     [SPOOL_KERNEL] = "kernel", [SPOOL_COPY] = "copy", [SPOOL_CALL] = "call",
-    [SPOOL_MARKER] = "marker", [SPOOL_WAIT] = "wait",
+    [SPOOL_MARKER] = "marker", [SPOOL_WAIT] = "wait", [SPOOL_COUNTS] = "counters",
 };
 
 static const struct {
@@ -19,6 +19,9 @@ static const struct {
     [SPOOL_LOST_UNFINISHED] = {"unfinished", ""},
     [SPOOL_LOST_BAD_STAMPS] = {"bad_stamps", ""},
     [SPOOL_LOST_SHARED_SIGNAL] = {"bad_stamps", "shared_signal"},
+    [SPOOL_LOST_COLLECTIVE] = {"waits", "collective"},
+    [SPOOL_LOST_OVERDUE] = {"waits", "overdue"},
+    [SPOOL_LOST_NO_COUNTERS] = {"unavailable", ""},
     [SPOOL_LOST_DISK_FULL] = {"disk", "database"},
     [SPOOL_LOST_MAX_SIZE] = {"disk", "max_size"},
     [SPOOL_LOST_DELETED] = {"disk", "deleted"},

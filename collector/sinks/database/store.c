@@ -80,6 +80,8 @@ void store_close(struct store *store)
     rtl_rpd_close(store->writer);
     if (store->live_names)
         fclose(store->live_names);
+    if (store->counting)
+        munmap(store->counting, sizeof *store->counting);
     rtl_map_free(&store->driver_gpus);
     rtl_map_free(&store->named_frames);
     sites_free(&store->sites);

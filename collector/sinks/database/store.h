@@ -10,6 +10,7 @@
 #include "collector/sinks/database/losses.h"
 #include "collector/sinks/database/totals.h"
 #include "collector/sites/sites.h"
+#include "spool/counters.h"
 
 #include <stdio.h>
 
@@ -48,8 +49,9 @@ struct store {
     struct call_claims kernel_calls, copy_calls;
     bool names_loaded, claims_loaded, renames, forgets;
     enum spool_naming naming;
-    FILE *live_names;          /* or NULL */
-    int64_t from_ns, until_ns; /* of the events to store; 0 is no limit */
+    struct spool_counting *counting; /* mapped, or NULL */
+    FILE *live_names;                /* or NULL */
+    int64_t from_ns, until_ns;       /* of the events to store; 0 is no limit */
     int64_t max_bytes, room;
     int64_t owed_bytes; /* for rows that are made at the end */
     bool full;          /* events are now only counted, as lost to `full_cause` */
@@ -129,6 +131,9 @@ void store_copy(struct store *store, const struct spool_block *block,
 void store_wait(struct store *store, const struct spool_block *block,
                 const struct spool_wait *wait);
 void store_resolve_waits(struct store *store); /* at the end */
+void store_counts(struct store *store, const struct spool_block *block,
+                  const struct spool_counts *counts);
+void store_finish_counts(struct store *store); /* at the end */
 void store_end(struct store *store, const struct spool_end *end);
 void store_memory(struct store *store, const struct spool_block *block, int64_t id,
                   const struct spool_memory *memory);

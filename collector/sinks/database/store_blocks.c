@@ -58,6 +58,7 @@ void store_finish(struct store *store)
         rtl_rpd_run(store->writer, steps[i], "");
     totals_finish(&store->totals, store->writer);
     store_resolve_waits(store);
+    store_finish_counts(store);
     if (store->renames)
         rtl_rpd_run(store->writer,
                     "UPDATE rocpd_op SET description_id = ifnull((SELECT args_id FROM rtl_api a "

@@ -142,5 +142,7 @@ void store_events(struct store *store, const struct spool_block *block)
             store_copy(store, block, (const struct spool_copy *)record);
         else if (record->type == SPOOL_RECORD_WAIT)
             store_wait(store, block, (const struct spool_wait *)record);
+        else if (record->type == SPOOL_RECORD_COUNTS)
+            store_counts(store, block, (const struct spool_counts *)record);
     }
 }

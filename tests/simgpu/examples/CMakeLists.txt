@@ -76,10 +76,12 @@ function(link_programs hsa_library hip_library root)
     set(compiler ${clang} -x hip --sysroot=${root} --hip-path=${root}/usr
         --rocm-device-lib-path=${device_libraries} --offload-arch=gfx90a --offload-arch=gfx942 -O2)
     compile_hip(${release} ${compiler})
-    add_custom_command(OUTPUT ${SIMGPU_DIR}/kernels-gfx942.hsaco DEPENDS kernels.cl
-      COMMAND ${clang} -target amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O2
-              ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl -o ${SIMGPU_DIR}/kernels-gfx942.hsaco)
-    add_custom_target(kernels_gfx942 ALL DEPENDS ${SIMGPU_DIR}/kernels-gfx942.hsaco)
+    foreach(gpu gfx942 gfx950)
+      add_custom_command(OUTPUT ${SIMGPU_DIR}/kernels-${gpu}.hsaco DEPENDS kernels.cl
+        COMMAND ${clang} -target amdgcn-amd-amdhsa -mcpu=${gpu} -nogpulib -O2
+                ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl -o ${SIMGPU_DIR}/kernels-${gpu}.hsaco)
+      add_custom_target(kernels_${gpu} ALL DEPENDS ${SIMGPU_DIR}/kernels-${gpu}.hsaco)
+    endforeach()
     link_library_programs(${release} ${root} ${compiler})
   endif()
   set_property(GLOBAL APPEND PROPERTY SIMGPU_RUNTIMES "{\"release\": \"${release}\", \

@@ -117,7 +117,6 @@ static bool ready(struct aql_state *state, const union packet *packet)
     case HSA_PACKET_TYPE_VENDOR_SPECIFIC:
         if (packet->vendor.format == VENDOR_PM4_IB) {
             state->type = "pm4";
-            kernel_forget(); /* ROCr flushes the code cache this way after it loads a code object */
             return true;
         }
         if (packet->vendor.format == VENDOR_BARRIER_VALUE) {
@@ -178,6 +177,8 @@ static void complete_signal(const struct queue *queue, amd_signal_t *signal)
 
 static void finish(struct queue *queue, const union packet *packet)
 {
+    if (queue->aql.kernel)
+        pm4_count_kernel(queue, &packet->dispatch);
     log_packet(queue, packet);
     if (packet->dispatch.completion_signal.handle)
         complete_signal(queue, (amd_signal_t *)packet->dispatch.completion_signal.handle);
@@ -206,6 +207,9 @@ bool aql_step(struct queue *queue)
         return false;
     if (!ready(state, packet))
         return false;
+    if (type_of(packet->header) == HSA_PACKET_TYPE_VENDOR_SPECIFIC &&
+        packet->vendor.format == VENDOR_PM4_IB && !pm4_run(queue, (const uint32_t *)packet))
+        kernel_forget(); /* ROCr flushes the code cache this way after it loads a code object */
     queue->busy_until = run(state, packet);
     state->phase = AQL_RUNNING;
     release_slot(queue);

@@ -108,12 +108,16 @@ static uint64_t groups_along(uint64_t grid, uint64_t workgroup)
     return workgroup ? (grid + workgroup - 1) / workgroup : 1;
 }
 
+uint64_t kernel_workgroups(const hsa_kernel_dispatch_packet_t *packet)
+{
+    return groups_along(packet->grid_size_x, packet->workgroup_size_x) *
+           groups_along(packet->grid_size_y, packet->workgroup_size_y) *
+           groups_along(packet->grid_size_z, packet->workgroup_size_z);
+}
+
 uint64_t kernel_duration(const struct kernel *kernel, const hsa_kernel_dispatch_packet_t *packet)
 {
     if (kernel->action == KERNEL_ARG)
         return clock_whole_ticks(kernel_first_argument(packet));
-    uint64_t groups = groups_along(packet->grid_size_x, packet->workgroup_size_x) *
-                      groups_along(packet->grid_size_y, packet->workgroup_size_y) *
-                      groups_along(packet->grid_size_z, packet->workgroup_size_z);
-    return clock_whole_ticks(kernel->base_ns + config()->group_ns * groups);
+    return clock_whole_ticks(kernel->base_ns + config()->group_ns * kernel_workgroups(packet));
 }

@@ -6,7 +6,7 @@
 
 #define NR(name) _IOC_NR(AMDKFD_IOC_##name)
 
-enum { RUNTIME_ENABLE = 0x25 }; /* for a debugger; later than our headers */
+enum { RUNTIME_ENABLE = 0x25, PROFILER = 0x86 }; /* later than our headers */
 
 static int get_version(struct kfd_ioctl_get_version_args *args)
 {
@@ -111,6 +111,8 @@ int kfd_ioctl(unsigned long request, void *args)
         return event_reset(*(uint32_t *)args);
     case NR(WAIT_EVENTS):
         return event_wait(args);
+    case PROFILER:
+        return pm4_lock(args);
     case NR(SMI_EVENTS):
         return smi_open(*(uint32_t *)args, (uint32_t *)args + 1);
 

@@ -28,6 +28,7 @@ struct model {
     unsigned chiplets, compute_units, shader_arrays, units_per_array, megahertz;
     unsigned xgmi_copy_engines;
     uint64_t vram_bytes;
+    unsigned accumulator; /* the event SQ_ACCUM_PREV_HIRES */
 };
 
 struct config {
@@ -43,6 +44,8 @@ struct config {
     const char *kernel_rules;
     const char *log_path;
     const char *events;
+    const char *device_path;
+    unsigned lock_error;
 };
 const struct config *config(void);
 int gpu_index(uint32_t gpu_id); /* -1 if there is no such GPU */
@@ -113,6 +116,7 @@ bool kernel_hangs_now(const struct kernel *kernel); /* call it once for each lau
 uint64_t kernel_first_argument(const struct hsa_kernel_dispatch_packet_s *packet);
 bool kernel_released(const struct kernel *kernel,
                      const struct hsa_kernel_dispatch_packet_s *packet);
+uint64_t kernel_workgroups(const struct hsa_kernel_dispatch_packet_s *packet);
 uint64_t kernel_duration(const struct kernel *kernel,
                          const struct hsa_kernel_dispatch_packet_s *packet);
 void kernel_forget(void);
@@ -133,6 +137,7 @@ struct queue {
     unsigned serial; /* unlike id, never reused */
     bool is_sdma;
     bool suspended;
+    bool is_counted; /* its waves are, by the shaders' own counters */
     unsigned char *ring;
     uint64_t ring_bytes;
     uint64_t *read_index; /* in packets for AQL, in bytes for SDMA */
@@ -154,6 +159,11 @@ void engine_forget(void);
 /* aql.c, sdma.c: advance a queue that is not busy; false if it has nothing it can do. */
 bool aql_step(struct queue *queue);
 bool sdma_step(struct queue *queue);
+
+/* pm4.c: the counters. The first is false for ROCr's own flush of the code cache. */
+bool pm4_run(struct queue *queue, const uint32_t packet[16]);
+void pm4_count_kernel(const struct queue *queue, const struct hsa_kernel_dispatch_packet_s *packet);
+int pm4_lock(const uint32_t request[5]);
 
 /* blit.c: performs the dispatch if it is one of ROCr's own copy or fill kernels. */
 bool blit_run(const struct hsa_kernel_dispatch_packet_s *packet, uint64_t *bytes);

@@ -1,0 +1,38 @@
+/* Who collects a plan's counters: rtl's own tracer, or else the installed rocprofv3. */
+#include "launch/native.h"
+
+#include "launch/counting.h"
+#include "launch/handed.h"
+#include "launch/installed.h"
+#include "spool/settings.h"
+
+/* `err` has why rtl cannot serve `option`. */
+static bool fall_back(struct plan *plan, const char *option, struct rtl_error *err)
+{
+    const struct rtl_error why = *err;
+    struct rtl_error lack;
+    plan->handed_for = option;
+    if (plan->args->counters_by == TRACE_BY_RTL || !handed_check_own_options(plan, &lack))
+        return rtl_fail(err, "--%s: %s", option, why.message);
+    if (!installed_find(plan->args, plan->rocprofv3, &lack))
+        return rtl_fail(err, "--%s: %s. Nor is there a rocprofv3 to hand over to%s", option,
+                        why.message,
+                        spool_variable(HANDED_OVER_VARIABLE) ? ", as it leads back to rtl" : "");
+    cli_say("--%s: %s", option, why.message);
+    *err = (struct rtl_error){0};
+    return true;
+}
+
+bool native_prepare(struct plan *plan, struct rtl_error *err)
+{
+    const char *option = plan->handed_for ? NULL : trace_counting_option(plan->args);
+    if (!option)
+        return true;
+    if (counting_prepare(plan, err)) {
+        plan->domains &= ~(unsigned)SPOOL_NO_KERNELS;
+        return true;
+    }
+    counting_free(plan->counting);
+    plan->counting = NULL;
+    return fall_back(plan, option, err);
+}
