@@ -1,6 +1,7 @@
 /* Finished databases of one program, each with some of its hardware counters, become one. */
 #include "collector/passes.h"
 
+#include "analysis/counters/catalog.h"
 #include "collector/sinks/database/derived.h"
 
 #include <fcntl.h>
@@ -43,6 +44,14 @@ static const char joining[] = "CREATE TEMP TABLE pair AS WITH ours AS MATERIALIZ
                         "INSERT OR IGNORE INTO main.rtl_note SELECT 0, text FROM pass.rtl_note "
                         "WHERE text NOT IN (SELECT text FROM main.rtl_note)";
 
+/* The pass's times are about to go, and only they show what else is in its counts. */
+static const char marking[] =
+    "INSERT INTO pass.rocpd_counter (value, op_id, name_id) SELECT ?, id, (SELECT max(id) FROM "
+    "pass.rocpd_string) FROM (SELECT id, start < max(end) OVER (in_turn ROWS BETWEEN UNBOUNDED "
+    "PRECEDING AND 1 PRECEDING) OR end > lead(start) OVER in_turn AS overlaps FROM pass.rtl_kernel "
+    "WINDOW in_turn AS (PARTITION BY gpuId ORDER BY start)) "
+    "WHERE overlaps AND id IN (SELECT op_id FROM pass.rocpd_counter)";
+
 /* Each kernel that a pass did not count is worth a word, but not once for every pass. */
 static const char noting[] =
     "INSERT OR IGNORE INTO main.rtl_note SELECT 0, printf('pass %d ran or counted other kernels "
@@ -69,6 +78,9 @@ bool passes_join(const char *database, const char *pass, size_t number, struct r
     if (!rtl_rpd_open(database, &writer, err))
         return rtl_error_prefix(err, "%s", database);
     rtl_rpd_run(writer, "ATTACH ? AS pass", "t", pass);
+    rtl_rpd_run(writer, "INSERT INTO pass.rocpd_string (string) VALUES (?)", "t",
+                RTL_OVERLAP_COUNTER);
+    rtl_rpd_run(writer, marking, "l", (int64_t)number);
     rtl_rpd_run_script(writer, joining);
     rtl_rpd_run(writer, noting, "l", (int64_t)number);
     return commit(writer, database, err);

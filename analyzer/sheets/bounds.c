@@ -7,8 +7,17 @@
 
 enum { MOST_HEADLINES = 10, NAME_WIDTH = 70 };
 
-static const char *const bound_names[RTL_BOUNDS] = {
-    NULL, "memory", "matrix units", "vector units", "LDS", "too short", "small grid", "latency"};
+static const struct {
+    const char *name, *phrase;
+} bound_words[RTL_BOUNDS] = {
+    [RTL_BOUND_MEMORY] = {"memory", "bound by memory"},
+    [RTL_BOUND_MATRIX] = {"matrix units", "bound by the matrix units"},
+    [RTL_BOUND_VECTOR] = {"vector units", "bound by the vector units"},
+    [RTL_BOUND_LDS] = {"LDS", "bound by LDS"},
+    [RTL_BOUND_SHORT] = {"too short", "too short"},
+    [RTL_BOUND_GRID] = {"small grid", "its grid is too small"},
+    [RTL_BOUND_LATENCY] = {"latency", "bound by latency"},
+};
 
 static const struct rtl_column bound_columns[] = {
     {"kernel", RTL_COL_TEXT, "its name; each grid has a row"},
@@ -75,9 +84,10 @@ static const char *advise(struct rtl_arena *arena, const struct rtl_bounds *boun
     case RTL_BOUND_MEMORY:
         return rtl_arena_format(
             arena,
-            "It moves %.0f GB/s, %.0f%% of the peak%s. Move fewer bytes: fuse it with its "
+            "It moves %.0f GB/s, %.0f%% of the peak%s%s. Move fewer bytes: fuse it with its "
             "neighbours, or use a narrower type.",
             bounds->gbps, busiest,
+            busiest > 100 ? " (a cache behind L2 must have served some)" : "",
             say_figure(arena, ", and ", measures[RTL_MEASURE_L2_HITS], "% of its requests hit L2"));
     case RTL_BOUND_MATRIX:
         return rtl_arena_format(arena,
@@ -129,7 +139,7 @@ static void add_row(struct rtl_table *table, const char *name,
                  rates[] = {bounds->gbps, bounds->memory_percent, bounds->tflops,
                             bounds->flops_percent};
     rtl_table_text(table, name);
-    rtl_table_text_or_empty(table, bound_names[bounds->bound]);
+    rtl_table_text_or_empty(table, bound_words[bounds->bound].name);
     rtl_table_integer(table, kernel->launches);
     for (size_t i = 0; i < RTL_COUNT(wholes); i++)
         rtl_table_integer(table, fabs(wholes[i]) < 0x1p62 ? llround(wholes[i]) : RTL_UNKNOWN);
@@ -150,9 +160,9 @@ static void add_headline(struct rtl_book *book, const char *name,
 {
     book->out_of_memory |= !rtl_shorten_names(&book->arena, &name, 1, NAME_WIDTH);
     rtl_book_headline(
-        book, "%s (%" PRId64 " x%s): %s%s. %s%s", name, kernel->launches,
+        book, "%s (%" PRId64 " x%s): %s. %s%s", name, kernel->launches,
         say_figure(&book->arena, " ", bounds->mean_ns / 1e3, " us"),
-        bounds->bound == RTL_BOUND_SHORT ? "" : "bound by ", bound_names[bounds->bound], advice,
+        bound_words[bounds->bound].phrase, advice,
         kernel->is_never_alone ? " Other kernels ran meanwhile, and are in its counts." : "");
 }
 
@@ -183,6 +193,7 @@ static void remark(struct rtl_book *book, const struct rtl_counter_means *means,
 static void fill_bounds(struct rtl_sheet_input *input, struct rtl_counter_means *means,
                         struct rtl_table *table)
 {
+    struct rtl_map named = {0}; /* a kernel's longest grid speaks for it */
     size_t told = 0;
     for (size_t i = 0; i < means->kernels.count; i++) {
         const struct rtl_counted_kernel *kernel = &means->kernels.items[i];
@@ -192,12 +203,18 @@ static void fill_bounds(struct rtl_sheet_input *input, struct rtl_counter_means 
         const char *advice = advise(&means->arena, &bounds, &means->gpu);
         means->out_of_memory |= !advice;
         add_row(table, name, kernel, &bounds, advice);
-        if (advice && bounds.bound && told++ < MOST_HEADLINES)
-            add_headline(input->book, name, kernel, &bounds, advice);
+        told += bounds.bound != RTL_BOUND_UNKNOWN;
+        if (!advice || !bounds.bound || named.count == MOST_HEADLINES ||
+            rtl_map_get(&named, kernel->name))
+            continue;
+        means->out_of_memory |= !rtl_map_put(&named, kernel->name, 1);
+        add_headline(input->book, name, kernel, &bounds, advice);
     }
-    if (told > MOST_HEADLINES)
-        rtl_book_headline(input->book, "The sheet kernel_bounds has %zu more.",
-                          told - MOST_HEADLINES);
+    if (told > named.count)
+        rtl_book_headline(input->book,
+                          "The sheet kernel_bounds has %zu more, of other grids or kernels.",
+                          told - named.count);
+    rtl_map_free(&named);
     remark(input->book, means, means->kernels.count - told);
 }
 

@@ -3,13 +3,15 @@
 
 #include "doctor/checks.h"
 #include "doctor/probe.h"
+#include "launch/aqlprofile.h"
+#include "launch/profiling_gpus.h"
 #include "reports/document.h"
 #include "text/escape.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { SELF_TEST_KERNELS = 100, ROUNDS = 3 };
+enum { SELF_TEST_KERNELS = 100, COUNTED_KERNELS = 10, ROUNDS = 3 };
 
 struct doctor_args {
     const char *hip;
@@ -54,7 +56,7 @@ static bool check_runtime(struct checks *checks, const char *hip, bool has_gpu)
 {
     struct probe_result result;
     struct rtl_error err;
-    const bool works = probe_run(&(struct probe_request){hip, NULL, has_gpu}, &result, &err);
+    const bool works = probe_run(&(struct probe_request){hip, NULL, has_gpu, false}, &result, &err);
     const int version = result.hip_version;
     if (!works)
         checks_add(checks, hip || *result.hip_library ? VERDICT_FAILURE : VERDICT_WARNING,
@@ -73,7 +75,7 @@ static bool self_test(struct checks *checks, const char *hip)
 {
     struct probe_result result;
     struct rtl_error err;
-    if (!probe_run(&(struct probe_request){hip, "full", SELF_TEST_KERNELS}, &result, &err)) {
+    if (!probe_run(&(struct probe_request){hip, "full", SELF_TEST_KERNELS, false}, &result, &err)) {
         checks_add(checks, VERDICT_FAILURE, "self-test", "%s", err.message);
         return false;
     }
@@ -83,6 +85,29 @@ static bool self_test(struct checks *checks, const char *hip)
                "%" PRId64 " kernels launched, %" PRId64 " timed, %" PRId64 " counted as untimed",
                result.launched, result.recorded, result.untimed);
     return whole;
+}
+
+/* The one counter whose true value is known without the hardware. */
+static void test_counters(struct checks *checks, const char *hip)
+{
+    struct rtl_counter_catalog catalog;
+    struct probe_result result;
+    struct rtl_error err;
+    char library[PATH_MAX];
+    if (!profiling_gpus_catalog(&catalog, &err) ||
+        !aqlprofile_find(NULL, (char *[]){(char *)hip, NULL}, library, &err) ||
+        !profiling_gpus_are_free(&err))
+        checks_add(checks, VERDICT_SKIPPED, "counters", "%s", err.message);
+    else if (!probe_run(&(struct probe_request){hip, "full", COUNTED_KERNELS, true}, &result, &err))
+        checks_add(checks, VERDICT_FAILURE, "counters", "%s", err.message);
+    else
+        checks_add(checks,
+                   result.counted >= result.launched && !result.miscounted ? VERDICT_OK
+                                                                           : VERDICT_FAILURE,
+                   "counters",
+                   "%" PRId64 " kernels launched, %" PRId64 " counted, %" PRId64
+                   " with an SQ_WAVES that is not their grid's; with %.400s",
+                   result.launched, result.counted, result.miscounted, library);
 }
 
 static double median_of_three(const double values[ROUNDS])
@@ -96,7 +121,7 @@ static void measure(struct checks *checks, const struct doctor_args *args,
     double samples[RTL_COUNT(modes)][PROBE_PATTERN_COUNT][ROUNDS];
     for (int round = 0; round < ROUNDS; round++)
         for (size_t mode = 0; mode < RTL_COUNT(modes); mode++) {
-            const struct probe_request request = {args->hip, modes[mode], args->kernels};
+            const struct probe_request request = {args->hip, modes[mode], args->kernels, false};
             struct probe_result result;
             struct rtl_error err;
             if (!probe_run(&request, &result, &err)) {
@@ -180,7 +205,10 @@ static int run_doctor(const struct cli_call *call, struct rtl_error *err)
     check_spool(&checks);
     if (!runs)
         checks_add(&checks, VERDICT_SKIPPED, "self-test", "it needs a GPU, HIP and the tracer");
-    if (runs && self_test(&checks, args->hip) && args->overhead)
+    const bool traces = runs && self_test(&checks, args->hip);
+    if (traces)
+        test_counters(&checks, args->hip);
+    if (traces && args->overhead)
         measure(&checks, args, &overhead);
     else if (args->overhead)
         checks_add(&checks, VERDICT_FAILURE, "overhead", "not measured: the self-test must pass");

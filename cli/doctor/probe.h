@@ -16,6 +16,7 @@ struct probe_result {
     char hip_library[PATH_MAX], hsa_library[PATH_MAX];
     int hip_version;
     int64_t launched, recorded, untimed;
+    int64_t counted, miscounted; /* kernels with SQ_WAVES; those where it is not the grid's */
     double kernel_ns[PROBE_PATTERN_COUNT]; /* wall time for each; 0 if HIP refused the pattern */
     char failure[512];
 };
@@ -24,6 +25,7 @@ struct probe_request {
     const char *hip;  /* the library's path, or NULL to search */
     const char *mode; /* NULL runs it untraced */
     int64_t kernels;  /* in each pattern; with 0 it only loads HIP */
+    bool counts_waves;
 };
 
 /* Runs the probe in a child process. It fails if that cannot start, crashes or takes too long. */

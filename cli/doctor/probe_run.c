@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <sqlite3.h>
 #include <sys/wait.h>
 
 #define TIME_LIMIT_NS (120 * SPOOL_SECOND)
@@ -21,10 +22,16 @@ static _Noreturn void become_probe(const struct probe_request *request, const ch
     snprintf(kernels, sizeof kernels, "%" PRId64, request->kernels);
     if (!request->hip || !realpath(request->hip, hip))
         snprintf(hip, sizeof hip, "%s", request->hip ? request->hip : "");
-    const char *words[] = {program,       "trace", "-o",     "trace.db", "--no-timeline", "-m",
-                           request->mode, "--",    program,  "doctor",   "probe",         "--",
-                           hip,           kernels, "result", NULL};
-    const char **command = request->mode ? words : words + 8;
+    const char *tracing[] = {program,         "trace", "-o",          "trace.db",
+                             "--no-timeline", "-m",    request->mode, "--counters-by=rtl",
+                             "--pmc=SQ_WAVES"},
+               *probing[] = {program, "doctor", "probe", "--", hip, kernels, "result", NULL},
+               *command[RTL_COUNT(tracing) + 1 + RTL_COUNT(probing)];
+    size_t count = !request->mode ? 0 : RTL_COUNT(tracing) - (request->counts_waves ? 0 : 2);
+    memcpy((void *)command, (const void *)tracing, count * sizeof *command);
+    if (count)
+        command[count++] = "--";
+    memcpy((void *)(command + count), (const void *)probing, sizeof probing);
     unsetenv("RTL_TRACE");
     if (realpath("/proc/self/exe", program) && chdir(folder) == 0 && freopen("log", "w", stdout) &&
         dup2(STDOUT_FILENO, STDERR_FILENO) >= 0)
@@ -57,6 +64,24 @@ static size_t read_file(const char *folder, const char *name, void *bytes, size_
     return size;
 }
 
+static void check_waves(const char *database, struct probe_result *result)
+{
+    static const char sql[] =
+        "SELECT count(*), sum(value != ((gridX + workgroupX - 1) / workgroupX) * ((gridY + "
+        "workgroupY - 1) / workgroupY) * ((gridZ + workgroupZ - 1) / workgroupZ) * ((workgroupX * "
+        "workgroupY * workgroupZ + 63) / 64)) FROM rocpd_counter JOIN rtl_kernel k ON k.id = op_id";
+    sqlite3 *db = NULL;
+    sqlite3_stmt *query = NULL;
+    if (sqlite3_open_v2(database, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
+        sqlite3_prepare_v2(db, sql, -1, &query, NULL) == SQLITE_OK &&
+        sqlite3_step(query) == SQLITE_ROW) {
+        result->counted = sqlite3_column_int64(query, 0);
+        result->miscounted = sqlite3_column_int64(query, 1);
+    }
+    sqlite3_finalize(query);
+    sqlite3_close(db);
+}
+
 static bool collect(const char *folder, int status, struct probe_result *result,
                     struct rtl_error *err)
 {
@@ -71,6 +96,8 @@ static bool collect(const char *folder, int status, struct probe_result *result,
     const struct trace_contents contents = results_read_contents(database);
     result->recorded = contents.ops;
     result->untimed = contents.untimed;
+    if (contents.has_counters)
+        check_waves(database, result);
     return !result->failure[0] || rtl_fail(err, "%s", result->failure);
 }
 

@@ -4,7 +4,7 @@
 #include "launch/counting.h"
 #include "launch/handed.h"
 #include "launch/installed.h"
-#include "spool/settings.h"
+#include "spool/domains.h"
 
 /* `err` has why rtl cannot serve `option`. */
 static bool fall_back(struct plan *plan, const char *option, struct rtl_error *err)
@@ -15,9 +15,7 @@ static bool fall_back(struct plan *plan, const char *option, struct rtl_error *e
     if (plan->args->counters_by == TRACE_BY_RTL || !handed_check_own_options(plan, &lack))
         return rtl_fail(err, "--%s: %s", option, why.message);
     if (!installed_find(plan->args, plan->rocprofv3, &lack))
-        return rtl_fail(err, "--%s: %s. Nor is there a rocprofv3 to hand over to%s", option,
-                        why.message,
-                        spool_variable(HANDED_OVER_VARIABLE) ? ", as it leads back to rtl" : "");
+        return rtl_fail(err, "--%s: %.450s. And %.500s", option, why.message, lack.message);
     cli_say("--%s: %s", option, why.message);
     *err = (struct rtl_error){0};
     return true;

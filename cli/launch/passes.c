@@ -109,8 +109,9 @@ static bool follow_first_pass(void *context, const struct output_names *names, i
         return true;
     }
     return (passes->count == 1 || run_later_passes(passes, names, status, err)) &&
-           (!set->groups.derived.count || !(set->groups.spanning || drops_inputs) ||
-            passes_finish(names->database, set->groups.derived.items,
+           (!(set->groups.spanning || drops_inputs) ||
+            passes_finish(names->database,
+                          set->groups.derived.count ? set->groups.derived.items : "",
                           drops_inputs ? set->names.list.items : NULL, set->names.list.count, err));
 }
 

@@ -6,12 +6,12 @@
 #include "export/rocprofv3/summary.h"
 #include "io/output.h"
 #include "io/progress.h"
+#include "launch/counted.h"
 #include "launch/environment.h"
 #include "launch/placement.h"
 #include "launch/plans.h"
 #include "model/coverage.h"
 #include "read/read.h"
-#include "reports/report.h"
 #include "reports/summary/summary.h"
 #include "spool/domains.h"
 
@@ -234,34 +234,6 @@ static bool write_own_outputs(struct writing *writing, int64_t events, struct rt
     return true;
 }
 
-/* What was asked for by --why or --pmc is no part of the summary. */
-static bool print_counters(const struct writing *writing, struct rtl_error *err)
-{
-    const bool asks_why = writing->plan->args->why;
-    const char *database = writing->names->database;
-    struct rtl_request *request;
-    struct rtl_result result = {0};
-    bool ok = rtl_request_create(rtl_report_named("counters"), &request, err) &&
-              (RTL_PUSH(&request->paths, database) || rtl_fail_memory(err));
-    if (ok) {
-        request->open[0] = writing->trace;
-        request->line_width = cli_width_of(stderr);
-        ok = rtl_report_run(request, &result, err);
-    }
-    for (size_t i = 0; ok && i < result.book.tables.count; i++) {
-        struct rtl_table *table = result.book.tables.items[i];
-        table->is_detail = strcmp(table->name, "kernel_counters") != 0 ||
-                           (asks_why && result.book.headlines.count);
-    }
-    ok = ok && fputc('\n', stderr) && request->report->print(request, &result, stderr, err);
-    if (ok)
-        cli_say("`rtl report counters %s -o counters.xlsx` has every figure", database);
-    if (request)
-        rtl_result_free(request, &result);
-    rtl_request_destroy(request);
-    return ok;
-}
-
 /* The tracer knows a GPU's index among the machine's, and rocprofv3 counts the CPUs too. */
 static void number_agents(struct writing *writing)
 {
@@ -344,7 +316,8 @@ bool results_write(const struct plan *plan, const struct output_names *names, co
     ok = ok && (!plan->has_summary || write_asked_summaries(&writing, err)) &&
          (!plan->args->output_config ||
           (settle(&writing, OUTPUT_CONFIG, err) && plans_write_config(plan, writing.path, err)));
-    ok = ok && (compat || cli_is_quiet || !contents.has_counters || print_counters(&writing, err));
+    ok = ok && (compat || cli_is_quiet || !contents.has_counters ||
+                counted_print(plan, writing.trace, err));
 
     rtl_trace_destroy(writing.trace);
     if (compat && ok)

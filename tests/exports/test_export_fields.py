@@ -25,7 +25,7 @@ def rows(path, query):
         return database.execute(query).fetchall()
 
 
-@pytest.mark.parametrize("form", [None, "perfetto", "pftrace", "rpd", "rocpd", "csv"])
+@pytest.mark.parametrize("form", [None, "perfetto", "pftrace", "rpd", "rocpd", "csv", "rocprofv3"])
 def test_a_counter_is_known_by_its_name_and_not_by_its_decimal_point(rtl, tmp_path, form):
     write_timeline(tmp_path / "in.json", {"cat": "kernel", "name": "k", "args": {
         "device": 0, "learning_rate": 0.5, "SQ_WAVES": 64, "MY_METRIC": 1.5}},

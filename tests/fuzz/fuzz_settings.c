@@ -1,8 +1,10 @@
-/* What people type: files of jobs, and the expressions of operator models. */
+/* What people type: files of jobs and of counters, and the expressions of operator models. */
 #include "targets.h"
 
+#include "analysis/counters/groups.h"
 #include "analysis/operators/formula/formula.h"
 #include "inputs/settings.h"
+#include "launch/definitions.h"
 #include "launch/plans.h"
 
 #include <stdlib.h>
@@ -23,6 +25,30 @@ void fuzz_jobs(struct rtl_span bytes)
         plans_write_config(plans.items, "/dev/null", &err);
     plans_free(&plans);
     cli_release(&call);
+}
+
+void fuzz_counters(struct rtl_span bytes)
+{
+    struct rtl_counter_catalog catalog;
+    struct rtl_counter_groups groups = {0};
+    struct rtl_arena arena = {0};
+    struct rtl_error err;
+    cJSON *document;
+    rtl_counter_catalog_init(&catalog, "gfx942", 304);
+    definitions_read(fuzz_file("counters.yaml", bytes), &catalog, &document, &err);
+    for (size_t i = 0; i < catalog.extra.count; i++) {
+        struct rtl_recipe recipe;
+        struct rtl_derivation derivation;
+        const char *name = catalog.extra.items[i].name;
+        if (rtl_counter_groups_add(&groups, &catalog, name, &err) &&
+            rtl_recipe_of(&catalog, name, &recipe, &err) &&
+            rtl_derivation_parse(&derivation, rtl_span_of(recipe.formula), &arena, &err))
+            rtl_derivation_run(&derivation, (const double[RTL_MOST_INGREDIENTS]){3, 2, 1});
+    }
+    rtl_arena_free(&arena);
+    rtl_counter_groups_free(&groups);
+    free(catalog.extra.items);
+    cJSON_Delete(document);
 }
 
 static void run_formula(struct rtl_span expression, const char *dims)

@@ -18,7 +18,8 @@ from support.made_trace import MadeTrace  # noqa: E402
 from support.profile import Profile  # noqa: E402
 from support.xla import conv_net  # noqa: E402
 
-TARGETS = ["json", "protobuf", "csv", "pickle", "cells", "spool", "jobs", "expression", "pages"]
+TARGETS = ["json", "protobuf", "csv", "pickle", "cells", "spool", "jobs", "expression", "pages",
+           "counters"]
 
 
 def database(path):
@@ -111,6 +112,12 @@ JOBS = ["# passes\npmc: A B\r\npmc: C\n",
         json.dumps({"jobs": [{"kernel_trace": True, "collection_period": ["1:0.5:2"], "stats": 1,
                               "kernel_include_regex": "a.*b", "summary_groups": ["*._API"]}]})]
 
+COUNTERS = [
+    b"A: {architectures: {gfx90a/gfx942: {expression: 'reduce(SQ_WAVES,max)*CU_NUM/B'}}}\n"
+    b"B: {architectures: {gfx942: {block: TCC, event: 17}}, description: b}\n",
+    b"rocprofiler-sdk:\n  counters:\n  - name: C\n    definitions:\n    - architectures: [gfx942]\n"
+    b"      expression: reduce(accumulate(SQ_LEVEL_WAVES,HIGH_RES),sum)+max(FETCH_SIZE,1e3)\n"]
+
 
 def make_seeds(rtl, env=None):
     """Each target's inputs, as bytes."""
@@ -142,7 +149,7 @@ def make_seeds(rtl, env=None):
     seeds["cells"] = [sheet, b"<s><row><c r='A1' t='s'><v>0</v></c><c t='b'><v>1</v></c></row></s>"
                              b"\0<s><si><t>name_x000D_</t></si></s>"]
     return {**seeds, "spool": spool_blocks(), "jobs": [text.encode() for text in JOBS],
-            "expression": [text.encode() for text in expressions()]}
+            "counters": COUNTERS, "expression": [text.encode() for text in expressions()]}
 
 
 if __name__ == "__main__":

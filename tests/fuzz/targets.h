@@ -16,6 +16,7 @@ void fuzz_pages(struct rtl_span bytes);
 void fuzz_cells(struct rtl_span bytes);
 void fuzz_spool(struct rtl_span bytes);
 void fuzz_jobs(struct rtl_span bytes);
+void fuzz_counters(struct rtl_span bytes);
 void fuzz_expression(struct rtl_span bytes);
 
 #endif

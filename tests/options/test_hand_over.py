@@ -163,8 +163,9 @@ def test_a_pass_that_fails_keeps_the_earlier_ones(machine, tmp_path):
 
 def test_devices_are_listed_natively(runtime, machine, build):
     alone = runtime.untraced(build.rtl, "trace", "-L", "--rocm-root=none", env={"SIMGPU_GPUS": 2})
-    assert alone.status == 0 and "counters are not listed" in alone.err
-    assert [line.split(",")[0] for line in alone.out.splitlines()] == [
+    assert (alone.status, alone.err) == (0, "") and "\nSQ_WAVES " in alone.out
+    assert [line.split(",")[0] for line in alone.out.splitlines() if "(Agent" in line] == [
         "GPU 0 (Agent 1): gfx90a", "GPU 1 (Agent 2): gfx90a"]
-    assert runtime.untraced(machine.compat, "--list-avail", env=machine.env).out.endswith(
-        "\nSQ_WAVES\n")
+    for words, env in (["--counters-by=rocprofv3"], {}), ([], {"SIMGPU_ARCH": "gfx908"}):
+        assert runtime.untraced(machine.compat, "--list-avail", *words,
+                                env={**machine.env, **env}).out.endswith("\nSQ_WAVES\n")

@@ -24,7 +24,11 @@ def test_a_healthy_machine_passes_the_self_test(runtime, tmp_path):
     (tmp_path / "tmp").mkdir()
     run = doctor(runtime, env={"SIMGPU_GPUS": 2, "TMPDIR": tmp_path / "tmp"})
     lines = run.out.splitlines()
-    assert lines[0] == lines[-1] == "```" and all(line.startswith("ok ") for line in lines[1:-1])
+    assert lines[0] == lines[-1] == "```" and all(line.startswith("ok ") for line in lines[1:-2])
+    if runtime.release == "7.2":
+        assert lines[-2].startswith("ok       counters    71 kernels launched, 71 counted, 0 with")
+    else:
+        assert lines[-2].startswith("skipped  counters")
     assert "2 usable, gfx90a" in run.out and f"HIP {runtime.release}." in run.out
     assert str(runtime.hsa_library.resolve()) in run.out
     assert "220 kernels launched, 220 timed, 0 counted as untimed" in run.out
@@ -76,3 +80,9 @@ def test_overhead_is_measured_for_every_mode(runtime):
     # A simulated kernel takes 10 µs, whatever else is running.
     assert all(row[pattern] >= 10000 for row in times.values()
                for pattern in ("queued", "awaited", "graph"))
+
+
+def test_a_counter_that_is_wrong_fails(rocm_7):
+    run = doctor(rocm_7, "--json", status=1, env={"SIMGPU_DEAD_ENGINES": 1})
+    (failure,) = findings(run, "failure")
+    assert "71 counted, 71 with an SQ_WAVES that is not their grid's" in failure

@@ -4,7 +4,8 @@
 #include "spool/system.h"
 
 #define OVERDUE_NS SPOOL_SECOND
-#define SILENT_NS (OVERDUE_NS * 3 / 4)
+#define QUIET_NS (50 * SPOOL_MS) /* past this it may be dead, which is worth waiting to learn */
+#define SILENT_NS SPOOL_SECOND
 
 union state {
     uint64_t word;
@@ -20,7 +21,7 @@ bool gate_enter(struct spool_gate *gate, int64_t now_ns, struct ticket *ticket)
     if ((seen.is_held || seen.intruders) && now_ns - gate->alive_ns > SILENT_NS)
         next = (union state){.era = seen.era + 1U};
     const bool intrudes = next.is_held || next.intruders;
-    if (intrudes && now_ns - gate->changed_ns < OVERDUE_NS)
+    if (intrudes && (now_ns - gate->changed_ns < OVERDUE_NS || now_ns - gate->alive_ns > QUIET_NS))
         return false;
     /* Before the state, so that nobody finds a new holder with an old time. */
     gate_stay(gate, now_ns);

@@ -7,6 +7,9 @@
 
 #include <stdint.h>
 
+/* Kept among a launch's counters: a later pass in which other kernels ran beside it. */
+#define RTL_OVERLAP_COUNTER "OVERLAPPED_IN_PASS"
+
 #define RTL_COUNTED_GPUS "gfx90a, gfx942 and gfx950"
 
 enum rtl_architecture { RTL_GFX90A, RTL_GFX942, RTL_GFX950, RTL_ARCHITECTURES };

@@ -45,6 +45,8 @@ static bool *find_overlaps(const struct rtl_trace *trace)
     bool *overlaps = calloc(trace->ops.count + 1, sizeof *overlaps);
     struct rtl_keyed *order = calloc(trace->ops.count + 1, sizeof *order);
     uint32_t *latest = calloc(trace->gpus.count, sizeof *latest); /* 1 + the one that ends last */
+    const rtl_str mark =
+        rtl_strtab_find(&trace->strings, RTL_OVERLAP_COUNTER, strlen(RTL_OVERLAP_COUNTER));
     size_t count = 0;
     for (uint32_t i = 0; order && i < trace->ops.count; i++)
         if (trace->ops.items[i].kind == RTL_OP_KERNEL)
@@ -56,6 +58,8 @@ static bool *find_overlaps(const struct rtl_trace *trace)
         const int64_t end_ns = *before ? trace->ops.items[*before - 1].end_ns : INT64_MIN;
         if (op->start_ns < end_ns)
             overlaps[order[i].index] = overlaps[*before - 1] = true;
+        for (size_t at = 0; mark && at < op->arg_count; at++)
+            overlaps[order[i].index] |= op->args[at].key == mark;
         *before = op->end_ns > end_ns ? order[i].index + 1 : *before;
     }
     free(order);

@@ -5,6 +5,8 @@
 #include "model/links.h"
 #include "model/scan.h"
 
+#include <stdio.h>
+
 #include <inttypes.h>
 
 static const struct rtl_flaw not_a_kernel = {
@@ -116,7 +118,12 @@ static bool write_counter(struct v3_csv *csv, const struct rtl_op *op, int64_t d
                    shape->sgpr);
     rtl_output_char(out, ',');
     v3_csv_put_text(csv, out, counter->key);
-    rtl_output_format(out, ",%s", rtl_arg_text(counter, number));
+    /* rocprofv3 writes six decimals, which are kept to wherever they lose nothing. */
+    double value = 0;
+    rtl_counter_value(csv->trace, counter, &value);
+    const bool is_exact = snprintf(number, sizeof number, "%.6f", value) < (int)sizeof number &&
+                          strtod(number, NULL) == value;
+    rtl_output_format(out, ",%s", is_exact ? number : rtl_arg_text(counter, number));
     V3_CSV_NUMBERS(out, op->start_ns, op->end_ns);
     rtl_output_char(out, '\n');
     return true;

@@ -56,7 +56,7 @@ static uint64_t range_number(struct v3_json *json, rtl_str range)
     return json->ranges.count;
 }
 
-static void put_dispatch(struct v3_json *json, const struct rtl_op *op)
+void v3_json_put_dispatch(struct v3_json *json, const struct rtl_op *op)
 {
     static const char *const axes[] = {"{\"x\":", ",\"y\":", ",\"z\":"};
     const struct rtl_queue *queue = &json->trace->queues.items[op->queue];
@@ -106,7 +106,7 @@ static bool write_op(void *context, const struct rtl_op *op, struct rtl_error *e
     put_head(json, &(struct head){kind, kind == V3_COPY ? v3_copy_operation(op) : DISPATCH_COMPLETE,
                                   rtl_op_pid(json->trace, op), op->start_ns, op->end_ns,
                                   op->correlation, range_number(json, op->range), op->thread});
-    (kind == V3_COPY ? put_copy : put_dispatch)(json, op);
+    (kind == V3_COPY ? put_copy : v3_json_put_dispatch)(json, op);
     int64_t stream = json->trace->queues.items[op->queue].stream;
     if (stream != RTL_UNKNOWN) {
         v3_json_number(json, ",\"stream_id\":{\"handle\":", stream);
@@ -193,6 +193,8 @@ static bool write_document(struct v3_json *json, struct rtl_error *err)
         rtl_output_text(&json->out, "],");
     }
     rtl_output_text(&json->out, "\n\"pc_sample_host_trap\":[],\"pc_sample_stochastic\":[]}");
+    if (!v3_json_write_counters(json, err))
+        return false;
     v3_json_write_tables(json);
     rtl_output_text(&json->out, "}]}\n");
     return v3_leave_out_the_rest(json->trace, err);

@@ -42,7 +42,12 @@ static inline void v3_json_text(struct v3_json *json, const char *before, const 
     rtl_output_json_string(&json->out, text, strlen(text));
 }
 
-/* Writes the members that follow "buffer_records", each after a comma. */
+void v3_json_put_dispatch(struct v3_json *json, const struct rtl_op *op);
+
+/* Writes the members "callback_records" and "counters", each after a comma. */
+bool v3_json_write_counters(struct v3_json *json, struct rtl_error *err);
+
+/* Writes the other members that follow "buffer_records", each after a comma. */
 void v3_json_write_tables(struct v3_json *json);
 
 #endif

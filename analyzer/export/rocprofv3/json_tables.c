@@ -120,6 +120,5 @@ void v3_json_write_tables(struct v3_json *json)
         put_symbol(json, id);
     rtl_output_char(&json->out, ']');
     put_strings(json);
-    rtl_output_text(&json->out, ",\n\"counters\":[],\"code_objects\":[],\"host_functions\":[],"
-                                "\"summary\":[],\"callback_records\":{\"counter_collection\":[]}");
+    rtl_output_text(&json->out, ",\n\"code_objects\":[],\"host_functions\":[],\"summary\":[]");
 }

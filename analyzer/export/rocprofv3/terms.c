@@ -1,7 +1,9 @@
 /* How rocprofv3 names and numbers things, in its JSON, its CSV files and rocpd alike. */
 #include "export/rocprofv3/terms.h"
 
+#include "base/sort.h"
 #include "base/span.h"
+#include "model/scan.h"
 #include "model/selection.h"
 
 /* No machine has more. Past this, numbers are someone's labels and their gaps mean nothing. */
@@ -100,6 +102,36 @@ enum v3_kind v3_kind_of_slice(const struct rtl_trace *trace, const struct rtl_sl
     return slice->domain == RTL_DOMAIN_RCCL ? V3_RCCL : V3_HIP_RUNTIME;
 }
 
+struct launches {
+    RTL_ARRAY(struct launch {
+        int64_t time_ns;
+        uint64_t id;
+    })
+    list;
+};
+
+static bool add_launch(void *context, const struct rtl_op *op, struct rtl_error *err)
+{
+    struct launches *launches = context;
+    return op->kind != RTL_OP_KERNEL ||
+           RTL_PUSH(&launches->list, (struct launch){op->launch_ns, op->dispatch_id}) ||
+           rtl_fail_memory(err);
+}
+
+/* Scripts join passes of counters by dispatch id, and a database's ids differ from run to run. */
+static void number_launches(struct v3_numbers *numbers)
+{
+    struct launches launches = {0};
+    bool ok = rtl_trace_scan(numbers->trace,
+                             &(struct rtl_visitor){&launches, RTL_DETAIL_LAUNCH, .op = add_launch},
+                             &(struct rtl_error){0}) &&
+              rtl_sort_by_key(launches.list.items, launches.list.count, sizeof(struct launch));
+    for (size_t i = 0; ok && i < launches.list.count; i++)
+        ok = rtl_map_put(&numbers->launch_numbers, launches.list.items[i].id, i + 1);
+    numbers->trace->out_of_memory |= !ok;
+    free(launches.list.items);
+}
+
 struct v3_numbers v3_numbers_for(struct rtl_trace *trace)
 {
     struct v3_numbers numbers = {.trace = trace, .cpus = 1};
@@ -108,12 +140,15 @@ struct v3_numbers v3_numbers_for(struct rtl_trace *trace)
         if (gpu->id >= 0 && gpu->agent > gpu->id && gpu->agent - gpu->id <= MOST_CPUS)
             numbers.cpus = gpu->agent - gpu->id;
     }
+    if (trace->was_counted && strcmp(trace->format, "rpd") == 0)
+        number_launches(&numbers);
     return numbers;
 }
 
 void v3_numbers_free(struct v3_numbers *numbers)
 {
     rtl_strtab_free(&numbers->symbols);
+    rtl_map_free(&numbers->launch_numbers);
 }
 
 int64_t v3_gpu_agent(const struct v3_numbers *numbers, uint32_t gpu)
@@ -178,7 +213,8 @@ uint32_t v3_kernel_id(struct v3_numbers *numbers, const struct rtl_op *kernel)
 uint64_t v3_dispatch_id(struct v3_numbers *numbers, const struct rtl_op *kernel)
 {
     numbers->dispatches++;
-    return kernel->dispatch_id ? kernel->dispatch_id : numbers->dispatches;
+    const uint64_t number = rtl_map_get(&numbers->launch_numbers, kernel->dispatch_id);
+    return !kernel->dispatch_id ? numbers->dispatches : number ? number : kernel->dispatch_id;
 }
 
 void v3_life_add_process(struct v3_life *life, const struct rtl_trace *trace, uint32_t process)

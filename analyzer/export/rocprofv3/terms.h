@@ -74,6 +74,7 @@ struct v3_numbers {
     int64_t cpus; /* agents are numbered from 0, CPUs first */
     struct rtl_strtab symbols;
     uint64_t dispatches;
+    struct rtl_map launch_numbers; /* by dispatch id, where they take its place */
 };
 
 /* The numbering of a trace's agents and queues. It borrows the trace; free it. */

@@ -98,7 +98,7 @@ static uint64_t value_of(const struct device *device, int block, int counter, un
     const unsigned engine = in_each_engine ? index >> 16 & 0xff : 0, instance = index & 0xff;
     if (block == GRBM)
         return device->cycles;
-    if (instance >= instances || engine >= engines)
+    if (instance >= instances || engine >= engines || engine < config()->dead_engines)
         return 0;
     const uint64_t total = count_for_a_wave(device, block, counter, instance) *
                            (block == SQ || block == SPI ? device->own_waves : device->waves);

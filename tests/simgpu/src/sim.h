@@ -45,7 +45,7 @@ struct config {
     const char *log_path;
     const char *events;
     const char *device_path;
-    unsigned lock_error;
+    unsigned lock_error, dead_engines;
 };
 const struct config *config(void);
 int gpu_index(uint32_t gpu_id); /* -1 if there is no such GPU */
