@@ -37,8 +37,17 @@ if(OTF2_LIBRARY AND OTF2_INCLUDE_DIR)
 endif()
 
 embed_text(rtl_analyzer ${PROJECT_SOURCE_DIR}/viewer/page.css rtl_page_style)
-embed_text(rtl_analyzer ${PROJECT_SOURCE_DIR}/viewer/page.js rtl_page_script)
-embed_text(rtl_analyzer ${PROJECT_SOURCE_DIR}/viewer/charts.js rtl_page_charts)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/viewer
+     ${PROJECT_SOURCE_DIR}/viewer/*.js)
+foreach(module IN LISTS modules)
+  string(MAKE_C_IDENTIFIER rtl_page_${module} symbol)
+  embed_text(rtl_analyzer ${PROJECT_SOURCE_DIR}/viewer/${module} ${symbol})
+  string(APPEND module_symbols "extern const char ${symbol}[];\n")
+  string(APPEND module_list "\"${module}\", ${symbol},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/page_modules.c @ONLY CONTENT
+  "@module_symbols@const char *const rtl_page_modules[] = {\n@module_list@0};\n")
+target_sources(rtl_analyzer PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated/page_modules.c)
 embed_text(rtl_analyzer reports/replay/script.py rtl_replay_script)
 
 embed_text(rtl_analyzer export/rpd/schema.sql rtl_rpd_schema)

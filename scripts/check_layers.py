@@ -16,7 +16,7 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 
 # A folder may use only those before it. docs/architecture*.md have the same order.
 ANALYZER = ("base text io syntax sqlite options model analysis read targets export tables inputs "
-            "rewrite sheets query reports api").split()
+            "rewrite sheets query reports view api").split()
 ORDER = ["include", *(f"analyzer/{name}" for name in ANALYZER), "collector", "cli"]
 OPEN_FILES = [f"analyzer/{name}" for name in "io sqlite read targets export tables inputs".split()]
 OPEN_NO_FILE = ["analyzer/model", "analyzer/analysis", "analyzer/sheets"]

@@ -1,6 +1,7 @@
 /* rtl report collectives: the latency, bandwidth and skew of a job's collectives. */
 #include "inputs/trace.h"
 #include "reports/report.h"
+#include "sheets/page/page.h"
 
 struct collectives_request {
     struct rtl_request common;
@@ -28,6 +29,8 @@ static bool take_open_trace(struct rtl_world *world, struct rtl_trace *trace, st
 static bool fill(struct rtl_request *request, struct rtl_result *result, struct rtl_error *err)
 {
     struct rtl_rank_traces *ranks = &request->rank_traces;
+    if (request->sheets.charts)
+        rtl_page_add_inputs(&result->book, request->paths.items, request->paths.count);
     return (request->open[0] ? take_open_trace(&ranks->world, request->open[0], &result->book, err)
                              : rtl_read_ranks(ranks, &request->ranks, &request->selection, err)) &&
            rtl_add_collective_sheets(&ranks->world,

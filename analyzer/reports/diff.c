@@ -26,7 +26,6 @@ const struct rtl_report rtl_report_diff = {
     .inputs = RTL_TRACE_PAIR,
     .options = RTL_GROUPS({rtl_against_option_rows, 0}, RTL_SHEET_OPTIONS(options, pytorch),
                           RTL_CAPTURE_OPTIONS, RTL_SELECTION_OPTIONS),
-    .has_no_charts = true,
     .sheets = {rtl_diff_sheets, .is_of_call_tree = true, .needs_frames = true,
                .skips_tree_remarks = true},
 };

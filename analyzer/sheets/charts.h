@@ -1,10 +1,10 @@
-/* The charts of a report's page, and the tables that only they need. */
+/* All that a report's page has besides its sheets. */
 #ifndef RTL_SHEETS_CHARTS_H
 #define RTL_SHEETS_CHARTS_H
 
 #include "sheets/sheet.h"
 
-/* Adds those that the book's sheets allow, so call it after them. */
+/* Adds what the book's sheets allow, so call it after them. */
 bool rtl_sheet_add_charts(struct rtl_sheet_input *input, struct rtl_error *err);
 
 #endif

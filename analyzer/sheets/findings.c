@@ -1,10 +1,11 @@
 /* Where time is lost, and each GPU's idle time by cause. */
 #include "analysis/findings/findings.h"
 #include "model/cell.h"
-#include "model/fields.h"
 #include "model/selection.h"
 #include "sheets/critical.h"
+#include "sheets/page/columns.h"
 #include "sheets/pytorch/view.h"
+#include "sheets/rooflines.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -269,6 +270,17 @@ static void add_words(const struct rtl_sheet_input *input, const struct rtl_find
                                      "--hip-trace tells them apart");
 }
 
+/* What the verdict goes by, for the first screen of a page. */
+static void add_path_classes(struct rtl_book *book, const struct rtl_findings *findings)
+{
+    static const struct rtl_column columns[] = {TEXT("class"), NUMBER("time")};
+    struct rtl_table *table = RTL_PAGE_TABLE(book, "path_classes", columns);
+    for (size_t each = 0; table && each < RTL_TIME_CLASSES; each++) {
+        rtl_table_text(table, rtl_time_class_names[each]);
+        rtl_table_integer(table, findings->path_ns[each]);
+    }
+}
+
 static bool add_tables(struct rtl_sheet_input *input, const struct rtl_findings *findings)
 {
     struct rtl_book *book = input->book;
@@ -285,24 +297,9 @@ static bool add_tables(struct rtl_sheet_input *input, const struct rtl_findings 
     for (size_t i = 0; idle && i < findings->gpus.count; i++)
         add_idle(input->trace, &findings->gpus.items[i], idle);
     add_words(input, findings);
-    rtl_book_chart(book, (struct rtl_chart){"cards",
-                                            "Findings",
-                                            table,
-                                            {"finding", "could_win_ms", "percent", "evidence",
-                                             "culprit", "advice", "start_ms", "end_ms"}});
+    if (input->options->charts)
+        add_path_classes(book, findings);
     return table && culprits && idle && !input->trace->out_of_memory;
-}
-
-/* Bare ranges count as operators, but no model knows them, and their tree takes long to build. */
-static bool may_have_rooflines(const struct rtl_sheet_input *input)
-{
-    const struct rtl_trace *trace = input->trace;
-    bool has_shapes = input->options->pytorch.capture_folder || trace->sites.count > 1;
-    for (size_t i = 0; !has_shapes && i < trace->slices.count; i++)
-        has_shapes = trace->slices.items[i].flags & RTL_SLICE_OPERATOR ||
-                     rtl_text_field(rtl_slice_fields(trace, &trace->slices.items[i]),
-                                    RTL_MEANS_OPERATOR_NAME);
-    return has_shapes;
 }
 
 static bool add(struct rtl_sheet_input *input, struct rtl_error *err)
@@ -310,7 +307,7 @@ static bool add(struct rtl_sheet_input *input, struct rtl_error *err)
     struct rtl_findings findings = {0};
     struct rtl_op_roofline *rooflines = NULL;
     const bool ok =
-        (!input->has_operators || !may_have_rooflines(input) ||
+        (!rtl_may_have_rooflines(input) ||
          (rtl_pytorch_view(input, err) &&
           rtl_find_rooflines(&input->pytorch->attributor, &rooflines, err))) &&
         rtl_sheet_dag(input, err) &&

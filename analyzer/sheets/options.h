@@ -45,6 +45,7 @@ struct rtl_sheet_options {
     struct rtl_whatif_options whatif;
     bool lists_path; /* each part of the critical path */
     bool charts;     /* add what a page draws */
+    bool is_served;  /* but no timeline, which `rtl view` has for itself */
     bool compat;     /* give TraceLens's sheets and no others, empty if need be */
 };
 

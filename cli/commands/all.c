@@ -2,8 +2,8 @@
 #include "command.h"
 
 RTL_LIST(struct cli_command, cli_before_reports, cli_trace, cli_top, cli_ctl);
-RTL_LIST(struct cli_command, cli_after_reports, cli_query, cli_convert, cli_merge, cli_split,
-         cli_replay, cli_recover, cli_collect, cli_doctor, cli_doctor_probe, cli_manual);
+RTL_LIST(struct cli_command, cli_after_reports, cli_view, cli_query, cli_convert, cli_merge,
+         cli_split, cli_replay, cli_recover, cli_collect, cli_doctor, cli_doctor_probe, cli_manual);
 
 static bool find_in(const struct cli_command *const *list, size_t *index,
                     struct cli_command *command)

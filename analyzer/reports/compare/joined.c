@@ -149,11 +149,11 @@ static bool is_key(const struct rtl_matching *matching, size_t run, int column)
 }
 
 static void add_column(struct layout *layout, struct source source, const char *name,
-                       enum rtl_column_type type)
+                       enum rtl_column_type type, const char *description)
 {
     layout->table->out_of_memory |= !name || !RTL_PUSH(&layout->sources, source);
     if (!layout->table->out_of_memory)
-        rtl_table_add_columns(layout->table, &(struct rtl_column){name, type, NULL}, 1);
+        rtl_table_add_columns(layout->table, &(struct rtl_column){name, type, description}, 1);
 }
 
 static void lay_out_differences(struct joining *joining, struct layout *layout, const bool *shown)
@@ -168,12 +168,18 @@ static void lay_out_differences(struct joining *joining, struct layout *layout, 
                 continue;
             const char *tag = joining->runs[run].tag;
             add_column(layout, source, rtl_arena_format(arena, "%s__%s_diff", *measure, tag),
-                       RTL_COL_REAL);
+                       RTL_COL_REAL, "that column in this run, less the baseline's");
             source.kind = PERCENT;
             add_column(layout, source, rtl_arena_format(arena, "%s__%s_pct", *measure, tag),
-                       RTL_COL_PERCENT);
+                       RTL_COL_PERCENT, "that difference, as a share of the baseline's value");
         }
     }
+}
+
+/* A report that was read from a file has only its columns' names. */
+static const char *description_of(const struct rtl_column *column)
+{
+    return column->description ? column->description : "as in the reports that are compared";
 }
 
 static void lay_out(struct joining *joining, struct layout *layout, const bool *shown)
@@ -182,7 +188,8 @@ static void lay_out(struct joining *joining, struct layout *layout, const bool *
     for (size_t i = 0; i < matching->key_count; i++) {
         const struct rtl_column *key =
             &matching->sides->table->columns.items[matching->sides->keys[i]];
-        add_column(layout, (struct source){KEY, .column = (int)i}, key->name, key->type);
+        add_column(layout, (struct source){KEY, .column = (int)i}, key->name, key->type,
+                   description_of(key));
     }
     lay_out_differences(joining, layout, shown);
     for (size_t run = 0; run < matching->side_count; run++) {
@@ -196,7 +203,7 @@ static void lay_out(struct joining *joining, struct layout *layout, const bool *
                 add_column(layout, (struct source){OWN, run, .column = i},
                            rtl_arena_format(&joining->book->arena, "%s::%s", joining->runs[run].tag,
                                             own->name),
-                           own->type);
+                           own->type, description_of(own));
         }
     }
 }

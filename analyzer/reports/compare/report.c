@@ -2,8 +2,10 @@
 #include "reports/report.h"
 #include "analysis/tree/tree.h"
 #include "inputs/trace.h"
+#include "model/links.h"
 #include "model/scan.h"
 #include "reports/compare/compare.h"
+#include "sheets/page/page.h"
 #include "tables/reading.h"
 #include "targets/target.h"
 #include "text/shorten.h"
@@ -58,6 +60,8 @@ struct comparison {
     size_t count;
     struct rtl_run *runs;
     struct rtl_book *book;
+    struct rtl_flames flames; /* of the first two runs, for a page */
+    size_t flamed_runs;
 };
 
 static bool check(struct rtl_request *common, struct rtl_error *err)
@@ -127,6 +131,19 @@ static struct rtl_trace *open_trace(const struct rtl_request *request, size_t in
     return index < RTL_COUNT(request->open) ? request->open[index] : NULL;
 }
 
+static bool add_to_flames(struct comparison *comparison, size_t index, struct rtl_trace *trace,
+                          struct rtl_error *err)
+{
+    struct rtl_steps steps = {0};
+    const bool ok =
+        (!trace->ops.count || rtl_find_steps(trace, &steps, err)) && rtl_link_ranges(trace, err) &&
+        rtl_flames_add(&comparison->flames,
+                       &(struct rtl_flame_run){trace, index, &steps, .ignores_lines = true}, err);
+    comparison->flamed_runs++;
+    free(steps.list.items);
+    return ok;
+}
+
 /* Traces get the kind of report that the finished ones are, or else that the first trace suits. */
 static bool read_trace(struct comparison *comparison, size_t index, int *by_operator,
                        bool *with_copies, struct rtl_error *err)
@@ -134,9 +151,11 @@ static bool read_trace(struct comparison *comparison, size_t index, int *by_oper
     const struct rtl_request *request = &comparison->request->common;
     struct rtl_trace *const given = open_trace(request, index), *trace = given;
     struct rtl_run *run = &comparison->runs[index];
-    bool ok = given || rtl_open_selected(request->paths.items[index],
-                                         RTL_UNWANTED_FRAMES | RTL_UNWANTED_ALLOCATIONS,
-                                         &request->selection, &trace, err);
+    const bool has_flame = request->sheets.charts && index < 2;
+    bool ok =
+        given || rtl_open_selected(request->paths.items[index],
+                                   (has_flame ? 0 : RTL_UNWANTED_FRAMES) | RTL_UNWANTED_ALLOCATIONS,
+                                   &request->selection, &trace, err);
     rtl_pass_on_warnings(trace, comparison->book);
     ok = ok && rtl_trace_load(trace, err);
     if (ok && *by_operator < 0)
@@ -146,7 +165,8 @@ static bool read_trace(struct comparison *comparison, size_t index, int *by_oper
         rtl_book_remark(comparison->book, "%s: its copies were not recorded, so none is compared",
                         run->tag);
     }
-    ok = ok && rtl_run_of_trace(run, trace, *by_operator && trace->ops.count, err);
+    ok = ok && rtl_run_of_trace(run, trace, *by_operator && trace->ops.count, err) &&
+         (!has_flame || add_to_flames(comparison, index, trace, err));
     if (ok)
         rtl_pass_on_flaws(trace, comparison->book);
     if (!given)
@@ -241,20 +261,31 @@ static bool compare(struct comparison *comparison, bool *is_over_limit, struct r
     if (comparison->runs->timed && (gated || !request->common.sheets.compat))
         *is_over_limit =
             !rtl_digest_runs(comparison->runs, comparison->count, &digest, comparison->book);
-    return add_joined_sheets(comparison, err);
+    if (!add_joined_sheets(comparison, err))
+        return false;
+    if (comparison->flamed_runs == 2) {
+        const struct rtl_run *runs = comparison->runs;
+        rtl_page_add_inputs(comparison->book, request->common.paths.items, 2);
+        rtl_page_add_flames(
+            comparison->book, &comparison->flames,
+            (struct rtl_flame_runs){{runs[0].tag, runs[1].tag},
+                                    {runs[0].times.kernels.steps, runs[1].times.kernels.steps}});
+    }
+    return true;
 }
 
 static bool fill(struct rtl_request *request, struct rtl_result *result, struct rtl_error *err)
 {
     struct comparison comparison = {(struct compare_request *)request, request->paths.count,
                                     calloc(request->paths.count, sizeof(struct rtl_run)),
-                                    &result->book};
+                                    .book = &result->book};
     if (!comparison.runs)
         return rtl_fail_memory(err);
     const bool ok = compare(&comparison, &result->is_over_limit, err);
     for (size_t i = 0; i < comparison.count; i++)
         rtl_run_free(&comparison.runs[i]);
     free(comparison.runs);
+    rtl_flames_free(&comparison.flames);
     return ok;
 }
 

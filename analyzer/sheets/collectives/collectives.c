@@ -1,4 +1,5 @@
 /* Which sheets a job gets, and which machine each rank is on. */
+#include "model/selection.h"
 #include "sheets/collectives/view.h"
 #include "sheets/sheet.h"
 
@@ -208,7 +209,7 @@ bool rtl_add_collective_sheets(struct rtl_world *world,
         return rtl_fail_memory(err);
     add_sheets(view, options, compat);
     if (options->charts)
-        rtl_add_lateness_chart(&view->world, book);
+        rtl_add_rank_charts(&view->world, options->origin_ns, book);
     return rtl_book_check(book, err);
 }
 
@@ -238,8 +239,11 @@ const struct rtl_sheet rtl_sheet_collectives = {
 
 static bool add_of_all_ranks(struct rtl_sheet_input *input, struct rtl_error *err)
 {
-    const struct rtl_collective_options defaults = {
-        .charts = input->options->charts, .world_size = RTL_UNKNOWN, .gpus_per_node = RTL_UNKNOWN};
+    const int64_t origin_ns = input->options->charts ? rtl_selection_origin(input->trace) : 0;
+    const struct rtl_collective_options defaults = {.origin_ns = &origin_ns,
+                                                    .charts = input->options->charts,
+                                                    .world_size = RTL_UNKNOWN,
+                                                    .gpus_per_node = RTL_UNKNOWN};
     struct rtl_world world = {0};
     bool ok = rtl_world_add_trace(&world, input->trace, false, err);
     if (!ok || world.ranks.count < 2) {

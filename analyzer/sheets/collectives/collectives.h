@@ -11,6 +11,8 @@ struct rtl_collective_options {
     int64_t world_size, gpus_per_node; /* or RTL_UNKNOWN */
     bool heat_map, details, no_details;
     bool charts; /* add what a page draws */
+    /* Of the one trace that has all the ranks, and the page's timeline; else NULL. */
+    const int64_t *origin_ns;
 };
 
 extern const struct rtl_option rtl_collective_option_rows[];
@@ -27,6 +29,7 @@ bool rtl_add_collective_sheets(struct rtl_world *world,
                                struct rtl_book *book, struct rtl_error *err);
 
 /* For a page. A lack of memory is noted in the book. */
-void rtl_add_lateness_chart(const struct rtl_world *world, struct rtl_book *book);
+void rtl_add_rank_charts(const struct rtl_world *world, const int64_t *origin_ns,
+                         struct rtl_book *book);
 
 #endif
