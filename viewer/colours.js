@@ -99,3 +99,14 @@ export function mixed(from, to, share) {
       .join("")
   );
 }
+
+/**
+ * A program's own kernels share a category, so each name has its own grey.
+ * @param {{category: string, short: string}} event
+ */
+export function shadeOf({category, short}) {
+  if (category !== "Other") return colourOf(category);
+  let hash = 0;
+  for (let at = 0; at < short.length; at++) hash = (31 * hash + short.charCodeAt(at)) % 7;
+  return mixed(colourOf(category), darkScheme.matches ? "#ffffff" : "#000000", hash / 10);
+}

@@ -51,6 +51,12 @@ export function moment(ns, stepNs = 1000, largestNs = ns) {
   return `${(ns / 10 ** power).toFixed(decimals)} ${unit}`;
 }
 
+/**
+ * A line for the terminal spells µs as "us".
+ * @param {string} line
+ */
+export const withMicro = line => line.replace(/(?<=\d )us\b/g, "µs");
+
 /** @param {string} text */
 export const capitalised = text => text.charAt(0).toUpperCase() + text.slice(1);
 

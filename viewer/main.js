@@ -1,10 +1,11 @@
 // The page's frame: its title, its tabs, and the view that the URL names.
 import {aside, fill, make, showLatest, showTip, tip} from "viewer/dom.js";
-import {counted, moment} from "viewer/format.js";
+
 import {openPage} from "viewer/page.js";
 import * as state from "viewer/state.js";
 import {timelineView} from "viewer/timeline/view.js";
 import {flameView} from "viewer/views/flame.js";
+import {scopeNotice} from "viewer/views/scope.js";
 import {sheetsView} from "viewer/views/sheets.js";
 import {sqlView} from "viewer/views/sql.js";
 import {hasSummary, summaryView} from "viewer/views/summary.js";
@@ -53,31 +54,6 @@ function runChooser(tab) {
   return make("label", {}, "Report of ", chooser);
 }
 
-/** @param {string} tab */
-async function scopeNotice(tab) {
-  const windows = await page.source.report().then(
-    report => report.records("analysed"),
-    () => [],
-  );
-  const isChosen = Boolean(state.text("scope"));
-  if (!server || tab === "timeline" || !(windows.length || isChosen)) return [];
-  const times = windows.map(
-    ({from, to}) => `${moment(from, (to - from) / 100, to)} to ${moment(to, (to - from) / 100)}`,
-  );
-  const events = server.runs.reduce((sum, run) => sum + run.events, 0);
-  return [
-    make(
-      "p",
-      {className: "notice part"},
-      `This is of ${[...new Set(times)].join(" and ") || "a range"} alone`,
-      isChosen ? ". " : `, since ${counted(events, "event")} are too many to analyse at once. `,
-      state.link("Choose another range on the timeline", {tab: "timeline"}),
-      ". ",
-      isChosen && state.link("Undo the choice", {scope: null, focus: null, row: null}),
-    ),
-  ];
-}
-
 async function show() {
   const tab = tabs.find(each => each.name === state.text("tab")) ?? tabs[0];
   leaving.abort();
@@ -93,7 +69,7 @@ async function show() {
   );
   fill(scope);
   fill(content, aside("Analysing…"));
-  if (server) showScope(() => scopeNotice(tab.name));
+  showScope(async () => [tab.name !== "timeline" && (await scopeNotice(page, false))]);
   await showContent(() => tab.view(page, signal));
 }
 

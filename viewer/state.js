@@ -67,6 +67,12 @@ export function go(changes) {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
+/** Lets the browser go back to what is shown now. */
+export function keepInHistory() {
+  write();
+  history.pushState(null, "", fragmentOf(current));
+}
+
 /** @param {() => void} show */
 export function onNavigation(show) {
   addEventListener("popstate", () => {

@@ -229,6 +229,11 @@ static void add_bounding(const struct rtl_sheet_input *input, const struct rtl_f
         modelled_ns += is_modelled ? work->ns : 0;
         shown_ns += work->ns;
     }
+    rtl_book_chart(input->book,
+                   (struct rtl_chart){"bars",
+                                      "Kernels with the most time on the critical path",
+                                      table,
+                                      {"kernel", "time_ns"}});
     if (table && modelled_ns < shown_ns / 2 && !input->list->is_exhaustive)
         rtl_book_remark(
             input->book,

@@ -6,6 +6,7 @@
 #include "text/escape.h"
 #include "text/shorten.h"
 
+#include <float.h>
 #include <string.h>
 
 enum { SHORT_NAME = 64 };
@@ -56,6 +57,14 @@ struct texts {
     RTL_ARRAY(const char *) names;
 };
 
+/* Other numbers, such as dates in nanoseconds, go as texts, since JavaScript would round them. */
+static bool fits_a_double(const struct rtl_column *column, const struct rtl_cell *cell)
+{
+    const int64_t most = INT64_C(1) << DBL_MANT_DIG;
+    return rtl_cell_is_number(column, cell) &&
+           (!rtl_cell_is_whole(column, cell) || (cell->integer >= -most && cell->integer <= most));
+}
+
 /* A text is a list that holds its index. */
 static bool put_cell(FILE *file, const struct rtl_table *table, size_t index,
                      const struct rtl_cell *cell, struct texts *texts)
@@ -65,7 +74,7 @@ static bool put_cell(FILE *file, const struct rtl_table *table, size_t index,
     rtl_str id = 0;
     const char *text =
         cell->type == RTL_CELL_EMPTY ? "null" : rtl_cell_exact(table, index, cell, buffer);
-    if (cell->type == RTL_CELL_EMPTY || rtl_cell_is_number(column, cell)) {
+    if (cell->type == RTL_CELL_EMPTY || fits_a_double(column, cell)) {
         fputs_unlocked(text, file);
         return true;
     }

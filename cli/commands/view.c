@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <pthread.h>
 #include <pwd.h>
 #include <signal.h>
 #include <sys/random.h>
@@ -119,6 +120,23 @@ static void serve(void *context, const struct cli_http_request *request, const c
     reply->type = type ? type : reply->type;
 }
 
+static const char *no_parameter(const void *context, const char *name)
+{
+    (void)context, (void)name;
+    return NULL;
+}
+
+/* While the user opens the browser. */
+static void *prepare_report(void *view)
+{
+    char *bytes = NULL;
+    size_t size;
+    (void)rtl_view_answer(view, &(struct rtl_view_question){"report", no_parameter, NULL}, &bytes,
+                          &size);
+    free(bytes);
+    return NULL;
+}
+
 static void announce(const struct site *site, unsigned port, bool as_json)
 {
     char host[HOST_NAME_MAX + 1] = "HOST";
@@ -159,13 +177,17 @@ static int run(const struct cli_call *call, struct rtl_error *err)
     cli_say_warnings(&messages);
     if (ok) {
         int ending;
+        pthread_t preparer;
         cli_say_remarks(&messages);
         site.view = view;
         pthread_sigmask(SIG_BLOCK, &endings, NULL);
+        const bool prepares = pthread_create(&preparer, NULL, prepare_report, view) == 0;
         announce(&site, cli_http_port(server), args->json);
         sigwait(&endings, &ending);
         /* A second one need not wait for a long query. */
         pthread_sigmask(SIG_SETMASK, &usual, NULL);
+        if (prepares)
+            pthread_join(preparer, NULL);
     }
     cli_http_stop(server);
     rtl_view_close(view);

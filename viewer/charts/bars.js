@@ -52,7 +52,7 @@ export function barsChart({
   const whole = rows.reduce((sum, row) => sum + row[valueColumn], 0);
   if (!rows.length)
     return sheet === "regressions"
-      ? [make("p", {}, "Nothing got slower by more than its noise.")]
+      ? [make("p", {}, "No large kernel got slower by more than its noise.")]
       : [];
   const shown = hidden ? rows : rows.slice(0, MOST_BARS);
   return [

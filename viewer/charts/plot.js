@@ -107,5 +107,5 @@ export function plot({label, height, paint}) {
     else return;
     event.preventDefault();
   };
-  return {element: make("div", {className: "plot"}, canvas, words), canvas, redraw};
+  return {element: make("div", {className: "plot"}, canvas, words), canvas, words, redraw};
 }

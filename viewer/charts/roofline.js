@@ -8,6 +8,7 @@ import {toEvent, toRow} from "viewer/links.js";
 
 const POOR_PERCENT = 25,
   RIGHT = 20;
+const LEAST_SHARE = 0.002; // of the largest; tiny calls would stretch the axes
 const USUAL = "GEMM",
   POOR = "COMM"; // whose colours they take
 
@@ -25,7 +26,7 @@ const decades = values => [
  * @param {import("viewer/book.js").Table} table
  */
 function pointsOf(table) {
-  return table
+  const points = table
     .records()
     .map((row, id) => {
       const speed = row["TFLOPS/s_mean"],
@@ -42,6 +43,7 @@ function pointsOf(table) {
     })
     .filter(point => point.intensity > 0 && point.speed > 0)
     .sort((a, b) => b.ns - a.ns);
+  return points.filter(point => point.ns >= LEAST_SHARE * points[0].ns);
 }
 
 /** @param {import("viewer/charts/charts.js").Subject} subject */

@@ -2,8 +2,9 @@
 import {barList} from "viewer/charts/bars.js";
 import {cssColourOf} from "viewer/colours.js";
 import {aside, button, facts, make, swatch} from "viewer/dom.js";
-import {bytes, counted, duration, moment, percent, real} from "viewer/format.js";
+import {bytes, count, counted, duration, moment, percent, real} from "viewer/format.js";
 import {holdsLess} from "viewer/page.js";
+import {keepInHistory} from "viewer/state.js";
 import {barsAt, reveal} from "viewer/timeline/moves.js";
 
 /**
@@ -11,6 +12,13 @@ import {barsAt, reveal} from "viewer/timeline/moves.js";
  * @import {Bar, Details, Row} from "viewer/sources/source.js"
  * @import {Model} from "viewer/timeline/model.js"
  */
+
+/** @type {Record<string, string>} */
+const CAUSES = {
+  launch: "its launch; its stream was free",
+  stream: "the work before it in its stream",
+  event: "the work of another stream",
+};
 
 /** @param {string} title @param {...Child} parts */
 const section = (title, ...parts) => make("section", {}, make("h3", {}, title), ...parts);
@@ -42,6 +50,7 @@ function wayTo(model, bar, name, key, start, words = name) {
           const bars = await barsAt(model, [track], start, start);
           const found =
             bars.findLast(each => each.start === start && each.label.whole === name) ?? bars.at(-1);
+          keepInHistory();
           if (found) reveal(model, found);
           /** @type {HTMLElement | null} */ (document.querySelector(".lanes canvas"))?.focus({
             preventScroll: true,
@@ -75,6 +84,14 @@ function shapeView(op) {
       ["Operator", code(op.operator)],
       ["Inputs", code(inputsOf(op))],
       ["Library call", !op.dims && code(op.library_call)],
+      [
+        "Collective",
+        op.collective && `${op.collective}${op.group_size ? ` of ${op.group_size} ranks` : ""}`,
+      ],
+      [
+        "Message",
+        op.elements !== null && `${count(op.elements)} × ${op.element_type ?? "element"}`,
+      ],
       ["Grid", op.grid && `${op.grid} work-items`],
       ["Workgroup", op.workgroup],
       ["Uses", op.resources],
@@ -119,17 +136,25 @@ function roofline({
   );
 }
 
-/** @param {Model} model @param {Bar} bar @param {Details} details */
-function waitedFor(model, bar, {op, awaited: words}) {
-  const gap = op.gap > 0 ? `, which ended ${duration(op.gap)} before it began` : "";
-  const awaited = () =>
-    wayTo(model, bar, op.awaited_name, op.awaited_track, op.awaited_start, words);
-  if (op.cause === "launch") return ["its launch: its stream was free"];
-  if (op.awaited_start === null) return null;
+/**
+ * @param {Model} model
+ * @param {Bar} bar
+ * @param {Details} details
+ * @returns {[string, Child][]}
+ */
+function waitOf(model, bar, {op, awaited}) {
+  const isOp = op.awaited_start !== null;
   return [
-    op.cause === "stream" ? "the work before it in its stream, " : "the work of another stream, ",
-    awaited(),
-    gap,
+    ["Waited for", CAUSES[op.cause]],
+    [
+      "Which was",
+      isOp && wayTo(model, bar, op.awaited_name, op.awaited_track, op.awaited_start, awaited),
+    ],
+    ["And then", isOp && op.gap > 0 && `${duration(op.gap)} more`],
+    [
+      "Held up by",
+      op.rank_wait > 0 && `rank ${op.last_rank}, for ${duration(op.rank_wait)} of its time`,
+    ],
   ];
 }
 
@@ -147,16 +172,11 @@ function launch(model, bar, details) {
       ],
       [
         "Launched at",
-        isKnown &&
-          `${moment(op.launch_start)}, ${duration(op.start - op.launch_start)} before it began`,
+        isKnown && `${moment(op.launch_start)}, ${duration(op.start - op.launch_start)} earlier`,
       ],
       ["On", thread?.name],
       ["In range", code(op.range)],
-      ["Waited for", waitedFor(model, bar, details)],
-      [
-        "Held up by",
-        op.rank_wait > 0 && `rank ${op.last_rank}, for ${duration(op.rank_wait)} of its time`,
-      ],
+      ...waitOf(model, bar, details),
     ]),
     !isKnown && aside("Its launch is not in the trace."),
   );
@@ -221,9 +241,8 @@ export async function detailsView(model, bar) {
       make("span", {}, `${model.groupOf(track)}, ${track.name}`),
       label.kernels > 1 && make("span", {}, `A batch of ${label.kernels} kernels`),
       typeof known.step === "number" && make("span", {}, `Step ${known.step}`),
-      typeof known.step === "number" || known.critical
-        ? make("span", {}, `${known.critical ? "On" : "Not on"} the critical path`)
-        : null,
+      typeof known.critical === "number" &&
+        make("span", {}, `${known.critical ? "On" : "Not on"} the critical path`),
     ),
     label.short !== label.whole &&
       make("details", {}, make("summary", {}, "Whole name"), code(label.whole)),

@@ -137,6 +137,21 @@ function streamsNear(model) {
 }
 
 /**
+ * Of what starts in a time, that which fills most of it.
+ * @param {Model} model
+ * @param {Track[]} tracks
+ * @param {number[]} time
+ */
+async function mostOfMark(model, tracks, [from, to]) {
+  const inside = (/** @type {Bar} */ bar) => Math.min(bar.start + bar.duration, to) - bar.start;
+  const bars = await barsAt(model, tracks, from, to);
+  return bars
+    .filter(bar => bar.start >= from)
+    .sort((a, b) => inside(b) - inside(a))
+    .at(0);
+}
+
+/**
  * Selects what the URL names.
  * @param {Model} model
  */
@@ -159,10 +174,10 @@ export async function restoreSelection(model) {
     const [bar] = bars.sort((a, b) => miss(a) - miss(b));
     if (bar) model.select(bar);
   } else if (mark) {
-    const inside = (/** @type {Bar} */ bar) =>
-      Math.min(bar.start + bar.duration, mark[1]) - bar.start;
-    const bars = await barsAt(model, streamsNear(model), mark[0], mark[1]);
-    const [bar] = bars.filter(each => each.start >= mark[0]).sort((a, b) => inside(b) - inside(a));
+    const threads = tracks.filter(track => track.kind === "thread" && track.run === model.run);
+    const bar =
+      (await mostOfMark(model, streamsNear(model), mark)) ??
+      (await mostOfMark(model, threads, mark));
     if (bar) model.select(bar);
   }
 }

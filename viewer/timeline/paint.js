@@ -1,9 +1,9 @@
 // Draws the timeline.
 import {caption, namedBox, outline, rule, ticks, tickStep} from "viewer/canvas.js";
-import {colourOf, themed} from "viewer/colours.js";
+import {shadeOf, themed} from "viewer/colours.js";
 import {bytes, duration, moment, real} from "viewer/format.js";
 import {countBefore, touching} from "viewer/sources/source.js";
-import {RULER_HEIGHT, TITLE_HEIGHT} from "viewer/timeline/model.js";
+import {PATH, RULER_HEIGHT, TITLE_HEIGHT} from "viewer/timeline/model.js";
 
 /**
  * @import {Pen} from "viewer/canvas.js"
@@ -11,7 +11,10 @@ import {RULER_HEIGHT, TITLE_HEIGHT} from "viewer/timeline/model.js";
  * @import {Lane, Model} from "viewer/timeline/model.js"
  */
 
-const DIMMED = 0.2;
+const DIMMED = 0.22;
+
+/** @param {number} share of the time that is busy */
+const strengthOf = share => 0.5 + 0.5 * Math.min(share, 1);
 
 /** @param {number} value @param {Track} counter */
 export const levelText = (value, {unit}) =>
@@ -29,11 +32,19 @@ function boxOf(model, lane, {start, duration: length, row}) {
   };
 }
 
-/** @param {Model} model @param {Lane} lane @param {Bar} bar */
+/**
+ * Before and after the path, nothing is known to be off it.
+ * @param {Model} model
+ * @param {Lane} lane
+ * @param {Bar} bar
+ */
 function isLit(model, {track}, bar) {
   if (track.index < 0) return true;
   if (model.matches) return model.matches(bar);
   if (!model.critical || track.kind !== "stream" || track.run !== model.run) return true;
+  const [path] = model.rowsOf(PATH);
+  if (bar.start + bar.duration <= path[0]?.start || bar.start >= Number(path.at(-1)?.reach))
+    return true;
   const starts = model.critical.get(track.index) ?? [];
   const next = starts[countBefore(starts, start => start < bar.start)];
   return next === bar.start || (bar.events > 1 && next < bar.start + bar.duration);
@@ -46,24 +57,26 @@ function isLit(model, {track}, bar) {
  */
 function paintRow(pen, model, lane, row) {
   const pixelNs = model.length / model.width;
-  let pixel = {x: NaN, busy: 0, weight: 0, bar: row[0], isLit: false};
+  let pixel = {x: NaN, busy: 0, joinedNs: 0, weight: 0, bar: row[0], isLit: false};
   function paintPixel() {
     if (Number.isNaN(pixel.x)) return;
     const {y, height} = boxOf(model, lane, pixel.bar);
-    const strength = 0.4 + 0.6 * Math.min(pixel.busy / pixelNs, 1);
-    pen.globalAlpha = !pixel.isLit ? DIMMED * strength : model.matches ? 1 : strength;
-    pen.fillStyle = colourOf(pixel.bar.label.category);
+    const strength = strengthOf(
+      pixel.busy / (pixel.joinedNs > pixelNs / 2 ? pixel.joinedNs : pixelNs),
+    );
+    pen.globalAlpha = !pixel.isLit ? DIMMED : model.matches ? 1 : strength;
+    pen.fillStyle = shadeOf(pixel.bar.label);
     pen.fillRect(pixel.x, y, 1, height);
   }
   for (const bar of touching(row, model.from, model.to)) {
     const lit = isLit(model, lane, bar),
       busy = bar.busy ?? bar.duration;
     if (bar.duration > 1.5 * pixelNs) {
-      pen.globalAlpha = (lit ? 1 : DIMMED) * (0.4 + 0.6 * Math.min(busy / bar.duration, 1));
+      pen.globalAlpha = (lit ? 1 : DIMMED) * strengthOf(busy / bar.duration);
       namedBox(
         pen,
         boxOf(model, lane, bar),
-        colourOf(bar.label.category),
+        shadeOf(bar.label),
         bar.events > 1 ? "" : bar.label.short,
       );
       continue;
@@ -72,10 +85,12 @@ function paintRow(pen, model, lane, row) {
       weight = lit ? busy : 0;
     if (x !== pixel.x) {
       paintPixel();
-      pixel = {x, busy: 0, weight, bar, isLit: lit};
+      pixel = {x, busy: 0, joinedNs: 0, weight, bar, isLit: lit};
     }
     if (weight > pixel.weight) Object.assign(pixel, {weight, bar});
     pixel.busy += busy;
+    // Joined bars are about a pixel wide, and one more or less in a pixel would make stripes.
+    pixel.joinedNs += bar.events > 1 ? bar.duration : 0;
     pixel.isLit ||= lit;
   }
   paintPixel();

@@ -56,7 +56,7 @@ export async function openInPerfetto({server, inputs, book}, run, {from, to}) {
       make(
         "a",
         {href: URL.createObjectURL(new Blob([buffer])), download: "range.pftrace"},
-        `save the range (${bytes(buffer.byteLength)})`,
+        `save this range of ${server.runs[run].run} (${bytes(buffer.byteLength)})`,
       ),
       " and open that there.",
     ),

@@ -74,6 +74,7 @@ export async function totalsView(model, area) {
             ? `on ${tracks.length} lanes`
             : `on ${model.groupOf(tracks[0])}, ${tracks[0].name}`,
       ),
+      tracks.some(track => track.run !== tracks[0].run) && make("b", {}, "of both runs together"),
       !isAll &&
         button("Total all lanes", () => model.selectTime(area.from, area.to), {className: "link"}),
     ),

@@ -12,6 +12,7 @@ import {Model, PATH} from "viewer/timeline/model.js";
 import {jump, restoreSelection} from "viewer/timeline/moves.js";
 import {openInPerfetto} from "viewer/timeline/perfetto.js";
 import {totalsView} from "viewer/timeline/totals.js";
+import {scopeNotice} from "viewer/views/scope.js";
 
 /**
  * @typedef {(action: () => unknown) => void} Attempt does it after those before it, and shows why
@@ -154,7 +155,8 @@ function legendKeeper(model, legend) {
     fill(
       legend,
       ...categoriesOf([...scene.rows.values()].flat()).map(each => swatch(cssColourOf(each), each)),
-      path.length > 0 && make("b", {}, "Path:"),
+      path.length > 0 && make("span", {className: "break"}),
+      path.length > 0 && make("b", {}, "Critical path of the busiest GPU:"),
       ...categoriesOf(path).map(each => swatch(cssColourOf(each), pathClassTitle(each))),
     );
   };
@@ -228,6 +230,8 @@ export async function timelineView(page, signal) {
   listen(model, canvas, {signal, attempt, search: () => search.field.select()});
   canvas.dataset.first = "";
 
+  const scope = make("div");
+  showLatest(scope)(async () => [await scopeNotice(page, true)]);
   const children = [
     make(
       "div",
@@ -248,6 +252,7 @@ export async function timelineView(page, signal) {
     legend,
     ...panelOf(model),
     await whatIsJoined(model),
+    scope,
     make("details", {}, make("summary", {}, "Mouse and keys"), facts(KEYS)),
   ];
 

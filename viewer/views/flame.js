@@ -155,7 +155,7 @@ function graph(page, nodes, runs, search) {
     fill(changes, isDifference && largestChanges(focus, root, runs));
   }
   zoomTo(nodes.get(state.number("focus") ?? 0) ?? root);
-  const {element, canvas, redraw} = plot({
+  const {element, canvas, words, redraw} = plot({
     label: "Flame graph",
     height: width => most(layOut(focus, width).map(box => box.y)) + ROW_HEIGHT + 2,
     paint(pen, width) {
@@ -191,6 +191,15 @@ function graph(page, nodes, runs, search) {
     redraw();
   };
   element.classList.add("flame");
+  fill(
+    words,
+    make(
+      "span",
+      {className: "dim"},
+      isDifference ? "Width is the time of both runs together. " : "Width is summed GPU time. ",
+      "Click a box, or press the arrow keys and Enter, to zoom in. The top one zooms out.",
+    ),
+  );
   return [element, changes];
 }
 
@@ -255,9 +264,5 @@ export async function flameView(page) {
     isPruned && !page.server && holdsLess(page, "The smallest boxes are left out."),
     legend(all, runs),
     ...graph(page, nodes, runs, search),
-    aside(
-      runs.length > 1 ? "Width is the time of both runs together. " : "Width is summed GPU time. ",
-      "Click a box, or choose it with the arrow keys and Enter, to zoom in; the top one zooms out.",
-    ),
   ];
 }

@@ -2,7 +2,7 @@
 import {chartsOf} from "viewer/charts/charts.js";
 import {cssColourOf, pathClassTitle} from "viewer/colours.js";
 import {aside, make, swatch} from "viewer/dom.js";
-import {capitalised, count, counted, duration, percent} from "viewer/format.js";
+import {capitalised, count, counted, duration, percent, withMicro} from "viewer/format.js";
 import {toMark} from "viewer/links.js";
 import {holdsLess} from "viewer/page.js";
 
@@ -11,6 +11,10 @@ import {holdsLess} from "viewer/page.js";
 
 const FIRST_FINDINGS = 3,
   FIRST_NOTES = 3;
+const GRAVE =
+  /^Incomplete trace|cut off|size limit|disk was full|GPU (hang|memory fault|queue error)/;
+const VERDICT = /^(A step|The step|The work) takes /,
+  TALLY = /^\d+ findings? in /;
 
 /** @param {Book} book */
 export function hasSummary({contents: {headlines, remarks, charts}}) {
@@ -25,15 +29,13 @@ const folded = (title, content) => make("details", {}, make("summary", {}, title
 
 /** @param {string[]} notes */
 function lacks(notes) {
-  const isGrave = notes.some(note =>
-    /^(Incomplete trace|Warning|GPU (hang|memory fault|queue error))/.test(note),
-  );
+  const isGrave = notes.some(note => GRAVE.test(note));
   return (
     notes.length > 0 &&
     make(
       "section",
       {id: "lacks", className: `notice ${isGrave ? "bad" : ""}`},
-      make("h2", {}, "What the trace lacks"),
+      make("h2", {}, isGrave ? "What the trace lacks" : "About the trace"),
       list(notes.slice(0, FIRST_NOTES)),
       notes.length > FIRST_NOTES &&
         folded(`${notes.length - FIRST_NOTES} more`, list(notes.slice(FIRST_NOTES))),
@@ -178,10 +180,14 @@ export async function summaryView(page) {
     notes = noted.map(row => row.note);
   const {headlines} = report.contents,
     remarks = report.contents.remarks.filter(line => !notes.includes(line));
-  const [first, ...others] = headlines.map(line => line.replace(/(?<=\d )us\b/g, "µs"));
+  const [first, ...others] = headlines
+    .map(withMicro)
+    .sort((a, b) => Number(VERDICT.test(b)) - Number(VERDICT.test(a)));
   return [
     first && make("p", {id: "verdict"}, first),
-    ...others.map(line => (verdict ? aside(line) : make("p", {className: "headline"}, line))),
+    ...others.map(line =>
+      TALLY.test(line) ? aside(line) : make("p", {className: "headline"}, line),
+    ),
     lacks(notes),
     verdict && makeUp(classes, verdict),
     verdict && table && findings(page, table, verdict),

@@ -2,7 +2,7 @@
 import {barList} from "viewer/charts/bars.js";
 import {cssColourOf} from "viewer/colours.js";
 import {aside, button, facts, make, showLatest} from "viewer/dom.js";
-import {capitalised, commandLine, count, duration} from "viewer/format.js";
+import {capitalised, commandLine, count, duration, withMicro} from "viewer/format.js";
 import * as state from "viewer/state.js";
 
 /** @import {Page} from "viewer/page.js" */
@@ -28,7 +28,7 @@ function speedUp(change) {
   const name = make("input", {
     name: "what",
     value: what,
-    placeholder: "GEMM, host, a kernel or an operator",
+    placeholder: "GEMM, host or a name",
     ariaLabel: "What to make faster",
   });
   name.setAttribute("list", "suggestions");
@@ -106,9 +106,7 @@ async function predictionView(page, book, changes) {
     ["Predicted", prediction.predicted_step_ns, "GEMM"],
   ].filter(([, ns]) => ns !== null);
   return [
-    ...book.contents.headlines.map(line =>
-      make("p", {className: "headline"}, line.replace(/(?<=\d )us\b/g, "µs")),
-    ),
+    ...book.contents.headlines.map(line => make("p", {className: "headline"}, withMicro(line))),
     barList(
       bars.map(([name, value, like]) => ({
         name,

@@ -142,10 +142,22 @@ static bool weigh_threads(struct rtl_overview_track *tracks, size_t count)
     return ok;
 }
 
+static void find_idle_gpus(struct rtl_overview_track *tracks, size_t count)
+{
+    for (struct rtl_overview_track *track = tracks; track < tracks + count; track++) {
+        track->is_of_idle_gpu = !track->place.is_on_host && track->place.kind == RTL_TRACK_COUNTER;
+        for (size_t i = 0; track->is_of_idle_gpu && i < count; i++)
+            track->is_of_idle_gpu = tracks[i].place.kind != RTL_TRACK_STREAM ||
+                                    tracks[i].place.owner != track->place.owner;
+    }
+}
+
 bool rtl_overview_end_run(struct rtl_overview *overview, int64_t origin_ns)
 {
     const size_t count = overview->tracks.count - overview->first_of_run;
     bool ok = !count || weigh_threads(overview->tracks.items + overview->first_of_run, count);
+    if (count)
+        find_idle_gpus(overview->tracks.items + overview->first_of_run, count);
     for (size_t i = overview->first_of_run; ok && i < overview->tracks.count; i++)
         ok = end_track(overview, &overview->tracks.items[i], origin_ns);
     rtl_strtab_free(&overview->keys);
@@ -159,7 +171,8 @@ static int in_page_order(const void *left, const void *right)
 {
     const struct rtl_overview_track *one = left, *other = right;
     const struct rtl_place *a = &one->place, *b = &other->place;
-    const int orders[] = {RTL_ORDER(a->is_on_host, b->is_on_host),
+    const int orders[] = {RTL_ORDER(one->is_of_idle_gpu, other->is_of_idle_gpu),
+                          RTL_ORDER(a->is_on_host, b->is_on_host),
                           RTL_ORDER(one->run, other->run),
                           RTL_ORDER(a->rank, b->rank),
                           RTL_ORDER(other->process_events, one->process_events),

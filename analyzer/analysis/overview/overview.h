@@ -31,6 +31,7 @@ struct rtl_overview_track {
     struct rtl_place place;
     size_t run;
     int64_t events;
+    bool is_of_idle_gpu; /* which has only sensors, and comes last */
     int64_t thread_events,
         process_events; /* of the host, but for Python's; the busiest come first */
     RTL_ARRAY(struct rtl_packed_row) rows;

@@ -252,5 +252,8 @@ bool rtl_digest_runs(const struct rtl_run *runs, size_t count,
                                                                       : "difference"}});
     }
     rtl_book_chart(book, (struct rtl_chart){"bars", "GPU time", digest.runs, {"run", "GPU time"}});
+    rtl_book_chart(
+        book, (struct rtl_chart){
+                  "bars", "Where the elapsed time changed", digest.parts, {"part", "difference"}});
     return holds;
 }

@@ -15,7 +15,8 @@ static const struct rtl_column columns[] = {
     TEXT("track"),        NUMBER("start"),      NUMBER("duration"),     NUMBER("frame"),
     NUMBER("step"),       NUMBER("critical"),   TEXT("range"),          TEXT("library_call"),
     TEXT("grid"),         TEXT("workgroup"),    TEXT("resources"),      NUMBER("bytes"),
-    TEXT("counters"),     TEXT("launch_track"), NUMBER("launch_start"), TEXT("launch_call"),
+    TEXT("counters"),     TEXT("collective"),   NUMBER("elements"),     TEXT("element_type"),
+    NUMBER("group_size"), TEXT("launch_track"), NUMBER("launch_start"), TEXT("launch_call"),
     TEXT("operator"),     TEXT("dims"),         TEXT("types"),          NUMBER("call_time"),
     REAL("flops"),        REAL("moved"),        REAL("least"),          NUMBER("bound_by_compute"),
     TEXT("cause"),        NUMBER("gap"),        TEXT("awaited_track"),  NUMBER("awaited_start"),
@@ -79,6 +80,14 @@ static void add_counters(struct rtl_table *table, const struct rtl_trace *trace,
     rtl_arena_free(&arena);
 }
 
+static void add_message(struct rtl_table *table, struct rtl_fields fields)
+{
+    rtl_table_text_or_empty(table, rtl_text_field(fields, RTL_MEANS_COLLECTIVE_KIND));
+    rtl_table_integer(table, rtl_integer_field(fields, RTL_MEANS_ELEMENTS_IN, RTL_UNKNOWN));
+    rtl_table_text_or_empty(table, rtl_text_field(fields, RTL_MEANS_ELEMENT_TYPE));
+    rtl_table_integer(table, rtl_integer_field(fields, RTL_MEANS_GROUP_SIZE, RTL_UNKNOWN));
+}
+
 static void add_launch(struct rtl_table *table, const struct details *details,
                        const struct rtl_op *op, const struct rtl_op_facts *facts)
 {
@@ -136,13 +145,15 @@ static void make_row(const void *context, size_t row, struct rtl_table *table)
     rtl_table_integer(table, op->end_ns - op->start_ns);
     rtl_table_integer(table, shown_frame(trace, site.frame));
     rtl_table_integer(table, facts->step < 0 ? RTL_UNKNOWN : facts->step);
-    rtl_table_integer(table, facts->is_critical);
+    rtl_table_integer(table,
+                      facts->is_critical || facts->has_path ? facts->is_critical : RTL_UNKNOWN);
     rtl_table_text_or_empty(table, rtl_trace_text(trace, op->range));
     rtl_table_text_or_empty(table,
                             rtl_trace_text(trace, rtl_library_call_text(trace, site.library_call)));
     add_shape(table, &trace->shapes.items[op->shape]);
     rtl_table_integer(table, op->flags & RTL_OP_HAS_BYTES ? (int64_t)op->bytes : RTL_UNKNOWN);
     add_counters(table, trace, op);
+    add_message(table, rtl_op_fields(trace, op));
     add_launch(table, details, op, facts);
     add_operator(table, trace, facts);
     add_wait(table, details, facts);

@@ -13,6 +13,7 @@ static void add_cause(const struct rtl_dag *dag, size_t index, struct rtl_op_fac
     const struct rtl_op *op = &dag->trace->ops.items[index];
     const struct rtl_dependency *cause = rtl_cause_of(dag, rtl_op_start(index));
     facts->step = dag->has_steps ? dag->ops[index].step : -1;
+    facts->has_path = rtl_op_gpu(dag->trace, op) == dag->steps.gpu && dag->ops[index].step >= 0;
     if (cause) {
         facts->cause = cause->kind + 1;
         facts->awaited = rtl_op_at(dag, cause->from) ? cause->from / 2 + 1 : 0;

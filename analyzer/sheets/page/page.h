@@ -43,12 +43,13 @@ void rtl_page_add_totals(struct rtl_book *book, const struct rtl_overview *overv
 /* What is worked out about each op, once for all of a page's tables. */
 struct rtl_op_facts {
     rtl_str operator_name, dims, types;
-    uint32_t launcher;  /* 1 + a slice, or 0 */
-    uint32_t last_rank; /* 1 + the rank that it waited for in a collective, or 0 */
-    uint32_t awaited;   /* 1 + the op whose end let it start, or 0 */
-    int32_t step;       /* or -1 */
-    uint8_t cause;      /* 1 + an enum rtl_dependency_kind, or 0 */
-    bool is_critical, is_bound_by_compute;
+    uint32_t launcher;          /* 1 + a slice, or 0 */
+    uint32_t last_rank;         /* 1 + the rank that it waited for in a collective, or 0 */
+    uint32_t awaited;           /* 1 + the op whose end let it start, or 0 */
+    int32_t step;               /* or -1 */
+    uint8_t cause;              /* 1 + an enum rtl_dependency_kind, or 0 */
+    bool is_critical, has_path; /* which is that of the busiest GPU alone */
+    bool is_bound_by_compute;
     int64_t gap_ns, rank_wait_ns;
     int64_t call_ns;               /* the busy time of its operator's call */
     double flops, bytes, least_ns; /* of that call; NAN if they are not known */
