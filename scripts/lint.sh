@@ -22,6 +22,7 @@ fi
 cd "$repository"
 
 formatted=() c_sources=() python_files=() typed_python=() shell_scripts=()
+web_files=() javascript=()
 while read -r file; do
     [[ -f $file ]] || continue
     kind=$file
@@ -33,6 +34,8 @@ while read -r file; do
         python_files+=("$file")
         [[ $file == tests/* ]] || typed_python+=("$file")
         ;;
+    *.js) web_files+=("$file") javascript+=("$file") ;;
+    *.css) web_files+=("$file") ;;
     *.sh | '#!'*sh) shell_scripts+=("$file") ;;
     esac
 done <<<"$listed"
@@ -66,6 +69,23 @@ shell() {
     shellcheck --external-sources "$@"
 }
 
+from_npm() {
+    scripts/node_packages.sh && "node_modules/.bin/$1" "${@:2}"
+}
+
+web_format() {
+    from_npm prettier --check --log-level warn "$@"
+}
+
+web_lint() {
+    from_npm eslint --max-warnings 0 "$@"
+}
+
+# The modules' types depend on each other, so all are checked.
+web_types() {
+    from_npm tsc --checkJs --project jsconfig.json
+}
+
 failed=()
 
 # check NAME FUNCTION FILE...
@@ -80,5 +100,8 @@ check clang-format format "${formatted[@]}"
 check flake8 flake "${python_files[@]}"
 check mypy types "${typed_python[@]}"
 check shellcheck shell "${shell_scripts[@]}"
+check prettier web_format "${web_files[@]}"
+check eslint web_lint "${javascript[@]}"
+check tsc web_types "${javascript[@]}"
 check clang-tidy tidy "${c_sources[@]}"
 ((${#failed[@]} == 0)) || die "findings from ${failed[*]}"

@@ -36,8 +36,8 @@ const nearest = (marks, x, y) =>
 
 /** @param {Mark[]} marks @param {Mark | undefined} from @param {string} key */
 function neighbour(marks, from, key) {
-  if (!from || key === "Home") return marks[0];
   if (key === "End") return marks.at(-1);
+  if (!from || key === "Home") return marks[0];
   if (key === "ArrowLeft" || key === "ArrowRight")
     return marks[marks.indexOf(from) + (key === "ArrowLeft" ? -1 : 1)];
   const direction = key === "ArrowUp" ? -1 : 1;

@@ -192,7 +192,9 @@ export async function summaryView(page) {
     verdict && makeUp(classes, verdict),
     verdict && table && findings(page, table, verdict),
     remarks.length > 0 &&
-      folded(`${counted(remarks.length, "note")} on this report`, list(remarks)),
+      (first
+        ? folded(`${counted(remarks.length, "note")} on this report`, list(remarks))
+        : list(remarks)),
     make("div", {className: "charts"}, ...(await chartsOf(page, report))),
     await whatTheFileLacks(page),
   ];
