@@ -141,9 +141,12 @@ const struct rtl_cell *rtl_table_made_row(const struct rtl_table *table, size_t 
 {
     struct rtl_table *cache = (struct rtl_table *)table;
     if (!table->cells.count || table->row_made != row) {
-        cache->cells.count = 0;
+        cache->cells.count = table->maker.copy ? table->columns.count : 0;
         cache->row_made = row;
-        table->maker.make(table->maker.context, row, cache);
+        if (table->maker.copy)
+            table->maker.copy(table->maker.context, row, cache->cells.items);
+        else
+            table->maker.make(table->maker.context, row, cache);
     }
     return table->cells.items;
 }
