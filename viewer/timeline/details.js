@@ -46,16 +46,18 @@ function wayTo(model, bar, name, key, start, words = name) {
     ? code(words)
     : button(
         words,
-        async () => {
-          const bars = await barsAt(model, [track], start, start);
-          const found =
-            bars.findLast(each => each.start === start && each.label.whole === name) ?? bars.at(-1);
-          keepInHistory();
-          if (found) reveal(model, found);
-          /** @type {HTMLElement | null} */ (document.querySelector(".lanes canvas"))?.focus({
-            preventScroll: true,
-          });
-        },
+        () =>
+          model.attempt(async () => {
+            const bars = await barsAt(model, [track], start, start);
+            const found =
+              bars.findLast(each => each.start === start && each.label.whole === name) ??
+              bars.at(-1);
+            keepInHistory();
+            if (found) reveal(model, found);
+            /** @type {HTMLElement | null} */ (document.querySelector(".lanes canvas"))?.focus({
+              preventScroll: true,
+            });
+          }),
         {className: "link", title: name},
       );
 }

@@ -141,10 +141,10 @@ export function totalHere(model) {
  * Letters work anywhere but in a field, and go by their place on the keyboard. Arrows need the
  * focus.
  * @param {Model} model @param {HTMLCanvasElement} canvas
- * @param {{signal: AbortSignal, search: () => void, attempt: (action: () => unknown) => void}}
+ * @param {{signal: AbortSignal, search: () => void}}
  *   context
  */
-export function listen(model, canvas, {signal, search, attempt}) {
+export function listen(model, canvas, {signal, search}) {
   const pointedTime = listenToPointer(model, canvas);
   function pivot() {
     const {selected} = model,
@@ -182,7 +182,7 @@ export function listen(model, canvas, {signal, search, attempt}) {
       if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       showTip();
-      attempt(action);
+      model.attempt(action);
     },
     {signal},
   );

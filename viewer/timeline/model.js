@@ -75,6 +75,11 @@ export class Model extends EventTarget {
   mark = state.numbers("mark", 2);
   /** The lanes that are not folded as they would be by themselves. */
   flipped = new Set(state.text("flip").split(",").filter(Boolean).map(Number));
+  /**
+   * Does an action after those before it, and shows why if it fails.
+   * @type {(action: () => unknown) => void}
+   */
+  attempt = action => action();
   from = 0;
   to = 1;
   width = 1;

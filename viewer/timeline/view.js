@@ -14,11 +14,6 @@ import {openInPerfetto} from "viewer/timeline/perfetto.js";
 import {totalsView} from "viewer/timeline/totals.js";
 import {scopeNotice} from "viewer/views/scope.js";
 
-/**
- * @typedef {(action: () => unknown) => void} Attempt does it after those before it, and shows why
- *   if it fails
- */
-
 /** @type {[string, string][]} */
 const KEYS = [
   ["Click", "Select an event, or total a step"],
@@ -44,8 +39,29 @@ const KIND_WORDS = {
   python: "Python frames",
 };
 
-/** @param {Model} model @param {Attempt} attempt */
-function searchTools(model, attempt) {
+/**
+ * @param {HTMLElement} element which is busy meanwhile
+ * @param {(error: unknown) => void} fail
+ * @param {AbortSignal} signal
+ * @returns {Model["attempt"]}
+ */
+function queueOf(element, fail, signal) {
+  let queue = Promise.resolve(),
+    waiting = 0;
+  return action => {
+    waiting++;
+    element.ariaBusy = "true";
+    queue = queue
+      .then(() => !signal.aborted && action())
+      .catch(fail)
+      .then(() => {
+        if (!--waiting) element.ariaBusy = null;
+      });
+  };
+}
+
+/** @param {Model} model */
+function searchTools(model) {
   const status = make("span", {className: "dim", role: "status", id: "matches"});
   function light() {
     const matches = matcherOf(field.value),
@@ -61,7 +77,7 @@ function searchTools(model, attempt) {
     model.announce("view");
   }
   const next = (backwards = false) =>
-    attempt(async () => {
+    model.attempt(async () => {
       const matches = field.value && (await jump(model, field.value, backwards));
       fill(
         status,
@@ -97,13 +113,12 @@ function searchTools(model, attempt) {
 /**
  * It is hidden until the report is known to have a path.
  * @param {Model} model
- * @param {Attempt} attempt
  */
-function pathSwitch(model, attempt) {
+function pathSwitch(model) {
   const box = make("input", {
     type: "checkbox",
     checked: Boolean(state.text("path")),
-    onchange: () => attempt(light),
+    onchange: () => model.attempt(light),
   });
   async function light() {
     state.remember({path: box.checked ? 1 : null});
@@ -211,23 +226,11 @@ export async function timelineView(page, signal) {
     fill(messages, problem(error));
   };
   const {element, canvas} = lanesView(model, fail, legendKeeper(model, legend));
-  let queue = Promise.resolve(),
-    waiting = 0;
-  /** @type {Attempt} */
-  const attempt = action => {
-    element.ariaBusy = String(++waiting > 0);
-    queue = queue
-      .then(async () => {
-        if (!signal.aborted) await action();
-      })
-      .catch(fail)
-      .then(() => {
-        element.ariaBusy = --waiting ? "true" : null;
-      });
-  };
-  const search = searchTools(model, attempt),
-    path = pathSwitch(model, attempt);
-  listen(model, canvas, {signal, attempt, search: () => search.field.select()});
+  model.attempt = queueOf(element, fail, signal);
+
+  const search = searchTools(model),
+    path = pathSwitch(model);
+  listen(model, canvas, {signal, search: () => search.field.select()});
   canvas.dataset.first = "";
 
   const scope = make("div");
@@ -257,13 +260,13 @@ export async function timelineView(page, signal) {
   ];
 
   // Once it is on the page and has a width. The lanes do not wait for the report.
-  attempt(
+  model.attempt(
     () =>
       new Promise(drawn => {
         requestAnimationFrame(() => setTimeout(drawn));
       }),
   );
-  attempt(() => restoreSelection(model));
+  model.attempt(() => restoreSelection(model));
   if (state.text("find") && !state.text("event") && !state.text("time")) search.next();
   path.element.ariaBusy = "true";
   page.source
