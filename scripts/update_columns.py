@@ -20,7 +20,7 @@ PAGE = REPOSITORY / "docs/columns.md"
 INTRODUCTION = """# Columns
 
 `scripts/update_columns.py` writes this page from the descriptors of the sheets, which also give the
-tooltips of [the HTML page](explain.md#the-page) and `rtl_read_column`. A sheet has some of its
+meanings on [the HTML page](viewer.md) and in `rtl_read_column`. A sheet has some of its
 columns only with an option, or when the trace has the data. `param: NAME` columns hold an
 [operator model's](operators.md) parameters, and differ by family, each of which has a sheet like
 `GEMM`. Endings such as `_mean` name a statistic of the calls in a row; `_std` is over n - 1.

@@ -57,6 +57,12 @@ export function moment(ns, stepNs = 1000, largestNs = ns) {
  */
 export const withMicro = line => line.replace(/(?<=\d )us\b/g, "µs");
 
+/**
+ * A place in the code, with its file's own folder alone.
+ * @param {string} place
+ */
+export const withShortPath = place => place.replace(/[^\s(]*\/([^\s/]+\/[^\s/]+\.\w+[:(]\d)/, "$1");
+
 /** @param {string} text */
 export const capitalised = text => text.charAt(0).toUpperCase() + text.slice(1);
 

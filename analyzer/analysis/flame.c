@@ -11,7 +11,7 @@ struct growing {
     const struct rtl_flame_run *run;
     struct rtl_map of_frames; /* by the innermost frame: 1 + its node */
     struct rtl_map known;     /* by parent and the trace's name: its node */
-    struct rtl_map categories;
+    struct rtl_map categories, folded_ranges;
     RTL_ARRAY(uint32_t) callers;
 };
 
@@ -88,7 +88,25 @@ static uint32_t add_stack(struct growing *growing, uint32_t innermost)
     return node;
 }
 
-/* Only work with no operator goes by its range, which may be another for each step. */
+/* "step 7" and "step 8" are both "step #". */
+static uint32_t add_range(struct growing *growing, rtl_str range)
+{
+    struct rtl_trace *trace = growing->run->trace;
+    uint64_t *folded = rtl_map_at(&growing->folded_ranges, range);
+    char *text = folded && !*folded ? strdup(rtl_trace_text(trace, range)) : NULL, *to = text;
+    for (const char *from = text; from && *from;) {
+        const size_t digits = strspn(from, "0123456789");
+        *to++ = (char)(digits ? '#' : *from);
+        from += RTL_MAX(digits, (size_t)1);
+    }
+    if (text)
+        *folded = rtl_trace_intern(trace, text, (size_t)(to - text));
+    free(text);
+    growing->flame->out_of_memory |= !folded || !*folded;
+    return folded ? child_of(growing, 0, (rtl_str)*folded, "Range") : 0;
+}
+
+/* Only work with no operator goes by its range. */
 static uint32_t add_callers(struct growing *growing, size_t index, const char *category)
 {
     const struct rtl_flame_run *run = growing->run;
@@ -99,7 +117,8 @@ static uint32_t add_callers(struct growing *growing, size_t index, const char *c
     if (growing->key == RTL_FLAME_BY_OPERATOR) {
         const rtl_str name = run->operators ? run->operators[index] : 0;
         if (!node && (name || op->range))
-            node = child_of(growing, 0, name ? name : op->range, name ? "Operator" : "Range");
+            node = name && name != op->range ? child_of(growing, 0, name, "Operator")
+                                             : add_range(growing, op->range);
         growing->flame->has_callers |= node || function;
     }
     node = function ? child_of(growing, node, function, "Runtime call") : node;
@@ -153,6 +172,7 @@ void rtl_flame_add(struct rtl_flame *flame, enum rtl_flame_key key, const struct
             add_op(&growing, i);
     rtl_map_free(&growing.of_frames);
     rtl_map_free(&growing.known);
+    rtl_map_free(&growing.folded_ranges);
     rtl_map_free(&growing.categories);
     free(growing.callers.items);
 }

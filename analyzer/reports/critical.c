@@ -17,7 +17,6 @@ const struct rtl_report rtl_report_critical = {
     .help = "report each step's critical path by class, kernel, operator and line, and the slack "
             "of the rest",
     .options = RTL_GROUPS({options, 0}, RTL_SELECTION_OPTIONS),
-    .has_no_charts = true,
     .print = rtl_print_briefly,
     .sheets = {rtl_critical_sheets},
 };

@@ -10,7 +10,6 @@ const struct rtl_report rtl_report_memory = {
         "report memory in use: its peak by operator and line, its growth, and running out of it",
     .details = "It also reads PyTorch's memory snapshot (.pickle), as data alone.",
     .options = RTL_GROUPS(RTL_SELECTION_OPTIONS),
-    .has_no_charts = true,
     .print = rtl_print_briefly,
     .sheets = {rtl_memory_sheets},
 };

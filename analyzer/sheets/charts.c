@@ -117,7 +117,7 @@ static bool draw_flames(struct rtl_sheet_input *input, const struct rtl_op_facts
                         struct rtl_error *err)
 {
     struct rtl_trace *trace = input->trace, *other = input->sources->subjects[1].trace;
-    const char *const paths[] = {trace->path, other ? other->path : NULL};
+
     struct rtl_flames flames = {0};
     rtl_str *operators = calloc(trace->ops.count + 1, sizeof *operators);
     /* Only the first trace's are known, and two must be named alike. */
@@ -129,9 +129,10 @@ static bool draw_flames(struct rtl_sheet_input *input, const struct rtl_op_facts
     const bool ok = (operators || rtl_fail_memory(err)) && rtl_flames_add(&flames, runs, err) &&
                     (!other || rtl_flames_add(&flames, runs + 1, err));
     if (ok)
-        rtl_page_add_flames(input->book, &flames,
-                            (struct rtl_flame_runs){{paths[0], paths[1]}, {0}});
-    rtl_page_add_inputs(input->book, paths, other ? 2 : 1);
+        rtl_page_add_flames(
+            input->book, &flames,
+            (struct rtl_flame_runs){{trace->path, other ? other->path : NULL}, {0}});
+
     rtl_flames_free(&flames);
     free(operators);
     return ok;
@@ -141,9 +142,14 @@ bool rtl_sheet_add_charts(struct rtl_sheet_input *input, struct rtl_error *err)
 {
     struct rtl_book *book = input->book;
     int64_t grain_ns = 0;
+    const struct rtl_trace *other = input->sources->subjects[1].trace;
+    const char *const paths[] = {input->trace->path, other ? other->path : NULL};
+    rtl_page_add_inputs(book, paths, other ? 2 : 1);
     (void)rtl_selection_origin(input->trace);
     if (!input->options->is_served && !draw_timeline(input, &grain_ns, err))
         return false;
+    rtl_book_chart(book, (struct rtl_chart){"memory", "Memory in use",
+                                            .table = rtl_book_table(book, "memory_over_time")});
     if (!input->trace->ops.count)
         return true;
     /* What the operators' view has to say is about sheets, which this report may not have. */
@@ -153,7 +159,6 @@ bool rtl_sheet_add_charts(struct rtl_sheet_input *input, struct rtl_error *err)
     if (!facts || !rtl_page_add_path(input, facts, err) || !draw_flames(input, facts, err))
         return false;
     rtl_page_add_details(input, facts, grain_ns);
-    rtl_book_chart(book, (struct rtl_chart){"memory", "Memory in use",
-                                            .table = rtl_book_table(book, "memory_over_time")});
+
     return (draw_durations(input) && draw_roofline(input)) || rtl_fail_memory(err);
 }

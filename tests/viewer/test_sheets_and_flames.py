@@ -77,6 +77,17 @@ def test_the_flame_graph_adds_up_and_zooms(page_of, sheets_of, trace, browser, t
     assert timeline.selected == "elementwise_beside"
 
 
+def test_numbered_ranges_share_a_box(page_of, browser, tmp_path):
+    made = MadeTrace()
+    for step in range(1, 13):
+        marker = made.marker(f"batch {step}", step * 10**6, step * 10**6 + 9000)
+        made.kernel("work", step * 10**6 + 10, step * 10**6 + 1010, marker=marker)
+    browser.open(page_of(made.save(tmp_path / "t.db")) + "#tab=flame")
+    browser.tab_to("canvas")
+    browser.press("Home", "ArrowDown")
+    assert browser.text(".chosen span") == "batch #: 12.0 µs (100.0%) in 12 calls"
+
+
 @pytest.fixture(params=["file", "served"])
 def comparison_of(request, rtl, serve, tmp_path):
     def make(*traces):

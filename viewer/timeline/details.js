@@ -2,7 +2,16 @@
 import {barList} from "viewer/charts/bars.js";
 import {cssColourOf} from "viewer/colours.js";
 import {aside, button, facts, make, swatch} from "viewer/dom.js";
-import {bytes, count, counted, duration, moment, percent, real} from "viewer/format.js";
+import {
+  bytes,
+  count,
+  counted,
+  duration,
+  moment,
+  percent,
+  real,
+  withShortPath,
+} from "viewer/format.js";
 import {holdsLess} from "viewer/page.js";
 import {keepInHistory} from "viewer/state.js";
 import {barsAt, reveal} from "viewer/timeline/moves.js";
@@ -83,7 +92,7 @@ function shapeView(op) {
   return section(
     "Shape",
     facts([
-      ["Operator", code(op.operator)],
+      ["Operator", op.operator !== op.range && code(op.operator)],
       ["Inputs", code(inputsOf(op))],
       ["Library call", !op.dims && code(op.library_call)],
       [
@@ -199,7 +208,13 @@ function stackView(stack) {
       : make(
           "ol",
           {className: "stack", tabIndex: 0, ariaLabel: "Stack, from the innermost frame"},
-          ...stack.map(frame => make("li", {className: frame.own ? "own" : ""}, frame.text)),
+          ...stack.map(frame =>
+            make(
+              "li",
+              {className: frame.own ? "own" : "", title: frame.text},
+              withShortPath(frame.text),
+            ),
+          ),
         ),
   );
 }

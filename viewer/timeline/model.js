@@ -79,7 +79,7 @@ export class Model extends EventTarget {
    * Does an action after those before it, and shows why if it fails.
    * @type {(action: () => unknown) => void}
    */
-  attempt = action => action();
+  attempt = action => void action();
   from = 0;
   to = 1;
   width = 1;

@@ -4,7 +4,7 @@ import {barList} from "viewer/charts/bars.js";
 import {plot} from "viewer/charts/plot.js";
 import {colourOf, cssColourOf, mixed} from "viewer/colours.js";
 import {aside, fill, make, swatch} from "viewer/dom.js";
-import {counted, duration, percent, signed} from "viewer/format.js";
+import {counted, duration, percent, signed, withShortPath} from "viewer/format.js";
 import {toEvent} from "viewer/links.js";
 import {matcherOf} from "viewer/matching.js";
 import {holdsLess} from "viewer/page.js";
@@ -165,7 +165,7 @@ function graph(page, nodes, runs, search) {
           {longest_start: start, longest, longest_run: run} = node.row;
         const colour = isDifference ? colourOfChange(node) : colourOf(node.row.category ?? SAME);
         pen.globalAlpha = isLit ? 1 : 0.25;
-        namedBox(pen, box, colour, node.short);
+        namedBox(pen, box, colour, withShortPath(node.short));
         return {
           ...box,
           id: node.row.node,

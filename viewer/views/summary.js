@@ -2,7 +2,15 @@
 import {chartsOf} from "viewer/charts/charts.js";
 import {cssColourOf, pathClassTitle} from "viewer/colours.js";
 import {aside, make, swatch} from "viewer/dom.js";
-import {capitalised, count, counted, duration, percent, withMicro} from "viewer/format.js";
+import {
+  capitalised,
+  count,
+  counted,
+  duration,
+  percent,
+  withMicro,
+  withShortPath,
+} from "viewer/format.js";
 import {toMark} from "viewer/links.js";
 import {holdsLess} from "viewer/page.js";
 
@@ -113,7 +121,8 @@ function card(page, table, finding, verdict) {
     make("h3", {}, finding.finding),
     aside(
       `${capitalised(finding.evidence)} `,
-      culprit && make("code", {className: "name", title: culprit}, table.short(culprit)),
+      culprit &&
+        make("code", {className: "name", title: culprit}, withShortPath(table.short(culprit))),
     ),
     make("p", {}, ...withCode(finding.advice)),
     start !== null &&

@@ -206,7 +206,7 @@ void rtl_page_add_details(struct rtl_sheet_input *input, const struct rtl_op_fac
             details->order[count++] = (struct rtl_keyed){trace->ops.items[i].start_ns, i};
     book->out_of_memory |= !find_keys(details, book) || !rtl_sort_keyed(details->order, count);
     if (input->options->is_served)
-        rtl_table_make_rows(table, (struct rtl_row_maker){count, make_row, details});
+        rtl_table_make_rows(table, (struct rtl_row_maker){count, make_row, .context = details});
     for (size_t row = 0; !input->options->is_served && !book->out_of_memory && row < count; row++)
         make_row(details, row, table);
     add_frames(book, trace);
