@@ -10,6 +10,7 @@ import {ServerSource} from "viewer/sources/server.js";
  * @property {Book} book that the page came with
  * @property {import("viewer/sources/source.js").Track[]} tracks
  * @property {number} end of the last event
+ * @property {number[]} work from the first of the GPUs' to the end of the last
  * @property {string[]} inputs the traces' paths
  * @property {import("viewer/sources/source.js").Source} source
  * @property {ServerSource | null} server the same, if it is one
@@ -29,6 +30,7 @@ export async function openPage() {
     book,
     tracks: numbered,
     end: extent[0]?.end ?? 0,
+    work: [extent[0]?.work_start, extent[0]?.work_end],
     inputs: inputs.map(input => input.path),
     source: server ?? new FileSource(book, numbered),
     server,

@@ -15,6 +15,7 @@
 #define LOOPBACK "127.0.0.1"
 
 enum { TOKEN_BYTES = 16, PREFIX_SIZE = 2 * TOKEN_BYTES + 2 };
+enum { PATIENCE_SECONDS = 1 };
 enum { OK = 200, FORBIDDEN = 403 };
 
 struct view_args {
@@ -152,6 +153,13 @@ static void announce(const struct site *site, unsigned port, bool as_json)
             port, user ? user->pw_name : "", user ? "@" : "", host);
 }
 
+/* For an analysis that is still running. It has nothing to save. */
+static void end_at_once(int number)
+{
+    (void)number;
+    _exit(CLI_DONE);
+}
+
 static int run(const struct cli_call *call, struct rtl_error *err)
 {
     const struct view_args *args = call->args;
@@ -184,8 +192,8 @@ static int run(const struct cli_call *call, struct rtl_error *err)
         const bool prepares = pthread_create(&preparer, NULL, prepare_report, view) == 0;
         announce(&site, cli_http_port(server), args->json);
         sigwait(&endings, &ending);
-        /* A second one need not wait for a long query. */
-        pthread_sigmask(SIG_SETMASK, &usual, NULL);
+        signal(SIGALRM, end_at_once);
+        alarm(PATIENCE_SECONDS);
         if (prepares)
             pthread_join(preparer, NULL);
     }

@@ -93,4 +93,4 @@ def run(bench: Bench) -> None:
              "slowest zoom or pan": ours["slowest_s"]}
     print_table(f"rtl view of {title}, with a peak of {ours['peak_mb']:.0f} MB",
                 ["", "wall s", "ratio"],
-                [[name, f"{wall_s:.3f}", f"{wall_s / floor:.3f}"] for name, wall_s in times.items()])
+                [[name, f"{each:.3f}", f"{each / floor:.3f}"] for name, each in times.items()])

@@ -81,8 +81,8 @@ class Browser:
         return [event["params"] for event in self.events if event.get("method") == method]
 
     def errors(self):
-        return [*self.seen("Runtime.exceptionThrown"), *self.seen("Runtime.consoleAPICalled"),
-                *(each for each in self.seen("Log.entryAdded") if each["entry"]["level"] == "error")]
+        logged = [each for each in self.seen("Log.entryAdded") if each["entry"]["level"] == "error"]
+        return logged + self.seen("Runtime.exceptionThrown") + self.seen("Runtime.consoleAPICalled")
 
     def emulate(self, width=1400, scheme="light", height=900):
         self.send("Emulation.setDeviceMetricsOverride", width=width, height=height,

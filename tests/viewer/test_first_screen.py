@@ -44,7 +44,8 @@ def test_the_file_needs_no_network(rtl, trace, browser, tmp_path):
         browser.click("header a", tab)
         assert not browser.texts(".less")
     asked = {each["request"]["url"] for each in browser.seen("Network.requestWillBeSent")}
-    assert {url for url in asked if not url.startswith("data:")} == {(tmp_path / "page.html").as_uri()}
+    assert [url for url in asked if not url.startswith("data:")] == [
+        (tmp_path / "page.html").as_uri()]
 
 
 def choose_mark(browser, chart, *keys):
@@ -81,8 +82,8 @@ def test_pointing_at_a_step_gives_its_times(page_of, sheets_of, trace, browser):
 
 def test_kernels_that_begin_alike_have_different_labels(page_of, trace, browser):
     browser.open(page_of(trace))
-    labels = browser.run("[...document.querySelectorAll('.histograms .name')]"
-                         ".map(each => [each.title, each.textContent, each.scrollWidth <= each.clientWidth])")
+    labels = browser.run("[...document.querySelectorAll('.histograms .name')].map(each => "
+                         "[each.title, each.textContent, each.scrollWidth <= each.clientWidth])")
     twins = [(label, fits) for name, label, fits in labels if name in TWINS]
     assert len(set(twins)) == 2 and all(len(label) <= 64 and fits for label, fits in twins)
 

@@ -47,7 +47,8 @@ def test_a_date_in_nanoseconds_keeps_its_digits(page_of, browser, tmp_path):
     assert str(start) in browser.texts("td")
 
 
-@pytest.mark.parametrize("command", [["report"], ["compare", "before.json"], ["diff", "before.json"]])
+@pytest.mark.parametrize("command",
+                         [["report"], ["compare", "before.json"], ["diff", "before.json"]])
 def test_every_column_has_a_meaning(rtl, trace, tmp_path, command):
     training_run(1000).save(tmp_path / "before.json")
     rtl(*command, trace, "-o", "page.html")

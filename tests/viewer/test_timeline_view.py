@@ -13,11 +13,11 @@ START = 10**6  # of made traces
 
 
 def overlapping_kernels(path, count=120):
-    """On three streams, with branches of a graph side by side in the last. Each has its own name."""
+    """On three streams, with the branches of a graph side by side in the last."""
     made, noise, kernels = MadeTrace(), random.Random(1), []
     for stream, row in (1, 0), (2, 0), (3, 0), (3, 1):
         for index in range(count // 4):
-            start = index * 100_000 + (row * 20_000 if stream == 3 else noise.randrange(9000) * (stream - 1))
+            start = index * 100_000 + (noise.randrange(9000) if stream == 2 else row * 20_000)
             end = start + noise.randrange(60_000, 75_000)
             kernels.append((f"k{len(kernels)}", start, end, stream, row))
     for name, start, end, stream, _ in kernels:
@@ -29,10 +29,19 @@ def test_pointing_names_the_right_kernel(page_of, browser, timeline, tmp_path):
     trace, kernels = overlapping_kernels(tmp_path / "t.db")
     browser.open(page_of(trace) + "#tab=timeline")
     xs = timeline.x_of(*((start + end) / 2 for _, start, end, *_ in kernels))
-    ys = {place: timeline.y_of(f"Stream {place[0]}", place[1]) for place in {each[3:] for each in kernels}}
+    ys = {(stream, row): timeline.y_of(f"Stream {stream}", row)
+          for stream, row in {each[3:] for each in kernels}}
     assert [browser.point(x, ys[each[3:]]).split(" at ")[0] for x, each in zip(xs, kernels)] == [
         f"{name}\n{shown_time(end - start)}" for name, start, end, *_ in kernels]
     assert browser.point(*timeline.x_of(90_000), ys[1, 0]) == ""
+
+
+def test_it_opens_on_the_work_that_was_selected(rtl, trace, browser, timeline, tmp_path):
+    rtl("report", trace, "--start", "20ms", "-o", "page.html")
+    browser.open((tmp_path / "page.html").as_uri() + "#tab=timeline")
+    assert timeline.time == pytest.approx([20e6, 22.5e6], abs=0.3e6)
+    browser.press("0")
+    assert timeline.time[0] == 0
 
 
 def test_there_is_a_lane_for_each_thing(page_of, trace, browser):
@@ -78,14 +87,14 @@ def test_dragging_totals_a_range(page_of, rtl, trace, browser, timeline):
     start, end = browser.url.split("area=")[1].split("&")[0].split(",")
     assert (int(start), int(end)) == pytest.approx((4_500_000, 14_000_000), abs=25_000)
     rows = json.loads(rtl("query", trace, "--json", f"--start={start}ns", f"--end={end}ns",
-                          "select name, count(*), sum(duration_ns) from kernels where name not like "
-                          "'void%' group by name").out)["rows"]
+                          "select name, count(*), sum(duration_ns) from kernels "
+                          "where name not like 'void%' group by name").out)["rows"]
     assert totals_shown(browser).items() > {
         name: (calls, shown_time(ns)) for name, calls, ns in rows}.items()
     low, high = int(start) + START, int(end) + START
     ((busy,),) = json.loads(rtl("query", trace, "--json",
-                                f"select busy(max(start_ns, {low}), min(end_ns, {high})) from kernels "
-                                f"where end_ns > {low} and start_ns < {high}").out)["rows"]
+                                f"select busy(max(start_ns, {low}), min(end_ns, {high})) from "
+                                f"kernels where end_ns > {low} and start_ns < {high}").out)["rows"]
     assert timeline.facts["GPU 0"].startswith(f"busy for {shown_time(busy)} ")
 
     browser.drag((left, timeline.y_of("Stream 1")), (right, timeline.y_of("Stream 1")))
@@ -147,8 +156,8 @@ def test_keys_and_wheel_move_as_in_perfetto(page_of, trace, browser, timeline):
     zoomed = timeline.time
     assert timeline.length < whole[1]
     browser.wheel(x, y, 100)
-    browser.run("new Promise(function look(done) { scrollY + document.querySelector('.lanes').scrollTop"
-                " ? done() : setTimeout(look, 10, done); })")
+    browser.run("new Promise(function look(done) { document.querySelector('.lanes').scrollTop + "
+                "scrollY ? done() : setTimeout(look, 10, done); })")
     assert timeline.time == zoomed
 
 
@@ -169,7 +178,8 @@ def test_the_url_restores_the_view(page_of, trace, browser, timeline):
 def many_kernels(path, count=45_000):
     made = MadeTrace()
     made.kernel("first", START, START + 400)
-    made.execute(f"""WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {count - 1})
+    made.execute(f"""
+      WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {count - 1})
       INSERT INTO rocpd_op (id, gpuId, queueId, start, end, description_id, opType_id)
       SELECT 1 + i, gpuId, queueId, start + 1000 * i, end + 1000 * i, description_id, opType_id
       FROM n, rocpd_op""")

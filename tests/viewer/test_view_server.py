@@ -39,8 +39,8 @@ def test_it_answers_only_its_own_url_on_this_machine(serve, trace):
     for path in "/", "/bars", "/TOKEN", "/TOKENx/", urllib.parse.urlsplit(other.url).path:
         status, body = ask(server, path)
         assert status == 403 and b"Cijk" not in body
-    for path in "/TOKEN/../page.html", "/TOKEN/%3Cb%3E.json", f"/TOKEN/{urllib.parse.quote(str(trace))}":
-        assert ask(server, path) == (404, b"")
+    for name in f"../{trace.name}", trace.name, str(trace):
+        assert ask(server, f"/TOKEN/{urllib.parse.quote(name)}") == (404, b"")
     assert ask(server, "/TOKEN/", method="POST")[0] == 405
 
 
@@ -55,6 +55,18 @@ def test_a_question_can_neither_name_a_file_nor_run_for_ever(serve, trace, tmp_p
     assert "first 20000 rows" in endless["contents"]["remarks"][0]
     assert records(server.ask("sql", sql="select 7 as n"), "result") == [{"n": 7}]
     assert [path.name for path in tmp_path.iterdir()] == [trace.name]
+
+
+def test_ctrl_c_does_not_wait_for_a_query(serve, trace):
+    server = serve(trace)
+    place = urllib.parse.urlsplit(server.url)
+    endless = "with n(i) as (select 1 union all select i + 1 from n) select count(*) from n"
+    connection = http.client.HTTPConnection(place.netloc)
+    connection.request("GET", f"{place.path}sql?sql={urllib.parse.quote(endless)}")
+    assert records(server.ask("bars"), "bars")
+    server.stop()
+    with pytest.raises(ConnectionError):
+        connection.getresponse()
 
 
 def test_wrong_parameters_are_told(serve, trace):
@@ -112,7 +124,8 @@ def test_windows_of_the_overview_are_exact(serve, tmp_path):
 
     def check(window):
         start, end = window
-        inside = [each for each in kernels if each[0] < end and (each[1] > start or each[0] >= start)]
+        inside = [each for each in kernels
+                  if each[0] < end and (each[1] > start or each[0] >= start)]
         bars = server.ask("bars", **{"from": start, "to": end})
         names = {label["label"]: label["whole"] for label in records(bars, "labels")}
         assert sorted((bar["start"], bar["start"] + bar["duration"], names[bar["label"]],
@@ -124,9 +137,10 @@ def test_windows_of_the_overview_are_exact(serve, tmp_path):
             union((max(each[0], start), min(each[1], end)) for each in inside if each[3] == gpu)
             for gpu in range(2))
 
+    windows = [(start := noise.randrange(10**8), start + 10 ** noise.randrange(3, 8))
+               for _ in range(30)]
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(check, [(0, 10**9), *((start := noise.randrange(10**8),
-                                             start + 10 ** noise.randrange(3, 8)) for _ in range(30))]))
+        list(pool.map(check, [(0, 10**9), *windows]))
 
     found, spot = [], {}
     while bars := records(server.ask("find", text="K3", **spot), "bars"):
@@ -160,7 +174,8 @@ def test_too_large_a_range_is_narrowed_and_says_so(serve, tmp_path):
 
 def test_large_ranks_are_joined_a_window_at_a_time(serve, sheets_of, tmp_path):
     (tmp_path / "job").mkdir()
-    kernels = [scattered(tmp_path / f"job/{name}.db", rank, rank, 600) for rank, name in enumerate("ab")]
+    kernels = [scattered(tmp_path / f"job/{name}.db", rank, rank, 600)
+               for rank, name in enumerate("ab")]
     server = serve("job", "--max-events", 200)
     assert server.table("analysed") and b"Rank 1, GPU 1" in server.get("")
     assert server.table("kernel_summary", **{"from": 10**7, "to": 2 * 10**7}) == sheets_of(
@@ -174,6 +189,10 @@ def test_ranks_are_one_job_and_other_traces_are_compared(serve, sheets_of, tmp_p
     files = sorted(save_job(tmp_path / "job", make_job(1, ranks=2, late=(1, 500))).iterdir())
     expected = sheets_of("report", "job")
     for arguments in ["job"], files:
-        assert serve(*arguments).table("findings") == expected["findings"]
-    assert serve(files[0], "--against", files[1]).table("runs") == sheets_of("compare", *files)["runs"]
+        server = serve(*arguments)
+        assert server.table("findings") == expected["findings"]
+        assert server.table("findings", **{"from": 10**7, "to": 3 * 10**7}) == sheets_of(
+            "report", "job", "--start", "10ms", "--end", "30ms")["findings"]
+    assert serve(files[0], "--against", files[1]).table("runs") == sheets_of(
+        "compare", *files)["runs"]
     assert serve("job", "job").table("runs") == sheets_of("compare", "job", "job")["runs"]

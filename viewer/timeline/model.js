@@ -91,7 +91,12 @@ export class Model extends EventTarget {
     super();
     this.page = page;
     this.end = Math.max(page.end, SHORTEST_NS);
-    const [from, to] = state.numbers("time", 2) ?? [0, this.end];
+    // At first it leaves out a long start-up, or what --start has left out.
+    const [start, end] = page.work;
+    const [from, to] = state.numbers("time", 2) ?? [
+      Math.max(start - (end - start) / 10, 0),
+      end + (end - start) / 10,
+    ];
     this.#setTime(from, to - from);
     this.layOut();
   }
@@ -213,9 +218,7 @@ export class Model extends EventTarget {
   /** @param {number} from @param {number} length */
   view(from, length) {
     this.#setTime(from, length);
-    state.remember({
-      time: length >= this.end ? null : `${Math.round(this.from)},${Math.round(this.to)}`,
-    });
+    state.remember({time: `${Math.round(this.from)},${Math.round(this.to)}`});
     this.announce("view");
   }
 

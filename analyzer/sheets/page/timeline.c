@@ -7,9 +7,19 @@ static const struct rtl_column bar_columns[] = {
     NUMBER("track"), NUMBER("row"),    NUMBER("start"), NUMBER("duration"),
     NUMBER("label"), NUMBER("events"), NUMBER("busy")};
 
+static void widen(void *context, size_t track, size_t row, const struct rtl_bar *bar)
+{
+    (void)track, (void)row;
+    struct rtl_bar *all = context;
+    all->start_ns = all->events ? RTL_MIN(all->start_ns, bar->start_ns) : bar->start_ns;
+    all->end_ns = RTL_MAX(all->end_ns, bar->end_ns);
+    all->events = 1;
+}
+
 void rtl_page_add_tracks(struct rtl_book *book, const struct rtl_overview *overview)
 {
-    static const struct rtl_column extent_columns[] = {NUMBER("end")};
+    static const struct rtl_column extent_columns[] = {NUMBER("end"), NUMBER("work_start"),
+                                                       NUMBER("work_end")};
     static const struct rtl_column columns[] = {
         NUMBER("run"),  TEXT("key"),   TEXT("kind"),   TEXT("group"),    TEXT("name"), TEXT("unit"),
         NUMBER("rank"), NUMBER("gpu"), NUMBER("rows"), NUMBER("events"), REAL("most")};
@@ -17,7 +27,12 @@ void rtl_page_add_tracks(struct rtl_book *book, const struct rtl_overview *overv
                      *table = RTL_PAGE_TABLE(book, "tracks", columns);
     if (!extent || !table)
         return;
+    struct rtl_bar work = {0};
+    rtl_overview_bars(overview, rtl_whole_area(overview), RTL_TRACKS_OF(RTL_TRACK_STREAM),
+                      INT64_MAX, (struct rtl_bar_visitor){widen, &work});
     rtl_table_integer(extent, overview->end_ns);
+    rtl_table_integer(extent, work.events ? work.start_ns : 0);
+    rtl_table_integer(extent, work.events ? work.end_ns : overview->end_ns);
     for (size_t i = 0; i < overview->tracks.count; i++) {
         const struct rtl_overview_track *track = &overview->tracks.items[i];
         double most = NAN;
