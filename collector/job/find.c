@@ -19,12 +19,11 @@ static bool from_mapping(const char *line, char folder[PATH_MAX])
     return true;
 }
 
-static bool from_variable(const char *entry, char folder[PATH_MAX])
+/* The prefix is in `text`, and gives way to what follows it. */
+static bool after_prefix(const char *entry, char text[PATH_MAX])
 {
-    if (!rtl_span_starts(rtl_span_of(entry), SPOOL_ENV_JOB "="))
-        return false;
-    snprintf(folder, PATH_MAX, "%s", entry + strlen(SPOOL_ENV_JOB "="));
-    return access(folder, F_OK) == 0;
+    const size_t size = strlen(text);
+    return strncmp(entry, text, size) == 0 && snprintf(text, PATH_MAX, "%s", entry + size) >= 0;
 }
 
 static bool mentions_tracer(const char *line, char folder[PATH_MAX])
@@ -52,10 +51,25 @@ static bool search(int pid, const char *name, int separator, __typeof__(from_map
     return found;
 }
 
+bool find_variable_of(int pid, const char *name, char value[PATH_MAX])
+{
+    snprintf(value, PATH_MAX, "%s=", name);
+    return search(pid, "environ", '\0', after_prefix, value);
+}
+
+/* Leaves errno alone. */
+static bool job_exists(const char *folder)
+{
+    const int cause = errno;
+    const bool exists = access(folder, F_OK) == 0;
+    errno = cause;
+    return exists;
+}
+
 bool find_job_of(int pid, char folder[PATH_MAX], struct rtl_error *err)
 {
     if (search(pid, "maps", '\n', from_mapping, folder) ||
-        search(pid, "environ", '\0', from_variable, folder))
+        (find_variable_of(pid, SPOOL_ENV_JOB, folder) && job_exists(folder)))
         return true;
     if (errno == ENOENT || errno == ESRCH)
         return rtl_fail(err, "there is no process %d", pid);
@@ -81,16 +95,31 @@ static bool runs_rtl(int pid)
             strcmp(basename(program), "rtl (deleted)") == 0);
 }
 
-void find_each_job(void (*visit)(void *context, const char *folder), void *context)
+static void each_job(job_visitor *visit, void *context, bool enters_containers)
 {
     char folder[PATH_MAX];
     DIR *processes = opendir("/proc");
     for (const struct dirent *entry; processes && (entry = readdir(processes));) {
         const int pid = (int)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && pid != getpid() && runs_rtl(pid) &&
-            search(pid, "maps", '\n', from_mapping, folder))
-            visit(context, folder);
+        char through_root[PATH_MAX];
+        if (pid <= 0 || pid == getpid() || !runs_rtl(pid) ||
+            !search(pid, "maps", '\n', from_mapping, folder))
+            continue;
+        const bool is_hidden =
+            enters_containers && access(folder, F_OK) != 0 &&
+            snprintf(through_root, PATH_MAX, "/proc/%d/root%s", pid, folder) < PATH_MAX;
+        visit(context, is_hidden ? through_root : folder);
     }
     if (processes)
         closedir(processes);
+}
+
+void find_each_job(job_visitor *visit, void *context)
+{
+    each_job(visit, context, false);
+}
+
+void find_each_job_in_containers_too(job_visitor *visit, void *context)
+{
+    each_job(visit, context, true);
 }
