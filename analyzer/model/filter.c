@@ -69,6 +69,7 @@ bool rtl_trace_select(struct rtl_trace *trace, const struct rtl_filter *filter,
         return false;
     }
     trace->selection = selection;
+    (void)rtl_selection_origin(trace); /* times count from the first event, even if it is dropped */
     rtl_selection_drop_the_rest(trace);
     return rtl_selection_check(selection, err) && (!trace->out_of_memory || rtl_fail_memory(err));
 }
