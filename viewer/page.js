@@ -11,6 +11,7 @@ import {ServerSource} from "viewer/sources/server.js";
  * @property {import("viewer/sources/source.js").Track[]} tracks
  * @property {number} end of the last event
  * @property {number[]} work from the first of the GPUs' to the end of the last
+ * @property {{events: number, bars: number} | null} joined if the file draws fewer than there are
  * @property {string[]} inputs the traces' paths
  * @property {import("viewer/sources/source.js").Source} source
  * @property {ServerSource | null} server the same, if it is one
@@ -26,8 +27,14 @@ export async function openPage() {
     tracks.map((track, index) => ({...track, index}))
   );
   const server = runs.length ? new ServerSource(numbered, runs, settings[0].perfetto_url) : null;
+  const events = tracks.reduce(
+    (sum, track) => sum + (track.kind === "counter" ? 0 : track.events),
+    0,
+  );
+  const bars = book.heading("bars")?.count ?? events;
   return {
     book,
+    joined: bars < events ? {events, bars} : null,
     tracks: numbered,
     end: extent[0]?.end ?? 0,
     work: [extent[0]?.work_start, extent[0]?.work_end],

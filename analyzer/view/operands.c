@@ -46,9 +46,12 @@ static bool list_parts(struct rtl_view *view, size_t operand, struct openings *o
                              &(struct rtl_rank_options){0}, RTL_UNKNOWN, false, err);
     const bool by_file = ok && is_read_by_file(&found, view->request->most_events);
     for (size_t i = 0; ok && i < (by_file ? found.paths.count : 1); i++) {
+        /* A bare number, as in runs/2/trace.db, is as likely a run's. */
+        const bool names_rank =
+            (by_file || found.paths.count == 1) && strcasestr(found.paths.items[i], "rank");
         const struct view_part part = {
             rtl_arena_format(&view->arena, "%s", by_file ? found.paths.items[i] : path),
-            .rank = by_file || found.paths.count == 1 ? found.hints.items[i].number : RTL_UNKNOWN};
+            .rank = names_rank ? found.hints.items[i].number : RTL_UNKNOWN};
         ok = (part.path && RTL_PUSH(openings, (struct opening){part, .operand = operand})) ||
              rtl_fail_memory(err);
     }

@@ -84,7 +84,8 @@ void rtl_view_close(struct rtl_view *view)
 /* The page knows by `served_runs` that it has a server. */
 static bool answer_page(struct view_asking *asking, struct rtl_error *err)
 {
-    static const struct rtl_column run_columns[] = {TEXT("run"), NUMBER("events"), NUMBER("whole")};
+    static const struct rtl_column run_columns[] = {TEXT("run"), NUMBER("events"), NUMBER("whole"),
+                                                    NUMBER("origin")};
     static const struct rtl_column setting_columns[] = {TEXT("perfetto_url")};
     const struct rtl_view *view = asking->view;
     struct rtl_book *book = &asking->book;
@@ -94,6 +95,7 @@ static bool answer_page(struct view_asking *asking, struct rtl_error *err)
         rtl_table_text(runs, view->runs[i].name);
         rtl_table_integer(runs, view->runs[i].events);
         rtl_table_integer(runs, view->runs[i].whole.trace != NULL);
+        rtl_table_integer(runs, view->runs[i].origin_ns);
     }
     if (settings)
         rtl_table_text(settings, view->request->perfetto_url);

@@ -196,3 +196,12 @@ def test_ranks_are_one_job_and_other_traces_are_compared(serve, sheets_of, tmp_p
     assert serve(files[0], "--against", files[1]).table("runs") == sheets_of(
         "compare", *files)["runs"]
     assert serve("job", "job").table("runs") == sheets_of("compare", "job", "job")["runs"]
+
+
+@pytest.mark.parametrize("folders, said", [(["1", "2"], "comparing two runs"),
+                                           (["rank0", "rank1"], "2 ranks as one job")])
+def test_only_the_word_rank_in_a_path_makes_a_rank(serve, tmp_path, folders, said):
+    for seed, folder in enumerate(folders):
+        (tmp_path / folder).mkdir()
+        scattered(tmp_path / folder / "t.db", seed, count=10)
+    assert said in serve(*(f"{folder}/t.db" for folder in folders)).process.err

@@ -44,7 +44,9 @@ export async function openInPerfetto({server, inputs, book}, run, {from, to}) {
       ),
     ];
   }
-  const tab = open(server.perfettoUrl);
+  // Long events reach out of the range, so Perfetto is told where to look.
+  const [start, end] = [from, to].map(ns => BigInt(server.runs[run].origin) + BigInt(ns));
+  const tab = open(new URL(`#!/?visStart=${start}&visEnd=${end}`, server.perfettoUrl));
   const buffer = await server.perfettoTrace(run, {from, to}).catch(error => {
     tab?.close();
     throw error;

@@ -82,7 +82,7 @@ function searchTools(model) {
       fill(
         status,
         matches !== "" &&
-          `${matches ? count(matches) : "No"} ${matches === 1 ? "match" : "matches"}`,
+          `${matches ? count(matches) : "No"} ${matches === 1 ? "match" : "matches"}${model.page.joined ? " among this file's bars" : ""}`,
       );
     });
   const field = make("input", {
@@ -179,7 +179,7 @@ function legendKeeper(model, legend) {
 
 /** @param {Model} model */
 async function whatIsJoined({page}) {
-  if (page.server) return null;
+  if (!page.joined) return null;
   const {rows} = await page.source.scene(
     {from: 0, to: page.end, first: 0, end: page.tracks.length},
     1,

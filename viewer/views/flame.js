@@ -7,7 +7,7 @@ import {aside, fill, make, swatch} from "viewer/dom.js";
 import {counted, duration, percent, signed, withShortPath} from "viewer/format.js";
 import {toEvent} from "viewer/links.js";
 import {matcherOf} from "viewer/matching.js";
-import {holdsLess} from "viewer/page.js";
+
 import * as state from "viewer/state.js";
 
 /**
@@ -261,7 +261,7 @@ export async function flameView(page) {
         make("code", {}, "with_stack=True"),
         ".",
       ),
-    isPruned && !page.server && holdsLess(page, "The smallest boxes are left out."),
+    isPruned && aside("The smallest boxes are left out, and leave gaps in their place."),
     legend(all, runs),
     ...graph(page, nodes, runs, search),
   ];

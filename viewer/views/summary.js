@@ -163,23 +163,6 @@ function findings(page, table, verdict) {
 }
 
 /** @param {Page} page */
-async function whatTheFileLacks(page) {
-  const events = page.tracks.reduce(
-    (sum, track) => sum + (track.kind === "counter" ? 0 : track.events),
-    0,
-  );
-  const bars = page.book.heading("bars")?.count ?? 0;
-  return (
-    !page.server &&
-    bars < events &&
-    holdsLess(
-      page,
-      `This file's timeline joins the trace's ${count(events)} events into ${count(bars)} bars.`,
-    )
-  );
-}
-
-/** @param {Page} page */
 export async function summaryView(page) {
   const report = await page.source.report();
   const [[verdict], classes, noted] = await Promise.all(
@@ -205,6 +188,10 @@ export async function summaryView(page) {
         ? folded(`${counted(remarks.length, "note")} on this report`, list(remarks))
         : list(remarks)),
     make("div", {className: "charts"}, ...(await chartsOf(page, report))),
-    await whatTheFileLacks(page),
+    page.joined &&
+      holdsLess(
+        page,
+        `This file's timeline joins the trace's ${count(page.joined.events)} events into ${count(page.joined.bars)} bars.`,
+      ),
   ];
 }
