@@ -64,7 +64,7 @@ bool view_open_operands(struct rtl_view *view, struct rtl_book *messages, struct
 /* Adds an opened run to the overview, and loads it if it is small. */
 bool view_scan_run(struct rtl_view *view, struct view_run *run, struct rtl_book *messages,
                    struct rtl_error *err);
-void view_free_run(struct view_run *run);
+void view_free_parts(struct view_run *run);
 /* About how many lie there. */
 int64_t view_count_events(const struct rtl_view *view, const struct view_run *run,
                           struct view_window window);

@@ -130,10 +130,9 @@ bool view_scan_run(struct rtl_view *view, struct view_run *run, struct rtl_book 
            rtl_fail_memory(err);
 }
 
-void view_free_run(struct view_run *run)
+void view_free_parts(struct view_run *run)
 {
-    view_free_analysis(&run->latest);
-    view_free_analysis(&run->whole);
+
     for (size_t i = 0; i < run->parts.count; i++)
         rtl_trace_destroy(run->parts.items[i].trace);
     free(run->parts.items);

@@ -72,8 +72,11 @@ void rtl_view_close(struct rtl_view *view)
     if (!view)
         return;
     view_free_analysis(&view->comparison);
-    for (size_t i = 0; i < RTL_COUNT(view->runs); i++)
-        view_free_run(&view->runs[i]);
+    for (size_t i = 0; i < RTL_COUNT(view->runs); i++) {
+        view_free_analysis(&view->runs[i].latest);
+        view_free_analysis(&view->runs[i].whole);
+        view_free_parts(&view->runs[i]);
+    }
     rtl_overview_free(&view->overview);
     view_free_spill(&view->spill);
     rtl_arena_free(&view->arena);

@@ -36,6 +36,7 @@ function pointsOf(table) {
         speed,
         share,
         intensity: row["FLOPS/Byte"],
+        isByCompute: row["Roofline Bound"] === "COMPUTE_BOUND",
         ns: 1e3 * row["Kernel Time (µs)_sum"],
         roof: share ? (speed * 100) / share : speed,
         name: `${row.name} ${row["Input Dims"] ?? ""}`.slice(0, 200),
@@ -52,8 +53,13 @@ export async function rooflineChart({report, chart, table}) {
     rated = points.filter(point => point.share);
   if (!points.length) return [];
   const places = await report.records("roofline_places");
-  const bandwidth = most(rated.map(point => point.roof / point.intensity)),
-    peak = most(rated.map(point => point.roof));
+  // Each part of the roof is known only from calls that lie under it.
+  const bandwidth = rated.some(point => !point.isByCompute)
+    ? most(rated.map(point => point.roof / point.intensity))
+    : Infinity;
+  const peak = rated.some(point => point.isByCompute)
+    ? most(rated.map(point => point.roof))
+    : Infinity;
   const [left, right] = decades(points.map(point => point.intensity));
   const [bottom, top] = decades(points.flatMap(point => [point.speed, point.roof]));
   const {element} = plot({
@@ -77,7 +83,13 @@ export async function rooflineChart({report, chart, table}) {
       caption(pen, "TFLOPS/s", LEFT + 6, TOP + 10, "left");
       pen.strokeStyle = themed("text");
       pen.beginPath();
-      for (const x of rated.length ? [10 ** left, peak / bandwidth, 10 ** right] : [])
+      const ridge = Math.min(
+        Math.max(Math.min(peak, 10 ** top) / bandwidth, 10 ** left),
+        10 ** right,
+      );
+      for (const x of rated.length
+        ? [10 ** left, ridge, peak < Infinity ? 10 ** right : ridge]
+        : [])
         pen.lineTo(xOf(x), Math.min(yOf(Math.min(x * bandwidth, peak)), floor));
       pen.stroke();
       return points.map(({id, name, speed, share, intensity, ns}) => {

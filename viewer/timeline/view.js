@@ -255,6 +255,8 @@ export async function timelineView(page, signal) {
     legend,
     ...panelOf(model),
     await whatIsJoined(model),
+    page.tracks[0].name === "Collectives" &&
+      holdsLess(page, "This timeline has the collectives alone."),
     scope,
     make("details", {}, make("summary", {}, "Mouse and keys"), facts(KEYS)),
   ];
