@@ -6,10 +6,13 @@
 #include "view/view.h"
 
 #include <pthread.h>
+#include <sys/stat.h>
 
 /* One trace of a job. */
 struct view_part {
     const char *path;
+    const char *file;   /* the same, or the first in that folder */
+    struct stat status; /* of that, when it was opened */
     struct rtl_trace *trace;
     int64_t rank, shift_ns;
 };

@@ -6,8 +6,6 @@
 #include "read/read.h"
 #include "read/reader.h"
 
-#include <sys/stat.h>
-
 enum { BYTES_AN_EVENT = 100 };
 
 extern const struct rtl_reader rtl_rpd_reader;
@@ -49,10 +47,13 @@ static bool list_parts(struct rtl_view *view, size_t operand, struct openings *o
         /* A bare number, as in runs/2/trace.db, is as likely a run's. */
         const bool names_rank =
             (by_file || found.paths.count == 1) && strcasestr(found.paths.items[i], "rank");
-        const struct view_part part = {
+        struct view_part part = {
             rtl_arena_format(&view->arena, "%s", by_file ? found.paths.items[i] : path),
+            rtl_arena_format(&view->arena, "%s", found.paths.items[i]),
             .rank = names_rank ? found.hints.items[i].number : RTL_UNKNOWN};
-        ok = (part.path && RTL_PUSH(openings, (struct opening){part, .operand = operand})) ||
+        (void)stat(found.paths.items[i], &part.status); /* reading it tells what is wrong */
+        ok = (part.path && part.file &&
+              RTL_PUSH(openings, (struct opening){part, .operand = operand})) ||
              rtl_fail_memory(err);
     }
     rtl_rank_traces_free(&found);

@@ -6,8 +6,6 @@
 #include "model/selection.h"
 #include "read/read.h"
 
-#include <sys/stat.h>
-
 /* By their dates, as when a folder is read. */
 static void put_on_one_clock(struct view_run *run)
 {
@@ -54,9 +52,8 @@ static bool load_whole(struct view_run *run, struct rtl_error *err)
 static bool can_stay_in_files(const struct view_run *run)
 {
     for (size_t i = 0; i < run->parts.count; i++) {
-        struct stat status;
-        if (!run->parts.items[i].trace->source || strcmp(run->parts.items[i].path, "-") == 0 ||
-            stat(run->parts.items[i].path, &status) != 0 || S_ISFIFO(status.st_mode))
+        const struct view_part *part = &run->parts.items[i];
+        if (!part->trace->source || strcmp(part->path, "-") == 0 || !S_ISREG(part->status.st_mode))
             return false;
     }
     return true;
@@ -214,6 +211,17 @@ static bool copy_whole(struct rtl_trace *whole, struct rtl_trace **copy, struct 
     return rtl_trace_join(*copy, whole, RTL_UNKNOWN, 0, (struct rtl_drift){0}, err);
 }
 
+/* A job that is traced again replaces its file, whose times would then be another run's. */
+static bool check_unchanged(const struct view_part *part, struct rtl_error *err)
+{
+    struct stat now;
+    return (stat(part->file, &now) == 0 && now.st_ino == part->status.st_ino &&
+            now.st_size == part->status.st_size &&
+            now.st_mtim.tv_sec == part->status.st_mtim.tv_sec &&
+            now.st_mtim.tv_nsec == part->status.st_mtim.tv_nsec) ||
+           rtl_fail(err, "%s: has changed since rtl view read it; start that again", part->file);
+}
+
 bool view_load(const struct rtl_view *view, const struct view_run *run, struct view_window window,
                struct rtl_trace **trace, struct rtl_error *err)
 {
@@ -226,7 +234,7 @@ bool view_load(const struct rtl_view *view, const struct view_run *run, struct v
     for (size_t i = 0; ok && !run->whole.trace && i < run->parts.count; i++) {
         const struct view_part *part = &run->parts.items[i];
         struct rtl_trace *opened = NULL;
-        ok = rtl_trace_read(part->path, &opened, err) &&
+        ok = check_unchanged(part, err) && rtl_trace_read(part->path, &opened, err) &&
              select_window(view, part->trace, rtl_add_capped(start_ns, -part->shift_ns),
                            rtl_add_capped(end_ns, -part->shift_ns), opened, err);
         if (ok)

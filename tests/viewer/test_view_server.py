@@ -172,6 +172,15 @@ def test_too_large_a_range_is_narrowed_and_says_so(serve, tmp_path):
         assert calls == sum(each[0] < window["to"] and each[1] > window["from"] for each in kernels)
 
 
+def test_a_trace_that_is_replaced_is_not_mixed_with_the_old(serve, tmp_path):
+    scattered(tmp_path / "t.db", 5, count=300)
+    server = serve("t.db", "--max-events", 100)
+    assert records(server.ask("details", start=0, duration=50), "details")
+    scattered(tmp_path / "new.db", 6, count=300)
+    (tmp_path / "new.db").rename(tmp_path / "t.db")
+    assert "has changed" in server.ask("details", start=0, duration=50)["error"]
+
+
 def test_large_ranks_are_joined_a_window_at_a_time(serve, sheets_of, tmp_path):
     (tmp_path / "job").mkdir()
     kernels = [scattered(tmp_path / f"job/{name}.db", rank, rank, 600)

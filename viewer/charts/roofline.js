@@ -10,7 +10,8 @@ const POOR_PERCENT = 25,
   RIGHT = 20;
 const LEAST_SHARE = 0.002; // of the largest; tiny calls would stretch the axes
 const USUAL = "GEMM",
-  POOR = "COMM"; // whose colours they take
+  POOR = "COMM",
+  UNRATED = "Other"; // whose colours they take
 
 /**
  * The powers of ten around some values.
@@ -99,7 +100,7 @@ export async function rooflineChart({report, chart, table}) {
           place = places[id];
         Object.assign(pen, {
           globalAlpha: 0.75,
-          fillStyle: colourOf(share !== null && share < POOR_PERCENT ? POOR : USUAL),
+          fillStyle: colourOf(share === null ? UNRATED : share < POOR_PERCENT ? POOR : USUAL),
         });
         pen.beginPath();
         pen.arc(x, y, radius, 0, 2 * Math.PI);
@@ -124,8 +125,10 @@ export async function rooflineChart({report, chart, table}) {
     make(
       "p",
       {className: "keys"},
-      swatch(cssColourOf(USUAL), "Calls alike; area is their time"),
-      rated.length > 0 && swatch(cssColourOf(POOR), `Under ${POOR_PERCENT}% of their own roofline`),
+      "Area is time.",
+      rated.length > 0 && swatch(cssColourOf(USUAL), "Calls alike"),
+      rated.length > 0 && swatch(cssColourOf(POOR), `Under ${POOR_PERCENT}% of their roofline`),
+      rated.length < points.length && swatch(cssColourOf(UNRATED), "Roofline not known"),
     ),
     element,
   ];
