@@ -21,9 +21,8 @@ if [[ ! -e ${ROCM_PATH:-/opt/rocm}/include/hsa/hsa.h ]]; then
     build_packages+=(libhsa-runtime-dev)
     demo_packages+=(libamdhip64-dev hipcc clang-15 lld-15 rocm-device-libs)
 fi
-if has micromamba && ! has node; then
-    test_packages+=(nodejs)
-fi
+has node || test_packages+=(nodejs)
+has npm || test_packages+=(npm)
 
 as_root() {
     if ((EUID == 0)); then
@@ -114,6 +113,7 @@ install_optional_test_tools() {
     for release in "${pythons[@]}"; do
         install_optional "$cache/python-$release" "Python $release" from_conda_forge "python=$release"
     done
+    "$repository/scripts/node_packages.sh" || say "axe-core is not installed, and its tests will skip"
     install_optional "$cache/duckdb" DuckDB from_conda_forge python=3.12 python-duckdb pyarrow numpy
     if [[ -v RTL_SPARK ]]; then
         install_packages default-jre-headless

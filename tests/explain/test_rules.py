@@ -172,6 +172,18 @@ def test_an_operator_below_its_roofline(report_on, profile, tmp_path):
     assert first["could_win_ms"] == pytest.approx(10, rel=0.1) and findings(175) == []
 
 
+def test_the_worst_case_is_one_of_the_culprit(report_on, profile, tmp_path):
+    """Another operator has the largest single loss, and less in all."""
+    shapes = [[4096, 4096], [4096, 4096]]
+    for us in 1000, 1200, 1000:
+        profile.launching("aten::mm", us, *shapes, dtype="c10::BFloat16")
+    profile.launching("aten::addmm", 2000, [4096], *shapes, dtype="c10::BFloat16")
+    first, = report_on(profile.save(tmp_path / "t.json"), "--gpu-arch-platform", "MI300X",
+                       command="explain")["findings"]
+    assert first["culprit"] == "aten::mm"
+    assert first["end_ms"] - first["start_ms"] == pytest.approx(1.2, abs=0.01)
+
+
 def test_the_place_selects_the_worst_case(rtl, tmp_path):
     path = train(stumbling(9000))[0].save(tmp_path / "trace.db")
     text = rtl("explain", path, "--steps", "2:").out

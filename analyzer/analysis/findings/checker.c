@@ -193,12 +193,15 @@ bool rtl_find_losses(struct rtl_findings *findings, const struct rtl_dag *dag,
             check_host(&checker);
         check_steps(&checker, NULL);
         check_ranks(&checker);
+        checker_choose_worst_cases(&checker);
         find_traits(&checker);
         check_gains(&checker);
     }
     free((void *)ops);
     free(checker.is_on_path);
     free(checker.last_ops);
+    rtl_map_free(&checker.worst_places);
+    free(checker.worst_cases.items);
     for (int rule = 0; rule < RTL_RULES; rule++)
         free(checker.savings[rule].items);
     rtl_path_free(&checker.path);

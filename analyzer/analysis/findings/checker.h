@@ -31,7 +31,9 @@ struct checker {
     struct rtl_path path;
     bool *is_on_path; /* by edge, of any GPU */
     RTL_ARRAY(struct saving) savings[RTL_RULES];
-    uint32_t *last_ops; /* by GPU: 1 + the one that ends last in the judged time, or 0 */
+    uint32_t *last_ops;          /* by GPU: 1 + the one that ends last in the judged time, or 0 */
+    struct rtl_map worst_places; /* by rule and culprit: 1 + an index into `worst_cases` */
+    RTL_ARRAY(struct rtl_case) worst_cases;
 };
 
 static inline bool checker_covers(const struct checker *checker, int64_t start_ns, int64_t end_ns)
@@ -58,6 +60,11 @@ void checker_blame(struct checker *checker, enum rtl_rule rule, const struct rtl
                    int64_t ns, rtl_str culprit);
 void checker_add_case(struct checker *checker, enum rtl_rule rule, struct rtl_case found);
 void checker_add_part(struct checker *checker, struct rtl_map *parts, rtl_str name, int64_t ns);
+/* Both, for a case that has one culprit. */
+void checker_add_case_of(struct checker *checker, enum rtl_rule rule, struct rtl_case found,
+                         rtl_str culprit);
+/* A finding names its first culprit, so it must lead to a case of that one. */
+void checker_choose_worst_cases(struct checker *checker);
 /* An edge with the work that it leads to. */
 struct rtl_case checker_case_of(const struct checker *checker, const struct rtl_dependency *edge,
                                 int64_t ns);

@@ -18,6 +18,32 @@ void checker_add_case(struct checker *checker, enum rtl_rule rule, struct rtl_ca
         finding->worst = found;
 }
 
+void checker_add_case_of(struct checker *checker, enum rtl_rule rule, struct rtl_case found,
+                         rtl_str culprit)
+{
+    uint64_t *place = rtl_map_at(&checker->worst_places, rtl_map_pair(rule, culprit));
+    checker_add_case(checker, rule, found);
+    checker_add_part(checker, &checker->findings->all[rule].culprits, culprit, found.ns);
+    if (place && !*place && RTL_PUSH(&checker->worst_cases, found))
+        *place = checker->worst_cases.count;
+    checker->trace->out_of_memory |= !place || !*place;
+    if (place && *place && found.ns > checker->worst_cases.items[*place - 1].ns)
+        checker->worst_cases.items[*place - 1] = found;
+}
+
+void checker_choose_worst_cases(struct checker *checker)
+{
+    for (enum rtl_rule rule = 0; rule < RTL_RULES; rule++) {
+        struct rtl_finding *finding = &checker->findings->all[rule];
+        struct rtl_map_slot first;
+        const uint64_t place =
+            rtl_largest_parts(&finding->culprits, &first, 1)
+                ? rtl_map_get(&checker->worst_places, rtl_map_pair(rule, (rtl_str)first.key))
+                : 0;
+        finding->worst = place ? checker->worst_cases.items[place - 1] : finding->worst;
+    }
+}
+
 struct rtl_case checker_case_of(const struct checker *checker, const struct rtl_dependency *edge,
                                 int64_t ns)
 {
@@ -52,8 +78,7 @@ void checker_blame(struct checker *checker, enum rtl_rule rule, const struct rtl
     if (!edge || !ns || !checker_is_on_path(checker, edge))
         return;
     ns = ns > 0 ? ns : rtl_own_length(checker->dag, edge);
-    checker_add_case(checker, rule, checker_case_of(checker, edge, ns));
-    checker_add_part(checker, &checker->findings->all[rule].culprits, culprit, ns);
+    checker_add_case_of(checker, rule, checker_case_of(checker, edge, ns), culprit);
 }
 
 size_t rtl_largest_parts(const struct rtl_map *parts, struct rtl_map_slot *largest, size_t most)

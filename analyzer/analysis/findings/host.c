@@ -87,9 +87,8 @@ static void check_call(struct checker *checker, const struct rtl_dependency *edg
         /* A large copy goes by its own name, and work.c blames that. */
         if (!is_on_path || (rules[i] == RTL_BLOCKING_COPIES && call->op))
             continue;
-        checker_add_case(checker, rules[i], checker_case_of(checker, edge, call_ns));
-        checker_add_part(checker, &checker->findings->all[rules[i]].culprits,
-                         name_of_call(checker, call), call_ns);
+        checker_add_case_of(checker, rules[i], checker_case_of(checker, edge, call_ns),
+                            name_of_call(checker, call));
     }
 }
 
