@@ -93,7 +93,7 @@ DEFINE_ADDER(rtl_book_headline, headlines)
 
 bool rtl_book_check(const struct rtl_book *book, struct rtl_error *err)
 {
-    bool ok = !book->out_of_memory;
+    bool ok = !book->out_of_memory && !(book->front && book->front->out_of_memory);
     for (size_t i = 0; i < book->tables.count; i++)
         ok &= !book->tables.items[i]->out_of_memory;
     return ok || rtl_fail_memory(err);
@@ -105,6 +105,7 @@ void rtl_book_free(struct rtl_book *book)
         rtl_table_destroy(book->tables.items[i]);
     for (size_t i = 0; i < book->kept.count; i++)
         book->kept.items[i].destroy(book->kept.items[i].object);
+    rtl_table_destroy(book->front);
     free(book->kept.items);
     free(book->charts.items);
     free(book->tables.items);

@@ -22,4 +22,11 @@ bool rtl_coverage_of(const struct rtl_trace *trace, int64_t selected_kernels,
                      struct rtl_coverage *coverage, struct rtl_error *err);
 void rtl_coverage_free(struct rtl_coverage *coverage);
 
+/* Where `gaps_are_idle` is false. */
+static inline const char *rtl_why_gaps_are_not_idle(const struct rtl_trace *trace)
+{
+    return trace->was_counted ? "hardware counters held its kernels back"
+                              : "the trace lacks kernels";
+}
+
 #endif

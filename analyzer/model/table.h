@@ -64,7 +64,6 @@ struct rtl_table {
     size_t rows_to_show; /* in forms that people read from top to bottom; 0 is all */
     bool is_detail;      /* and so left out of those */
     bool is_for_charts;  /* and no sheet; made only for a page */
-    bool is_front; /* no sheet either, but the three columns of text that a workbook opens on */
     bool out_of_memory;
 };
 
@@ -92,6 +91,7 @@ struct rtl_kept {
 /* A report's tables in order, with its words. A zeroed one is empty. */
 struct rtl_book {
     RTL_ARRAY(struct rtl_table *) tables;
+    struct rtl_table *front;    /* three columns of text that a workbook opens on, or NULL */
     struct rtl_lines warnings;  /* from reading the inputs; shown even after a failure */
     struct rtl_lines remarks;   /* for whoever asked: a sheet that is left out, say */
     struct rtl_lines asides;    /* likewise, but in no file: a count of dropped records, say */

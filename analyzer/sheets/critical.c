@@ -250,8 +250,8 @@ void rtl_remark_on_dag(struct rtl_sheet_input *input)
         rtl_book_remark(input->book, "the trace " RTL_NO_STEPS
                                      ", so all of it counts as one step; --step-marker names one");
     if (!input->coverage.gaps_are_idle)
-        rtl_book_remark(input->book,
-                        "the trace lacks some kernels, whose time passes for the host's");
+        rtl_book_remark(input->book, "%s, and that time passes for the host's",
+                        rtl_why_gaps_are_not_idle(input->trace));
     if (!dag->has_launches)
         rtl_book_remark(input->book,
                         "the trace has no launches, so each gap between kernels is taken to stay "

@@ -3,6 +3,7 @@
 #include "model/cell.h"
 #include "model/selection.h"
 #include "sheets/critical.h"
+#include "sheets/front.h"
 #include "sheets/page/columns.h"
 #include "sheets/pytorch/view.h"
 #include "sheets/rooflines.h"
@@ -153,7 +154,9 @@ static size_t judged_steps(const struct rtl_dag *dag, const struct rtl_findings 
                                                                     : 0;
 }
 
-static void add_verdict(const struct rtl_sheet_input *input, const struct rtl_findings *findings)
+/* Returns it in words; NULL when out of memory. */
+static const char *add_verdict(const struct rtl_sheet_input *input,
+                               const struct rtl_findings *findings)
 {
     static const char *const bounds[RTL_TIME_CLASSES] = {"the host",
                                                          "launches",
@@ -182,19 +185,17 @@ static void add_verdict(const struct rtl_sheet_input *input, const struct rtl_fi
     struct rtl_table *table = rtl_book_add(input->book, "verdict", columns, RTL_COUNT(columns));
     rtl_cell_buffer length;
     if (!table)
-        return;
+        return NULL;
     rtl_table_text_or_empty(table, is_known ? rtl_time_class_names[bound] : NULL);
     rtl_table_real(table, is_known ? percent : NAN);
     rtl_table_real(table, busy);
     rtl_table_integer(table, steps ? (int64_t)steps : RTL_UNKNOWN);
     rtl_table_integer(table, judged_ns(findings));
     rtl_table_integer(table, findings->together_ns);
-    if (input->list->is_exhaustive && !input->options->charts)
-        return;
     rtl_format_duration((double)judged_ns(findings) / (double)RTL_MAX(steps, (size_t)1), length);
     if (is_known)
-        rtl_book_headline(
-            input->book,
+        return rtl_arena_format(
+            &input->book->arena,
             "%s takes %s and is bound by %s%s: that is %.0f%% of its critical path, and the GPU is "
             "busy %.0f%% of the time.",
             steps > 1 ? "A step"
@@ -203,11 +204,9 @@ static void add_verdict(const struct rtl_sheet_input *input, const struct rtl_fi
             length, bounds[bound],
             bound == RTL_TIME_WAITING ? rtl_trace_text(input->trace, findings->awaited_rank) : "",
             percent, busy);
-    else
-        rtl_book_headline(
-            input->book,
-            "%s takes %s, and what bounds it cannot be told, since the trace lacks kernels.",
-            steps ? "A step" : "The work", length);
+    return rtl_arena_format(
+        &input->book->arena, "%s takes %s, and what bounds it cannot be told, since %s.",
+        steps ? "A step" : "The work", length, rtl_why_gaps_are_not_idle(input->trace));
 }
 
 static void add_bounding(const struct rtl_sheet_input *input, const struct rtl_findings *findings)
@@ -265,7 +264,8 @@ static void add_words(const struct rtl_sheet_input *input, const struct rtl_find
                         "a profiler starts",
                         rtl_format_duration((double)findings->start_up_ns, length));
     if (!input->coverage.gaps_are_idle)
-        rtl_book_remark(input->book, "idle time is not judged, as the trace lacks some kernels");
+        rtl_book_remark(input->book, "idle time is not judged, as %s",
+                        rtl_why_gaps_are_not_idle(input->trace));
     else if (count && !input->dag->has_calls)
         rtl_book_remark(input->book,
                         "the trace has no HIP calls, so waits, blocking copies and allocations "
@@ -289,7 +289,7 @@ static void add_path_classes(struct rtl_book *book, const struct rtl_findings *f
 static bool add_tables(struct rtl_sheet_input *input, const struct rtl_findings *findings)
 {
     struct rtl_book *book = input->book;
-    add_verdict(input, findings);
+    const char *verdict = add_verdict(input, findings);
     struct rtl_table *table = rtl_book_add(book, "findings", finding_columns,
                                            RTL_COUNT(finding_columns)),
                      *culprits = rtl_book_add(book, "culprits", culprit_columns,
@@ -301,10 +301,14 @@ static bool add_tables(struct rtl_sheet_input *input, const struct rtl_findings 
         rtl_book_add(book, "idle_causes", idle_columns, RTL_COUNT(idle_columns));
     for (size_t i = 0; idle && i < findings->gpus.count; i++)
         add_idle(input->trace, &findings->gpus.items[i], idle);
+    if (verdict && table && !table->out_of_memory)
+        rtl_add_front(input, findings, table, verdict, judged_steps(input->dag, findings));
+    if (verdict && (!input->list->is_exhaustive || input->options->charts))
+        rtl_book_headline(book, "%s", verdict);
     add_words(input, findings);
     if (input->options->charts)
         add_path_classes(book, findings);
-    return table && culprits && idle && !input->trace->out_of_memory;
+    return verdict && table && culprits && idle && !input->trace->out_of_memory;
 }
 
 static bool add(struct rtl_sheet_input *input, struct rtl_error *err)

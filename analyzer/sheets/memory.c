@@ -78,6 +78,7 @@ struct adding {
     struct rtl_sheet_input *input;
     struct rtl_trace *trace;
     const struct rtl_steps *steps;
+    int64_t origin_ns;
     struct rtl_table *tables[SHEETS];
     bool has_names[RTL_HOLDINGS];
     /* Of the pool at hand. */
@@ -153,8 +154,8 @@ static void add_periods(struct adding *adding)
         const struct extremes found =
             extremes_of(adding, rtl_entries_before(adding->pool, at + (at == start_ns)),
                         rtl_entries_before(adding->pool, at + each_ns));
-        const int64_t cells[] = {adding->pool->gpu, at - rtl_selection_origin(adding->trace),
-                                 found.least, found.most, found.most_reserved};
+        const int64_t cells[] = {adding->pool->gpu, at - adding->origin_ns, found.least, found.most,
+                                 found.most_reserved};
         for (size_t i = 0; i < RTL_COUNT(cells); i++)
             rtl_table_integer(table, cells[i]);
     }
@@ -202,7 +203,7 @@ static void add_request(struct adding *adding, const struct rtl_entry *entry)
     struct rtl_table *table = adding->tables[FAILURES];
     const rtl_str line = rtl_holder_of(adding->trace, entry, RTL_BY_LINE);
     rtl_table_integer(table, adding->pool->gpu);
-    rtl_table_integer(table, entry->time_ns - rtl_selection_origin(adding->trace));
+    rtl_table_integer(table, entry->time_ns - adding->origin_ns);
     rtl_table_text(table, entry->has_failed ? "failed" : "held");
     rtl_table_integer(table, entry->bytes);
     rtl_table_integer(table, entry->allocated);
@@ -266,7 +267,7 @@ static void add_pool(struct adding *adding)
     const int64_t cells[] = {pool->gpu,
                              pool->pid ? pool->pid : RTL_UNKNOWN,
                              peak->allocated,
-                             peak->time_ns - rtl_selection_origin(adding->trace),
+                             peak->time_ns - adding->origin_ns,
                              reserved,
                              unused,
                              last->allocated,
@@ -350,7 +351,7 @@ static bool add_pools(struct adding *adding, const struct rtl_ledger *ledger)
 
 static bool add(struct rtl_sheet_input *input, struct rtl_error *err)
 {
-    struct adding adding = {input, .trace = input->trace};
+    struct adding adding = {input, input->trace, .origin_ns = rtl_selection_origin(input->trace)};
     struct rtl_ledger ledger = {0};
     bool ok = rtl_ledger_build(&ledger, input->trace, err);
     if (ok && ledger.pools.count)

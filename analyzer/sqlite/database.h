@@ -73,4 +73,7 @@ static inline int64_t rtl_row_integer_or(sqlite3_stmt *row, int column, int64_t 
                                                            : sqlite3_column_int64(row, column);
 }
 
+/* The least and the greatest of a table's rowids; 0 if it has none. */
+void rtl_find_rowids(const struct rtl_database *database, const char *table, int64_t ends[2]);
+
 #endif

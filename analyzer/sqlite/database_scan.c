@@ -97,3 +97,13 @@ bool rtl_database_scan(const struct rtl_database *database, const char *table,
     sqlite3_finalize(row);
     return ok || rtl_error_prefix(err, "table %s", table);
 }
+
+void rtl_find_rowids(const struct rtl_database *database, const char *table, int64_t ends[2])
+{
+    for (int i = 0; i < 2; i++) {
+        ends[i] = 0;
+        rtl_database_find_number(
+            database, sqlite3_mprintf("SELECT %s(rowid) FROM \"%w\"", i ? "max" : "min", table),
+            &ends[i]);
+    }
+}

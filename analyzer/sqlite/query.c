@@ -55,16 +55,6 @@ void rtl_query_filter(struct rtl_query *query, size_t column, enum rtl_query_tes
     query->filter = (struct rtl_query_filter){test, column, value};
 }
 
-void rtl_find_rowids(const struct rtl_database *database, const char *table, int64_t ends[2])
-{
-    for (int i = 0; i < 2; i++) {
-        ends[i] = 0;
-        rtl_database_find_number(
-            database, sqlite3_mprintf("SELECT %s(rowid) FROM \"%w\"", i ? "max" : "min", table),
-            &ends[i]);
-    }
-}
-
 bool rtl_query_run(const struct rtl_query *query, const char *path, rtl_field_visitor *visit,
                    void *context, struct rtl_error *err)
 {

@@ -72,9 +72,6 @@ bool rtl_query_run(const struct rtl_query *query, const char *path, rtl_field_vi
  */
 bool rtl_query_run_parts(const struct rtl_query *query, rtl_field_visitor *visit, void *contexts,
                          size_t context_size, size_t count);
-/* The least and the greatest of a table's rowids; 0 if it has none. */
-void rtl_find_rowids(const struct rtl_database *database, const char *table, int64_t ends[2]);
-
 /* The two halves of rtl_query_run. SQLite goes on after the `rows` visited so far. */
 struct rtl_query_run {
     const struct rtl_query *query;

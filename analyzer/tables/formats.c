@@ -23,10 +23,10 @@ bool rtl_book_write(const struct rtl_book *book, const struct rtl_table_format *
     sheets.tables.count = 0;
     if (!(sheets.tables.items = calloc(book->tables.count + 1, sizeof(void *))))
         return rtl_fail_memory(err);
+    if (book->front && format->has_front)
+        sheets.tables.items[sheets.tables.count++] = book->front;
     for (size_t i = 0; i < book->tables.count; i++)
-        if (book->tables.items[i]->is_front
-                ? format->has_front
-                : format->has_charts || !book->tables.items[i]->is_for_charts)
+        if (format->has_charts || !book->tables.items[i]->is_for_charts)
             sheets.tables.items[sheets.tables.count++] = book->tables.items[i];
     if (strcmp(to->path, "-") == 0)
         rtl_progress_stop();

@@ -26,6 +26,14 @@ def test_perfetto_takes_every_slice_of_a_random_trace(rtl, perfetto, tmp_path):
     assert sorted((int(start), int(end)) for start, end in rows) == intervals(trace)
 
 
+def test_perfettos_axis_is_as_wide_as_the_events(rtl, perfetto, profile, tmp_path):
+    profile.launching("aten::mm", 2)
+    rtl("convert", profile.save(tmp_path / "t.json"), "-o", "t.pftrace")
+    (bounds, events) = perfetto.query(tmp_path / "t.pftrace", """
+        select start_ts, end_ts from trace_bounds union all select min(ts), max(ts + dur) from slice""")
+    assert bounds == events and int(bounds[0]) > 0
+
+
 def test_perfetto_shows_lanes_arrows_details_and_counters(rtl, perfetto, tmp_path):
     small_trace(tmp_path / "trace.db")
     rtl("convert", "trace.db", "-f", "pftrace")

@@ -26,8 +26,27 @@ static void pack(void *context, size_t slot, size_t thread)
         packed->count = 0;
 }
 
+void pf_put_mark(const struct pf_file *file, struct rtl_pb *to, const char *name, const char *text)
+{
+    const size_t packet = rtl_pb_begin(to, TRACE_PACKET);
+    rtl_pb_number(to, PACKET_SEQUENCE, PF_SEQUENCE);
+    const size_t bundle = rtl_pb_begin(to, PACKET_CHROME_EVENTS),
+                 metadata = rtl_pb_begin(to, CHROME_METADATA);
+    rtl_pb_text(to, METADATA_NAME, name);
+    rtl_pb_text(to, METADATA_TEXT, text);
+    rtl_pb_end(to, metadata);
+    rtl_pb_end(to, bundle);
+    rtl_pb_number(to, PACKET_TIME, (uint64_t)file->time_ns);
+    rtl_pb_end(to, packet);
+}
+
 static void write_oldest(struct pf_file *file)
 {
+    if (file->head.count) {
+        pf_put_mark(file, &file->head, PACKET_BEGIN_MARK, "");
+        rtl_output_bytes(&file->out, file->head.items, file->head.count);
+        file->head.count = 0;
+    }
     struct pf_packing *packing = &file->packings[rtl_tasks_take(&file->packers)];
     const struct rtl_pb *chosen = packing->packed.count ? &packing->packed : &packing->batch;
     rtl_output_bytes(&file->out, chosen->items, chosen->count);
@@ -63,7 +82,7 @@ void pf_packet_end(struct pf_file *file, size_t begun)
 
 bool pf_file_check(struct pf_file *file, struct rtl_error *err)
 {
-    if (file->batch.out_of_memory)
+    if (file->batch.out_of_memory || file->head.out_of_memory)
         return rtl_fail_memory(err);
     return rtl_output_check(&file->out, err);
 }
@@ -81,6 +100,7 @@ void pf_file_release(struct pf_file *file)
     rtl_tasks_close(&file->packers);
     rtl_output_discard(&file->out);
     free(file->batch.items);
+    free(file->head.items);
     for (size_t i = 0; i < RTL_MOST_TASKS; i++) {
         free(file->packings[i].batch.items);
         free(file->packings[i].packed.items);

@@ -206,8 +206,10 @@ static bool write_events(struct pftrace *pf, struct rtl_error *err)
     if (!rtl_trace_scan(pf->trace, &samples, err))
         return false;
     if (pf->counter_names.text.count)
-        pf_write_mark(pf, RTL_COUNTERS_PROPERTY, pf->counter_names.text.items);
-    pf_write_mark(pf, PACKET_END_MARK, pf->options->shortfall ? pf->options->shortfall : "");
+        pf_put_mark(&pf->file, &pf->file.batch, RTL_COUNTERS_PROPERTY,
+                    pf->counter_names.text.items);
+    pf_put_mark(&pf->file, &pf->file.batch, PACKET_END_MARK,
+                pf->options->shortfall ? pf->options->shortfall : "");
     return true;
 }
 

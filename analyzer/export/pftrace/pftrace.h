@@ -70,7 +70,6 @@ struct pftrace {
 
 /* sequence.c */
 void pf_start_sequence(struct pftrace *pf);
-void pf_write_mark(struct pftrace *pf, const char *name, const char *text);
 size_t pf_sequence_packet(struct pftrace *pf);
 /* The id of a string in a table of the file, which gains it if need be. */
 uint64_t pf_intern(struct pftrace *pf, enum pf_table table, rtl_str text);

@@ -1,7 +1,6 @@
 /* What the packets of the sequence share: its clocks and its tables of strings. */
 #include "export/pftrace/pftrace.h"
 
-enum { SEQUENCE = 1 };
 enum { SNAPSHOT_CLOCK = 1, CLOCK_ID = 1, CLOCK_READING, CLOCK_INCREMENTAL };
 enum { BOOTTIME = 6, FIRST_STEP_CLOCK = 64 };
 enum { INTERNED_ID = 1, INTERNED_TEXT };
@@ -9,7 +8,7 @@ enum { INTERNED_ID = 1, INTERNED_TEXT };
 static size_t begin_packet(struct pftrace *pf, uint64_t flags)
 {
     size_t packet = pf_packet_begin(&pf->file);
-    rtl_pb_number(&pf->file.batch, PACKET_SEQUENCE, SEQUENCE);
+    rtl_pb_number(&pf->file.batch, PACKET_SEQUENCE, PF_SEQUENCE);
     rtl_pb_number(&pf->file.batch, PACKET_FLAGS, flags);
     return packet;
 }
@@ -28,18 +27,6 @@ static void add_clock(struct rtl_pb *to, uint64_t id)
     rtl_pb_end(to, clock);
 }
 
-void pf_write_mark(struct pftrace *pf, const char *name, const char *text)
-{
-    struct rtl_pb *to = &pf->file.batch;
-    size_t packet = begin_packet(pf, 0), bundle = rtl_pb_begin(to, PACKET_CHROME_EVENTS);
-    size_t metadata = rtl_pb_begin(to, CHROME_METADATA);
-    rtl_pb_text(to, METADATA_NAME, name);
-    rtl_pb_text(to, METADATA_TEXT, text);
-    rtl_pb_end(to, metadata);
-    rtl_pb_end(to, bundle);
-    rtl_pb_end(to, packet);
-}
-
 void pf_start_sequence(struct pftrace *pf)
 {
     struct rtl_pb *to = &pf->file.batch;
@@ -49,10 +36,8 @@ void pf_start_sequence(struct pftrace *pf)
         add_clock(to, FIRST_STEP_CLOCK + clock);
     rtl_pb_end(to, snapshot);
     rtl_pb_end(to, packet);
-    pf_write_mark(pf, PACKET_BEGIN_MARK, "");
-    /* Left uncompressed, since readers tell the format by its first packet. */
-    rtl_output_bytes(&pf->file.out, to->items, to->count);
-    to->count = 0;
+    pf->file.head = *to;
+    *to = (struct rtl_pb){0};
 }
 
 uint64_t pf_intern(struct pftrace *pf, enum pf_table table, rtl_str text)
@@ -101,6 +86,7 @@ void pf_write_event(struct pftrace *pf, enum pf_type type, uint64_t track, uint3
     } else {
         rtl_pb_number(to, PACKET_TIME, (uint64_t)time_ns);
     }
+    pf->file.time_ns = time_ns;
     pf_packet_end(&pf->file, packet);
     pf->trace->out_of_memory |= pf->event.out_of_memory;
     pf->event.count = 0;

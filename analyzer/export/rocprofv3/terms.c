@@ -140,7 +140,7 @@ struct v3_numbers v3_numbers_for(struct rtl_trace *trace)
         if (gpu->id >= 0 && gpu->agent > gpu->id && gpu->agent - gpu->id <= MOST_CPUS)
             numbers.cpus = gpu->agent - gpu->id;
     }
-    if (trace->was_counted && strcmp(trace->format, "rpd") == 0)
+    if (trace->was_counted && strcmp(trace->format, "rtl") == 0)
         number_launches(&numbers);
     return numbers;
 }

@@ -1,6 +1,7 @@
 /* rtl compare: its options, and the reading of its runs. gate.c judges them. */
 #include "reports/report.h"
 #include "analysis/tree/tree.h"
+#include "base/parallel.h"
 #include "inputs/trace.h"
 #include "model/links.h"
 #include "model/scan.h"
@@ -10,7 +11,7 @@
 #include "targets/target.h"
 #include "text/shorten.h"
 
-enum { WIDTH_OF_FIGURES = 84, MARKDOWN_NAME_WIDTH = 100 };
+enum { WIDTH_OF_FIGURES = 84, MARKDOWN_NAME_WIDTH = 100, MOST_AT_ONCE = 4 };
 
 struct compare_request {
     struct rtl_request common;
@@ -144,33 +145,76 @@ static bool add_to_flames(struct comparison *comparison, size_t index, struct rt
     return ok;
 }
 
-/* Traces get the kind of report that the finished ones are, or else that the first trace suits. */
-static bool read_trace(struct comparison *comparison, size_t index, int *by_operator,
-                       bool *with_copies, struct rtl_error *err)
+/* Traces are read a few at a time, each on its own processors. */
+struct reading {
+    struct comparison *comparison;
+    int by_operator; /* -1 until it is known */
+    bool with_copies;
+    size_t count;
+    struct part {
+        size_t index;
+        struct rtl_trace *trace;
+        struct rtl_error err;
+        bool ok;
+    } parts[MOST_AT_ONCE];
+};
+
+static bool has_flame(const struct comparison *comparison, size_t index)
 {
-    const struct rtl_request *request = &comparison->request->common;
-    struct rtl_trace *const given = open_trace(request, index), *trace = given;
-    struct rtl_run *run = &comparison->runs[index];
-    const bool has_flame = request->sheets.charts && index < 2;
-    bool ok =
-        given || rtl_open_selected(request->paths.items[index],
-                                   (has_flame ? 0 : RTL_UNWANTED_FRAMES) | RTL_UNWANTED_ALLOCATIONS,
-                                   &request->selection, &trace, err);
-    rtl_pass_on_warnings(trace, comparison->book);
-    ok = ok && rtl_trace_load(trace, err);
-    if (ok && *by_operator < 0)
-        *by_operator = rtl_trace_has_operators(trace);
-    if (ok && *with_copies && rtl_trace_omits(trace, RTL_RECORDS_COPIES)) {
-        *with_copies = false;
-        rtl_book_remark(comparison->book, "%s: its copies were not recorded, so none is compared",
-                        run->tag);
+    return comparison->request->common.sheets.charts && index < 2;
+}
+
+static void load_part(void *context, size_t place)
+{
+    struct reading *reading = context;
+    const struct rtl_request *request = &reading->comparison->request->common;
+    struct part *part = &reading->parts[place];
+    const unsigned unwanted =
+        (has_flame(reading->comparison, part->index) ? 0 : RTL_UNWANTED_FRAMES) |
+        RTL_UNWANTED_ALLOCATIONS;
+    part->ok = ((part->trace = open_trace(request, part->index)) ||
+                rtl_open_selected(request->paths.items[part->index], unwanted, &request->selection,
+                                  &part->trace, &part->err)) &&
+               rtl_trace_load(part->trace, &part->err);
+}
+
+static void measure_part(void *context, size_t place)
+{
+    struct reading *reading = context;
+    struct part *part = &reading->parts[place];
+    part->ok = part->ok &&
+               rtl_run_of_trace(&reading->comparison->runs[part->index], part->trace,
+                                reading->by_operator > 0 && part->trace->ops.count, &part->err);
+}
+
+/* Traces get the kind of report that the finished ones are, or else that the first trace suits. */
+static bool read_parts(struct reading *reading, struct rtl_error *err)
+{
+    struct comparison *comparison = reading->comparison;
+    rtl_parallel_for(reading->count, reading->count, load_part, reading);
+    if (reading->by_operator < 0 && reading->parts->ok)
+        reading->by_operator = rtl_trace_has_operators(reading->parts->trace);
+    rtl_parallel_for(reading->count, reading->count, measure_part, reading);
+    bool ok = true;
+    for (struct part *part = reading->parts; part < reading->parts + reading->count; part++) {
+        if (ok)
+            rtl_pass_on_warnings(part->trace, comparison->book);
+        if (ok && !(ok = part->ok))
+            *err = part->err;
+        if (ok && reading->with_copies && rtl_trace_omits(part->trace, RTL_RECORDS_COPIES)) {
+            reading->with_copies = false;
+            rtl_book_remark(comparison->book,
+                            "%s: its copies were not recorded, so none is compared",
+                            comparison->runs[part->index].tag);
+        }
+        ok = ok && (!has_flame(comparison, part->index) ||
+                    add_to_flames(comparison, part->index, part->trace, err));
+        if (ok)
+            rtl_pass_on_flaws(part->trace, comparison->book);
+        if (!open_trace(&comparison->request->common, part->index))
+            rtl_trace_destroy(part->trace);
     }
-    ok = ok && rtl_run_of_trace(run, trace, *by_operator && trace->ops.count, err) &&
-         (!has_flame || add_to_flames(comparison, index, trace, err));
-    if (ok)
-        rtl_pass_on_flaws(trace, comparison->book);
-    if (!given)
-        rtl_trace_destroy(trace);
+    reading->count = 0;
     return ok;
 }
 
@@ -191,13 +235,20 @@ static bool read_runs(struct comparison *comparison, struct rtl_error *err)
         if (by_operator < 0)
             by_operator = rtl_run_has_operators(run);
     }
-    bool with_copies = by_operator < 0; /* reports do not time them by name */
-    for (size_t i = 0; i < comparison->count; i++)
-        if (!comparison->runs[i].report.tables.count &&
-            !read_trace(comparison, i, &by_operator, &with_copies, err))
+    /* Reports do not time copies by name. A program may give one trace twice. */
+    struct reading reading = {comparison, by_operator, .with_copies = by_operator < 0};
+    const size_t at_once = open_trace(&comparison->request->common, 0)
+                               ? 1
+                               : RTL_MIN(rtl_processor_count(), (size_t)MOST_AT_ONCE);
+    for (size_t i = 0; i < comparison->count; i++) {
+        if (!comparison->runs[i].report.tables.count)
+            reading.parts[reading.count++] = (struct part){.index = i};
+        if ((reading.count == at_once || (reading.count && i + 1 == comparison->count)) &&
+            !read_parts(&reading, err))
             return false;
+    }
     rtl_runs_choose_times(comparison->runs, comparison->count);
-    for (size_t i = 0; with_copies && i < comparison->count; i++)
+    for (size_t i = 0; reading.with_copies && i < comparison->count; i++)
         if (!rtl_run_add_copies(&comparison->runs[i]))
             return rtl_fail_memory(err);
     rtl_runs_complete(comparison->runs, comparison->count);

@@ -49,10 +49,10 @@ bool rtl_run_has_operators(const struct rtl_run *run)
 /* A finished report has only its notes to tell by, so they tell for a trace too. */
 static const char *lack_in(const struct rtl_table *notes)
 {
-    static const char *const signs[] = {RTL_INCOMPLETE,           "the file is cut off",
-                                        "reached its size limit", "disk was full",
-                                        "--keep-last holds",      "GPU hang",
-                                        "GPU memory fault",       "GPU queue error"};
+    static const char *const signs[] = {
+        RTL_INCOMPLETE,     "the file is cut off", "reached its size limit",
+        "disk was full",    "--keep-last holds",   "GPU hang",
+        "GPU memory fault", "GPU queue error",     "under hardware counters"};
     for (size_t row = 0; notes && notes->columns.count && row < rtl_table_rows(notes); row++) {
         const struct rtl_cell *cell = rtl_table_row(notes, row);
         for (size_t i = 0; cell->type == RTL_CELL_TEXT && i < RTL_COUNT(signs); i++)

@@ -106,7 +106,7 @@ static void put_workbook(struct xlsx *xlsx, const void *unused)
         const struct xlsx_sheet *sheet = &xlsx->sheets.items[i];
         char last[RTL_NUMBER_ROOM];
         *xlsx_put_column(last, RTL_MAX(sheet->table->columns.count, 1) - 1) = '\0';
-        if (!sheet->table->is_front)
+        if (sheet->table != xlsx->front)
             rtl_output_format(out,
                               "<definedName name=\"_xlnm._FilterDatabase\" localSheetId=\"%zu\" "
                               "hidden=\"1\">'%s'!$A$1:$%s$%zu</definedName>",
@@ -140,8 +140,8 @@ static bool add_parts(struct xlsx *xlsx, struct rtl_error *err)
         const struct xlsx_sheet *sheet = &xlsx->sheets.items[i];
         char name[sizeof xlsx->parts.items->name];
         snprintf(name, sizeof name, "xl/worksheets/sheet%zu.xml", i + 1);
-        ok = xlsx_add_part(xlsx, name, sheet->table->is_front ? xlsx_put_front : xlsx_put_sheet,
-                           sheet, err);
+        ok = xlsx_add_part(
+            xlsx, name, sheet->table == xlsx->front ? xlsx_put_front : xlsx_put_sheet, sheet, err);
     }
     return ok;
 }
@@ -149,7 +149,7 @@ static bool add_parts(struct xlsx *xlsx, struct rtl_error *err)
 static bool put_book(const struct rtl_book *book, struct rtl_output *file, struct rtl_error *err)
 {
     static const struct rtl_table blank = {.name = "Sheet1"}; /* a workbook must have a sheet */
-    struct xlsx xlsx = {.parts_fd = memfd_create("workbook", MFD_CLOEXEC)};
+    struct xlsx xlsx = {.front = book->front, .parts_fd = memfd_create("workbook", MFD_CLOEXEC)};
     if (xlsx.parts_fd < 0)
         return rtl_fail_errno(err, "cannot write");
     for (size_t i = 0; i < book->tables.count; i++)

@@ -45,6 +45,7 @@ struct xlsx_part {
 };
 
 struct xlsx {
+    const struct rtl_table *front; /* the book's */
     RTL_ARRAY(struct xlsx_sheet) sheets;
     struct rtl_output out; /* of the part that is being written */
     struct rtl_arena arena;

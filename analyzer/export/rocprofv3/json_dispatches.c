@@ -1,10 +1,31 @@
-/* Kernels' hardware counters, and the table of their names. */
+/* What is said of a kernel's dispatch: its details, its hardware counters, and their names. */
 #include "export/rocprofv3/json.h"
 
 #include "model/fields.h"
 #include "model/scan.h"
 
 #include <math.h>
+
+void v3_json_put_dispatch(struct v3_json *json, const struct rtl_op *op)
+{
+    static const char *const axes[] = {"{\"x\":", ",\"y\":", ",\"z\":"};
+    const struct rtl_queue *queue = &json->trace->queues.items[op->queue];
+    const struct rtl_shape *shape = &json->trace->shapes.items[op->shape];
+    v3_json_number(json, ",\"dispatch_info\":{\"size\":0,\"agent_id\":{\"handle\":",
+                   v3_gpu_agent(&json->numbers, queue->gpu));
+    v3_json_number(json, "},\"queue_id\":{\"handle\":", rtl_known_or_zero(queue->id));
+    v3_json_number(json, "},\"kernel_id\":", v3_kernel_id(&json->numbers, op));
+    v3_json_number(json, ",\"dispatch_id\":", (int64_t)v3_dispatch_id(&json->numbers, op));
+    v3_json_number(json, ",\"private_segment_size\":", shape->scratch);
+    v3_json_number(json, ",\"group_segment_size\":", shape->lds);
+    rtl_output_text(&json->out, ",\"workgroup_size\":");
+    for (int axis = 0; axis < 3; axis++)
+        v3_json_number(json, axes[axis], rtl_workgroup_along(shape, axis));
+    rtl_output_text(&json->out, "},\"grid_size\":");
+    for (int axis = 0; axis < 3; axis++)
+        v3_json_number(json, axes[axis], (int64_t)rtl_grid_along(shape, axis));
+    rtl_output_text(&json->out, "}}");
+}
 
 struct counting {
     struct v3_json *json;
