@@ -30,7 +30,7 @@ bool capture_args_are_given(const struct capture_args *args)
 
 static bool is_running(const cJSON *member)
 {
-    return !board_flag(member, "ended") && !cJSON_HasObjectItem(member, "silent_us");
+    return !board_flag(member, "ended") && !roll_call_is_silent(member);
 }
 
 /* One that no rank has begun when the request arrives; or -1 unless all number their steps. */

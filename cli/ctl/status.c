@@ -131,10 +131,10 @@ static void print_host(const cJSON *member)
     rtl_print_text(stdout, board_text(member, "host"));
     printf(", job %" PRId64 ", ", board_number(member, "pid", 0));
     verdict_print_ranks(stdout, member);
-    printf(": %s", board_flag(member, "ended")                ? "has ended"
-                   : cJSON_HasObjectItem(member, "silent_us") ? "does not answer"
-                   : board_flag(member, "paused")             ? "paused"
-                                                              : "recording");
+    printf(": %s", board_flag(member, "ended")    ? "has ended"
+                   : roll_call_is_silent(member)  ? "does not answer"
+                   : board_flag(member, "paused") ? "paused"
+                                                  : "recording");
     if (step >= 0)
         printf(", at step %" PRId64, step);
     putchar('\n');

@@ -1,4 +1,4 @@
-"""--metrics-only: its CPU for a kernel against the floor, and its memory and disk over a long run."""
+"""--metrics-only: CPU for a kernel against the floor, and memory and disk over a long run."""
 import argparse
 import json
 import os
@@ -32,7 +32,8 @@ def compare(title: str, workload: Workload) -> list[list[str]]:
         "with triggers": partial(workload.ours_without_events, "--metrics-only", TRIGGERS)})
     floor_ns = medians.pop(FLOOR)["total_ns"]
     return [[f"{title}, {name}", f"{floor_ns:.0f}", f"{row['total_ns']:.0f}",
-             f"{row['collector_ns']:.0f}", f"{(row['total_ns'] + row['collector_ns']) / floor_ns:.2f}"]
+             f"{row['collector_ns']:.0f}",
+             f"{(row['total_ns'] + row['collector_ns']) / floor_ns:.2f}"]
             for name, row in medians.items()]
 
 

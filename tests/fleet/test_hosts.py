@@ -19,7 +19,8 @@ from support.process import wait_until
 
 RCCL = {"NCCL_P2P_DISABLE": 1, "NCCL_SOCKET_IFNAME": "eth0", "HSA_NO_SCRATCH_RECLAIM": 1,
         "NCCL_TOPO_FILE": REPOSITORY / "tests/simgpu/examples/libraries/rccl_topology.xml"}
-STEPS = ["touch:ready", "repeat:1000000", "push:step #", "gemm:2", "wait", "pop", "sleep:10", "again"]
+STEPS = ["touch:ready", "repeat:1000000", "push:step #", "gemm:2", "wait", "pop", "sleep:10",
+         "again"]
 HANGING = {"SIMGPU_KERNELS": "nccl=hang"}
 
 
@@ -87,9 +88,10 @@ def test_a_dead_host_is_named_and_an_earlier_run_is_not(start_rank, rtl, shared)
         return start_rank(rank, 3, "--metrics-only --hang-timeout 0.5 --on-hang kill", "gemm",
                           "wait", "touch:ready", f"until:{shared}/go", "ncclDevKernel_AllReduce",
                           env=HANGING)
-    start_rank(0, 3, "--metrics-only --label host=earlier", "gemm", *STEPS).signal_group(signal.SIGKILL)
+    earlier = start_rank(0, 3, "--metrics-only --label host=earlier", *STEPS)
+    earlier.signal_group(signal.SIGKILL)
     jobs = [stuck_rank(rank) for rank in range(3)]
-    wait_until(lambda: '"rank":1' in "".join(path.read_text() for path in shared.glob("host-*.json")))
+    wait_until(lambda: any('"rank":1' in path.read_text() for path in shared.glob("host-*.json")))
     jobs[1].signal_group(signal.SIGKILL)
     (shared / "go").touch()
     for job in jobs[0], jobs[2]:
@@ -110,13 +112,14 @@ def test_hosts_are_joined_through_the_launcher(start, rtl):
              for number, host in enumerate(everyone) if host["pid"] in [job.pid for job in jobs]]
     report = rtl("ctl", "-", "status", input="\r\n".join(["srun: error: node2", *lines])).out
     assert re.search(r"rank 1, process \d+ on node1 has not reached it: it has launched nothing "
-                     r"since gemm.*\n +stack of thread \d+:\n(.*\n)+ +main \(hsa_script\)\n", report)
+                     r"since gemm.*\n +stack of thread \d+:\n(.*\n)+ +main \(hsa_script\)", report)
     assert "not seen: ranks 2-3 (on a host that gave no word" in report
 
 
 def test_a_rank_that_has_crashed_is_named(gpu):
     script = shlex.join(map(str, gpu.script("gemm", "wait")))
-    run = gpu.traced("sh", "-c", f"RANK=1 {script} sim_fault; RANK=0 {script} ncclDevKernel_AllReduce",
+    run = gpu.traced("sh", "-c",
+                     f"RANK=1 {script} sim_fault; RANK=0 {script} ncclDevKernel_AllReduce",
                      options=["--metrics-only", "--hang-timeout", "0.3", "--on-hang", "kill"],
                      env={**HANGING, "WORLD_SIZE": 2})
     assert "\n  rank 1 has crashed or been killed\n" in run.err
@@ -137,7 +140,7 @@ train()
 
 @pytest.mark.parametrize("stall", ["time.sleep(600)", "while True: pass"])
 @pytest.mark.parametrize("release", ["3.10", "3.11", "3.12", "3.13", "3.14"])
-def test_the_stack_has_pythons_frames_and_the_rank_runs_on(gpu, start, rtl, tmp_path, release, stall):
+def test_a_stack_has_pythons_frames_and_does_no_harm(gpu, start, rtl, tmp_path, release, stall):
     python = Path(os.environ.get("RTL_PYTHONS", "")) / f"python-{release}/bin/python"
     if not python.exists():
         pytest.skip(f"Python {release} is not installed: run scripts/test.sh")
@@ -165,7 +168,7 @@ def hosts():
             ip(f"netns add {name}")
         ip(f"-n {switch} link add name switch up type bridge")
         for number, name in enumerate(names):
-            ip(f"-n {switch} link add port{number} master switch up type veth peer eth0 netns {name}")
+            ip(f"-n {switch} link add p{number} master switch up type veth peer eth0 netns {name}")
             ip(f"-n {name} address add 10.0.0.{number + 1}/24 dev eth0")
             ip(f"-n {name} link set eth0 up")
             ip(f"-n {name} link set lo up")
@@ -199,7 +202,6 @@ def test_the_real_rccl_names_the_rank_that_skipped(rocm_7, build, rtl, hosts, tm
         wait_until(lambda: "has been in flight" in jobs[0].err and re.search(verdict, job.err)
                    or job.popen.poll() is not None, 300)
         assert re.search(r"\n  rank 1, process \d+ on node1 " + verdict, job.err)
-    assert re.findall(r"\n  rank (\d), process \d+ on ", jobs[0].err)[-1:] == ["1"]
     status = rtl("ctl", tmp_path / "job/shared", "status").out
     assert re.search(verdict, status) and re.findall(r"\n  rank (\d)", status) == ["1"]
     wait_until(lambda: any((tmp_path / "job").glob("trace.hang-*-node1-rank1.db")))

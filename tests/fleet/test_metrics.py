@@ -137,8 +137,9 @@ def test_workers_that_have_left_the_recorder_are_forgotten(gpu, start, rtl, tmp_
             thread = threading.Thread(target=ctypes.CDLL(None).roctxMarkA, args=[b"x"])
             thread.start(), thread.join()""")
     worker = line_of(gpu.script("layer_norm"))
+    stayer = gpu.script("softmax", "wait", "touch:old", "until:now", "gemm:30000", "sim_hang")
     job = start("--metrics-only --keep-last 2M --stacks=native", env=QUICK, shell=f"""
-        {line_of(gpu.script("softmax", "wait", "touch:old", "until:now", "gemm:30000", "sim_hang"))} &
+        {line_of(stayer)} &
         until [ -e old ]; do sleep 0.01; done
         for i in 1 2 3 4 5; do {worker}; done
         {sys.executable} {tmp_path}/threads.py; touch now""")

@@ -98,8 +98,8 @@ def test_the_recipes_options_are_ones_that_rtl_takes(rtl, recipe):
 
 
 def test_the_pods_variables_are_ones_that_rtl_takes(gpu, tmp_path):
-    env = dict(re.findall(r'name: (RTL_\w+), value: "?([^"}]+)',
-                          (DEPLOY / "kubernetes.yaml").read_text().replace("/shared", str(tmp_path))))
+    recipe = (DEPLOY / "kubernetes.yaml").read_text().replace("/shared", str(tmp_path))
+    env = dict(re.findall(r'name: (RTL_\w+), value: "?([^"}]+)', recipe))
     job = gpu.traced(*gpu.script("gemm"), env=env)
     assert (job.status, job.err) == (0, "")
     assert len(list(tmp_path.glob("rtl/train/host-*.json"))) == 1

@@ -27,8 +27,9 @@ def traced(gpu, options, *words, **settings):
 
 def test_one_slow_step_of_2000_leaves_one_dump_that_names_its_cause(gpu, rtl):
     step = ["push:step #", "gemm:3", "sim_sleep", "softmax", "wait", "pop"]
-    run = traced(gpu, "--dump-on step:1000x --dump-pause 0", "argument:1000000", *steps(1234, *step),
-                 "argument:4000000000", *steps(1, *step), "argument:1000000", *steps(765, *step))
+    run = traced(gpu, "--dump-on step:1000x --dump-pause 0",
+                 "argument:1000000", *steps(1234, *step), "argument:4000000000", *steps(1, *step),
+                 "argument:1000000", *steps(765, *step))
     dump, = dumps_of(run)
     headline, cause = rtl("summary", dump).out.splitlines()[:2]
     assert headline.startswith("Slow step: step 1234 took 4.") and " times the usual " in headline
@@ -95,9 +96,9 @@ def test_the_oldest_dumps_make_room_and_the_command_gets_each_path(gpu, tmp_path
     (folder / "trace.marker-mine.db").write_text("mine")
     rounds = [word for count in range(1, 5)
               for word in ("gemm:9000", "wait", "push:boom", "pop", f"until:told{count}")]
+    command = 'f() { test -s "$1" && echo "$1" >>log; touch told$(wc -l <log); }; f'
     run = traced(gpu, "--keep-last 2M --dump-on marker:boom --dump-pause 0 --dump-limit 3M "
-                 """--on-dump 'f() { test -s "$1" && echo "$1" >>log; touch told$(wc -l <log); }; f'""",
-                 *rounds, folder=folder, env={"SIMGPU_KERNEL_NS": 10})
+                 f"--on-dump '{command}'", *rounds, folder=folder, env={"SIMGPU_KERNEL_NS": 10})
     told = (folder / "log").read_text().splitlines()
     mine, *kept = dumps_of(run)
     assert mine.read_text() == "mine" and not (folder / "c").exists()

@@ -24,4 +24,9 @@ bool roll_call_begin(struct roll_call *call, const char *folder, enum roll_call_
  */
 cJSON *roll_call_collect(const struct roll_call *call);
 
+static inline bool roll_call_is_silent(const cJSON *member)
+{
+    return cJSON_HasObjectItem(member, "silent_us");
+}
+
 #endif

@@ -1,4 +1,4 @@
-/* Joins what a job's collectors have said, and names the ranks that the others wait for. */
+/* In words, which ranks the others wait for, and which hosts are dead. */
 #ifndef RTL_COLLECTOR_SINKS_HOSTS_VERDICT_H
 #define RTL_COLLECTOR_SINKS_HOSTS_VERDICT_H
 

@@ -4,7 +4,6 @@
 #include "collector/decoder/decoder.h"
 #include "collector/job/tally.h"
 #include "collector/sinks/live/names.h"
-#include "spool/rank.h"
 #include "spool/system.h"
 
 #include <inttypes.h>
@@ -71,18 +70,6 @@ struct meter *meter_create(const struct job_folder *folder, const struct labels 
     return meter;
 }
 
-static struct rank_metrics *rank_for(struct metrics *metrics, int32_t number)
-{
-    for (struct rank_metrics *rank = metrics->ranks;
-         rank < metrics->ranks + metrics->job.rank_count; rank++)
-        if (rank->rank == number)
-            return rank;
-    if (number != SPOOL_NO_RANK && metrics->job.rank_count >= METRICS_MOST_RANKS)
-        return NULL;
-    metrics->ranks[metrics->job.rank_count] = (struct rank_metrics){.rank = number};
-    return &metrics->ranks[metrics->job.rank_count++];
-}
-
 /* NULL when out of memory. */
 static struct meter_process *process_of(struct meter *meter, const struct spool *spool)
 {
@@ -97,8 +84,7 @@ static struct meter_process *process_of(struct meter *meter, const struct spool 
         process->pid = header->pid;
         process->step_number = process->last_gpu = -1;
         process->steps.rounds.is_sampling = true;
-        if (!(process->rank = rank_for(&meter->metrics, RTL_MAX(header->rank, SPOOL_NO_RANK))))
-            process->rank = rank_for(&meter->metrics, SPOOL_NO_RANK);
+        process->rank = meter_rank_of(meter, header->rank);
         process->rank->processes++;
         process->next = meter->processes;
         meter->processes = process;

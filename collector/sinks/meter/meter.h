@@ -143,6 +143,19 @@ static inline uint64_t meter_queue_of(const struct spool_block *block)
     return rtl_map_pair((uint32_t)block->gpu, (uint32_t)block->queue);
 }
 
+#define METER_LARGEST (INT64_C(1) << 52) /* time or size, so that no sum overflows */
+
+static inline bool meter_is_sound(struct rtl_interval time)
+{
+    return time.start > 0 && time.end >= time.start && time.end - time.start < METER_LARGEST;
+}
+
+static inline double meter_flops_at(const struct meter_process *process, uint32_t site)
+{
+    return site < process->flops.count ? process->flops.items[site] : 0;
+}
+
+struct rank_metrics *meter_rank_of(struct meter *meter, int32_t number);
 /* NULL when out of memory, or for a GPU that cannot be. */
 struct meter_lane *meter_lane_of(struct meter *meter, struct meter_process *process, int32_t gpu);
 /* Counts it. NULL if an earlier one is still being dealt with. */

@@ -63,7 +63,8 @@ static bool is_needed(const void *keys, uint64_t key)
     const uint64_t site = key & ~NAME_OF_SITE(0);
     if (key & NAME_OF_SITE(0))
         return rtl_map_get(keys, site / (SPOOL_MOST_SITES + 1));
-    return key & (NAME_OF_GPU(0) | NAME_OF_FRAME(0) | NAME_OF_TOTAL(0)) || rtl_map_get(keys, key);
+    return key & NAME_OF_GPU(0) || key & NAME_OF_FRAME(0) || key & NAME_OF_TOTAL(0) ||
+           rtl_map_get(keys, key);
 }
 
 /* Symbols and processes have their ids from one counter. */
