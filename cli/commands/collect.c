@@ -96,14 +96,14 @@ static int run_collect(const struct cli_call *call, struct rtl_error *err)
 {
     /* Nobody is there to be refused, so even a name that was given steps aside. */
     enum rtl_naming naming = rtl_naming_of(spool_variable("RTL_OUTPUT"), false);
-    char output[PATH_MAX], origin[128];
+    char output[PATH_MAX], origin[DUMP_ORIGIN_BYTES];
     snprintf(output, sizeof output, "%s", call->operands[0]);
     struct job_options options = {.run = call->operands[1], .output = call->operands[0]};
     bool ok = job_settings_read(NULL, &options, err) && job_settings_prepare(&options, err);
     /* With no database, the name only lets the processes of one host find each other. */
     if (options.metrics_only)
         snprintf(output, sizeof output, "%s.%s", options.output,
-                 dumps_origin(&options.labels, origin));
+                 dumps_host(&options.labels, origin));
     else
         cli_step_aside(output, &rtl_exporter_rpd.kind, naming, NULL);
     detach();

@@ -59,6 +59,8 @@ def test_all_ranks_capture_the_same_steps(start_rank, rtl, shared):
     assert Path(capture["folder"]) == shared / f"capture-step{first}"
     assert ranges_in(Path(capture["folder"])) == [
         [(f"step {first}", 2), (f"step {first + 1}", 2)]] * 3
+    assert json.loads(rtl("info", "--json", Path(capture["folder"], capture["files"][0])).out)[
+        "metadata"]["label.host"].startswith("node")
     assert "12 kernels" in rtl("summary", capture["folder"]).out
     refusal = rtl("ctl", jobs[0].pid, "capture", "--step", 1, status=1).err
     assert re.search(r"node0: process \d+ is already at step \d+", refusal)
@@ -183,7 +185,7 @@ def hosts():
 @pytest.mark.parametrize("skipper, verdict", [
     ("stalls", r"has not reached it: it has launched nothing since gemm, .*\n"
                r" +in a group of 3 ranks, it has made 4 calls, and others 6; its next would be "
-               r"ncclAllReduce of 1048576 bytes\n +stack of .*\n(.*\n)+ +wait_for_a_batch \(rccl\)"),
+               r"ncclAllReduce of 1048576 bytes\n +stack of (.*\n)+ +wait_for_a_batch \(rccl\)"),
     ("goes-on", r"has made another call in its place: it is in ncclDevKernel.*\n"
                 r" +in a group of 3 ranks, its call 5 was ncclBroadcast of 262144 bytes, and the "
                 r"others' ncclAllReduce of 1048576 bytes\n +stack of ")], ids=["stalls", "goes-on"])
@@ -204,4 +206,4 @@ def test_the_real_rccl_names_the_rank_that_skipped(rocm_7, build, rtl, hosts, tm
         assert re.search(r"\n  rank 1, process \d+ on node1 " + verdict, job.err)
     status = rtl("ctl", tmp_path / "job/shared", "status").out
     assert re.search(verdict, status) and re.findall(r"\n  rank (\d)", status) == ["1"]
-    wait_until(lambda: any((tmp_path / "job").glob("trace.hang-*-node1-rank1.db")))
+    wait_until(lambda: any((tmp_path / "job").glob("trace.hang-*-node1-rank1-*.db")))

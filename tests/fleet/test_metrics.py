@@ -173,6 +173,15 @@ def test_by_variables_alone(gpu, rtl):
     assert kernels_in(dump) == {"gemm": 5} and dump.with_suffix(".txt").exists()
 
 
+def test_preloaded_ranks_of_a_host_share_a_collector(gpu, rtl):
+    job_id = new_job_id()
+    rank = line_of(gpu.script("gemm", "wait", "until:go"))
+    gpu.preloaded("sh", "-c", f"RANK=0 {rank} & RANK=1 {rank}", wait=False,
+                  env={"RTL_METRICS_ONLY": 1, "RTL_LABELS": f"job_id={job_id}", "WORLD_SIZE": 2})
+    samples = scrape(rtl, job_id, lambda samples: samples.sum("kernels_total") == 2)
+    assert len(samples.of("job_info")) == 1
+
+
 def test_jobs_in_one_folder_leave_each_other_and_an_old_trace_alone(gpu, start, rtl):
     folder = gpu.traced(*gpu.script("gemm:2"), options=["--no-timeline"]).folder
     jobs = [start("--metrics-only", "softmax", *stage(name), folder=folder, ready=name)

@@ -10,10 +10,10 @@
 #define LEAD_NS (200 * SPOOL_MS) /* by which a paused job is switched on early */
 #define SETTLE_LIMIT_NS (2 * SPOOL_SECOND)
 
-const char *capture_file_name(const struct job_metrics *job, char name[CAPTURE_NAME_BYTES])
+const char *capture_file_name(const struct metrics *metrics, char name[CAPTURE_NAME_BYTES])
 {
-    char origin[128];
-    snprintf(name, CAPTURE_NAME_BYTES, "%s-%s.db", dumps_origin(&job->labels, origin), job->run);
+    char origin[DUMP_ORIGIN_BYTES];
+    snprintf(name, CAPTURE_NAME_BYTES, "%s.db", dumps_origin(metrics, origin));
     return name;
 }
 
@@ -29,7 +29,7 @@ static void stop_waiting(struct capture *capture, struct collector *collector)
 
 static bool has_steps(const struct meter_process *process)
 {
-    return process->step_number >= 0 && process->lanes.count;
+    return (process->steps.by_markers || process->window.begin_ns) && process->lanes.count;
 }
 
 static bool want_steps(struct meter *meter, int64_t first, int64_t count, struct rtl_error *err)
@@ -43,7 +43,7 @@ static bool want_steps(struct meter *meter, int64_t first, int64_t count, struct
         if (has_steps(process) && process->step_number >= first)
             return rtl_fail(err, "process %d is already at step %" PRId64, process->pid,
                             process->step_number);
-        if (process->step_number < 0 && process->steps.count)
+        if (!process->steps.by_markers && process->steps.count)
             return rtl_fail(err, "no marker numbers the steps of process %d; capture a --duration",
                             process->pid);
     }
@@ -77,7 +77,7 @@ void capture_begin(struct capture *capture, struct collector *collector, const c
     snprintf(name, sizeof name, "%.2000s%s%.2000s", *folder == '/' ? "" : board,
              *folder == '/' ? "" : "/", folder);
     snprintf(capture->path, sizeof capture->path, "%s/%s", name,
-             capture_file_name(&collector->meter->metrics.job, file));
+             capture_file_name(&collector->meter->metrics, file));
     if (rtl_make_folder(name, &capture->failure) &&
         (access(capture->path, F_OK) != 0 ||
          rtl_fail(&capture->failure, "%.900s exists; name another folder", capture->path)) &&

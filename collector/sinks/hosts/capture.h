@@ -12,7 +12,7 @@ struct collector;
 enum { CAPTURE_NAME_BYTES = 200 };
 
 /* Of this collector's database in any capture. */
-const char *capture_file_name(const struct job_metrics *job, char name[CAPTURE_NAME_BYTES]);
+const char *capture_file_name(const struct metrics *metrics, char name[CAPTURE_NAME_BYTES]);
 
 /* A zeroed one has had no request. */
 struct capture {

@@ -32,7 +32,7 @@ static void write_member(struct hosts *hosts, struct collector *collector, struc
     const struct job_metrics *job = &collector->meter->metrics.job;
     const struct capture *capture = &hosts->capture;
     const struct view *view = collector_view(collector);
-    char name[CAPTURE_NAME_BYTES], origin[128];
+    char name[CAPTURE_NAME_BYTES], origin[DUMP_ORIGIN_BYTES];
     struct rtl_error err;
     if (!view)
         return;
@@ -43,15 +43,16 @@ static void write_member(struct hosts *hosts, struct collector *collector, struc
     rtl_document_add_integer(member, "joined_us", place->joined_us);
     rtl_document_add_integer(member, "answered", place->answered);
     rtl_document_add_text(member, "run", job->run);
-    rtl_document_add_text(member, "capture_file", capture_file_name(job, name));
+    rtl_document_add_text(member, "capture_file",
+                          capture_file_name(&collector->meter->metrics, name));
     if (capture->id) {
         cJSON *outcome = rtl_document_add_object(member, "capture");
         rtl_document_add_integer(outcome, "id", capture->id);
         rtl_document_add_bool(outcome, "is_over", capture->state == CAPTURE_IS_OVER);
         rtl_document_add_text(outcome, "failure", capture->failure.message);
     }
-    snprintf(name, sizeof name, BOARD_MEMBER_PREFIX "%s-%s.json",
-             dumps_origin(&job->labels, origin), job->run);
+    snprintf(name, sizeof name, BOARD_MEMBER_PREFIX "%s-%s.json", dumps_host(&job->labels, origin),
+             job->run);
     const bool is_written = board_write(place->folder, name, member, &err);
     if (!is_written && !place->has_failed)
         collector->say("%s", err.message);

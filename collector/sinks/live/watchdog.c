@@ -221,7 +221,7 @@ static void dump_after_incident(void *state, struct collector *collector)
         return;
     watch->dumps++;
     if (collector->folder.job->is_metrics_only && collector->meter)
-        dumps_name(collector->output, kind, &collector->meter->metrics.job.labels, path);
+        dumps_name(collector->output, kind, &collector->meter->metrics, path);
     else
         claim_name_beside(collector->output, kind, path, sizeof path);
     if (!snapshot_write(collector, path, NULL, NULL, &err)) {

@@ -101,7 +101,9 @@ static void count_losses(struct meter *meter, struct meter_process *process)
         uint64_t lost = 0;
         for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
             lost += header->lost[event][cause];
-        if (lost <= process->lost[cause])
+        /* A copy counts as unfinished for as long as it is in flight. */
+        if (lost <= process->lost[cause] ||
+            (cause == SPOOL_LOST_UNFINISHED && !process->spool->over))
             continue;
         meter->metrics.job.lost[cause] += lost - process->lost[cause];
         process->lost[cause] = lost;

@@ -2,30 +2,36 @@
 #include "collector/sinks/recorder/dumps.h"
 
 #include "io/draft.h"
-#include "spool/rank.h"
 
 #include <ctype.h>
 #include <libgen.h>
 #include <stdio.h>
 
-const char *dumps_origin(const struct labels *labels, char room[128])
+const char *dumps_host(const struct labels *labels, char room[DUMP_ORIGIN_BYTES])
 {
-    const struct spool_rank place = spool_rank_of_process();
-    const int size = snprintf(room, 128, "%.64s", labels->items[LABEL_HOST].value);
+    snprintf(room, DUMP_ORIGIN_BYTES, "%.64s", labels->items[LABEL_HOST].value);
     for (char *at = room; *at; at++)
         *at = isalnum((unsigned char)*at) || *at == '-' ? *at : '_';
-    if (place.size > 1)
-        snprintf(room + size, 128 - (size_t)size, "-rank%d", place.rank);
     return room;
 }
 
-void dumps_name(const char *output, const char *kind, const struct labels *labels,
+const char *dumps_origin(const struct metrics *metrics, char room[DUMP_ORIGIN_BYTES])
+{
+    size_t size = strlen(dumps_host(&metrics->job.labels, room));
+    if (metrics->job.rank_count == 1 && metrics->ranks->rank >= 0)
+        size += (size_t)snprintf(room + size, DUMP_ORIGIN_BYTES - size, "-rank%d",
+                                 metrics->ranks->rank);
+    snprintf(room + size, DUMP_ORIGIN_BYTES - size, "-%s", metrics->job.run);
+    return room;
+}
+
+void dumps_name(const char *output, const char *kind, const struct metrics *metrics,
                 char path[DUMP_NAME_BYTES])
 {
-    char date[32], origin[128], word[200];
+    char date[32], origin[DUMP_ORIGIN_BYTES], word[200];
     struct tm parts;
     strftime(date, sizeof date, "%Y%m%d-%H%M%S", gmtime_r(&(time_t){time(NULL)}, &parts));
-    snprintf(word, sizeof word, "%s-%s-%s", kind, date, dumps_origin(labels, origin));
+    snprintf(word, sizeof word, "%s-%s-%s", kind, date, dumps_origin(metrics, origin));
     snprintf(path, DUMP_NAME_BYTES, "%s", output);
     rtl_make_folder(dirname(path), &(struct rtl_error){0}); /* the job may have removed it */
     claim_name_beside(output, word, path, DUMP_NAME_BYTES);

@@ -3,11 +3,11 @@
 #define RTL_COLLECTOR_SINKS_RECORDER_DUMPS_H
 
 #include "collector/job/claim.h"
-#include "collector/job/labels.h"
 #include "collector/log.h"
+#include "collector/sinks/meter/metrics.h"
 #include "collector/sinks/recorder/helper.h"
 
-enum { DUMP_NAME_BYTES = CLAIM_NAME_BYTES + 256, DUMPS_MOST_COMMANDS = 8 };
+enum { DUMP_NAME_BYTES = CLAIM_NAME_BYTES + 256, DUMP_ORIGIN_BYTES = 128, DUMPS_MOST_COMMANDS = 8 };
 
 /* The texts are borrowed. */
 struct dumps {
@@ -16,11 +16,14 @@ struct dumps {
     uint64_t count;
 };
 
-/* "node3", or "node3-rank5" for a job that is one of a launcher's ranks. It can name a file. */
-const char *dumps_origin(const struct labels *labels, char room[128]);
+/* The host's name, fit for a file's. */
+const char *dumps_host(const struct labels *labels, char room[DUMP_ORIGIN_BYTES]);
+/* Tells one collector's files from all others': the host, the rank if it has but one, and the run.
+ */
+const char *dumps_origin(const struct metrics *metrics, char room[DUMP_ORIGIN_BYTES]);
 
-/* A free name beside `output`, such as trace.step-20261231-061045-node3.db. */
-void dumps_name(const char *output, const char *kind, const struct labels *labels,
+/* A free name beside `output`, such as trace.step-20261231-061045-node3-18d27d15.db. */
+void dumps_name(const char *output, const char *kind, const struct metrics *metrics,
                 char path[DUMP_NAME_BYTES]);
 
 /* Of a dump that is in its place. */

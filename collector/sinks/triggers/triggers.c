@@ -163,7 +163,7 @@ static void dump(struct triggers *triggers, struct collector *collector)
                       : NULL;
     cause_describe_alert(alert, order->headline);
     collector->say("%s", order->headline);
-    dumps_name(collector->output, trigger_names[alert->kind], &collector->meter->metrics.job.labels,
+    dumps_name(collector->output, trigger_names[alert->kind], &collector->meter->metrics,
                order->path);
     snprintf(order->snapshot, sizeof order->snapshot, "%s.%d", order->path, (int)getpid());
     make_room(triggers, recorder->cost, 0);
