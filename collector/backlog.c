@@ -4,9 +4,15 @@
 #include "base/array.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
+
+enum { MAPPED_PLACES = 16384 };
 
 static off_t offset_of(uint64_t place)
 {
@@ -21,8 +27,35 @@ void backlog_open(struct backlog *backlog, const char *path)
         backlog->end = (uint64_t)file.st_size / SPOOL_BLOCK_BYTES;
 }
 
+static void unmap(struct backlog *backlog)
+{
+    if (backlog->mapping)
+        munmap(backlog->mapping, (size_t)offset_of(MAPPED_PLACES));
+    backlog->mapping = NULL;
+    backlog->mapped_fd = 0;
+}
+
+/* NULL unless the place has its memory, so that a full disk cannot raise SIGBUS. */
+static struct spool_block *mapped_place(struct backlog *backlog, uint64_t place)
+{
+    struct statfs disk;
+    if (place >= RTL_MIN(backlog->places_put, (uint64_t)MAPPED_PLACES))
+        return NULL;
+    if (backlog->mapped_fd != backlog->fd) { /* at first, and after the file was put back */
+        unmap(backlog);
+        backlog->mapped_fd = backlog->fd;
+        void *memory = fstatfs(backlog->fd, &disk) == 0 && disk.f_type == TMPFS_MAGIC
+                           ? mmap(NULL, (size_t)offset_of(MAPPED_PLACES), PROT_READ | PROT_WRITE,
+                                  MAP_SHARED, backlog->fd, 0)
+                           : MAP_FAILED;
+        backlog->mapping = memory == MAP_FAILED ? NULL : memory;
+    }
+    return backlog->mapping ? &backlog->mapping[place] : NULL;
+}
+
 void backlog_close(struct backlog *backlog)
 {
+    unmap(backlog);
     if (backlog->fd < 0)
         return;
     if (backlog->first == backlog->end)
@@ -66,15 +99,26 @@ bool backlog_append(struct backlog *backlog, const struct spool_block *block)
 bool backlog_put(struct backlog *backlog, uint64_t place, const struct spool_block *block)
 {
     const size_t id = sizeof block->first_id;
-    return write_at(backlog, (const char *)block + id, sizeof *block - id,
-                    offset_of(place) + (off_t)id) &&
-           write_at(backlog, block, id, offset_of(place));
+    struct spool_block *mapped = mapped_place(backlog, place);
+    if (mapped) {
+        memcpy((char *)mapped + id, (const char *)block + id, sizeof *block - id);
+        __atomic_store_n(&mapped->first_id, block->first_id, __ATOMIC_RELEASE);
+        return true;
+    }
+    const bool ok = write_at(backlog, (const char *)block + id, sizeof *block - id,
+                             offset_of(place) + (off_t)id) &&
+                    write_at(backlog, block, id, offset_of(place));
+    backlog->places_put += ok && place == backlog->places_put;
+    return ok;
 }
 
-void backlog_clear(const struct backlog *backlog, uint64_t place)
+void backlog_clear(struct backlog *backlog, uint64_t place)
 {
     const uint64_t no_id = 0;
-    if (pwrite(backlog->fd, &no_id, sizeof no_id, offset_of(place)) < 0)
+    struct spool_block *mapped = mapped_place(backlog, place);
+    if (mapped)
+        __atomic_store_n(&mapped->first_id, no_id, __ATOMIC_SEQ_CST);
+    else if (pwrite(backlog->fd, &no_id, sizeof no_id, offset_of(place)) < 0)
         return;
 }
 
@@ -90,6 +134,7 @@ void backlog_drop(struct backlog *backlog, uint64_t count)
     const uint64_t from = backlog->first;
     if (!count)
         return;
+    backlog->places_put = 0;
     backlog->first += count;
     if (backlog->first == backlog->end && ftruncate(backlog->fd, 0) == 0) {
         backlog->first = backlog->end = 0;

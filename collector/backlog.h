@@ -14,6 +14,10 @@ struct backlog {
     const char *path;
     int fd; /* -1 until the file is needed */
     uint64_t first, end;
+    /* On tmpfs, places that were put before are rewritten through a mapping, at half the cost. */
+    struct spool_block *mapping;
+    int mapped_fd;
+    uint64_t places_put;
 };
 
 /* Takes up the file if an earlier collector left one. */
@@ -29,7 +33,7 @@ bool backlog_append(struct backlog *backlog, const struct spool_block *block);
 
 /* For a place that is empty. A kill leaves it empty or whole. */
 bool backlog_put(struct backlog *backlog, uint64_t place, const struct spool_block *block);
-void backlog_clear(const struct backlog *backlog, uint64_t place);
+void backlog_clear(struct backlog *backlog, uint64_t place);
 /* False if the block at `place` cannot be read or has already been stored. */
 bool backlog_read(const struct backlog *backlog, uint64_t place, struct spool_block *block);
 /* Gives back the space of the first `count` blocks, which are now in the database. */

@@ -88,7 +88,7 @@ def long_run(bench: Bench, release: str) -> None:
 def run(bench: Bench) -> None:
     release = choose_release(bench)
     programs = bench.build / "tests/simgpu" / release
-    count = whole_bursts(5 * bench.options.dispatches)
+    count = whole_bursts(20 * bench.options.dispatches)  # several laps of the flight recorder
     workloads = {"hsa_bench": [programs / "hsa_bench", programs.parent / "kernels.hsaco"],
                  "hip_bench": [programs / "hip_bench"],
                  "hip_graph_bench": [programs / "hip_graph_bench"]}

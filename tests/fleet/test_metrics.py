@@ -6,6 +6,7 @@ import shlex
 import signal
 import socket
 import sys
+import tempfile
 import urllib.error
 import urllib.request
 
@@ -69,6 +70,17 @@ def test_a_fast_job_is_counted_whole_by_top_too_in_a_fixed_space(start, rtl, tmp
     run = job.wait()
     assert (run.status, run.err, names_in(job.folder)) == (0, "", ["go.ready", "ready"])
     assert not spools.exists()
+
+
+def test_a_recorder_in_memory_that_has_gone_round_holds_the_latest(start, rtl, tmp_path):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as spools:
+        job = start("--metrics-only --keep-last 2M", "gemm:100000", "softmax:5000", *stage("ready"),
+                    env={"SIMGPU_KERNEL_NS": 10, "RTL_SPOOL_DIR": spools})
+        rtl("ctl", job.pid, "dump", "-o", "now.db")
+        go_on(job, "ready")
+        ran = [(kernel.start, kernel.end) for kernel in job.wait().kernels]
+    kept = query(tmp_path / "now.db", "SELECT start, end FROM rtl_kernel ORDER BY start")
+    assert 5000 < len(kept) < 30000 and kept == ran[-len(kept):]
 
 
 def test_memory_flights_and_pauses(start, rtl):

@@ -32,6 +32,7 @@ void recorder_start(struct recorder *recorder, struct spool_job *job, struct bac
     if (block && RTL_EXTEND(&recorder->slots, backlog->end)) {
         recorder->job = job;
         recorder->backlog = backlog;
+        recorder->is_resumed = backlog->end;
         for (uint64_t place = backlog->first; place < backlog->end; place++) {
             if (!backlog_read(backlog, place, block))
                 continue;
@@ -60,12 +61,14 @@ static bool push_out_oldest(struct recorder *recorder)
 {
     struct spool_job *job = recorder->job;
     struct recorder_slot *oldest = NULL;
+    const bool is_full =
+        job->keep_bytes && recorder->cost + SPOOL_BLOCK_BYTES + FIXED_BYTES > job->keep_bytes;
+    if (!is_full && !job->keep_ns)
+        return false;
     for (struct recorder_slot *slot = recorder->slots.items;
          slot < recorder->slots.items + recorder->slots.count; slot++)
         if (slot->first_id && (!oldest || slot->counts.latest_ns < oldest->counts.latest_ns))
             oldest = slot;
-    const bool is_full =
-        job->keep_bytes && recorder->cost + SPOOL_BLOCK_BYTES + FIXED_BYTES > job->keep_bytes;
     if (!oldest || oldest->counts.latest_ns > held_from(recorder) ||
         !(is_full ||
           (job->keep_ns && recorder->latest_ns - oldest->counts.latest_ns > job->keep_ns)))
@@ -75,6 +78,7 @@ static bool push_out_oldest(struct recorder *recorder)
     backlog_clear(recorder->backlog, (uint64_t)(oldest - recorder->slots.items));
     recorder->cost -= oldest->cost;
     oldest->first_id = 0;
+    recorder->vacated = (size_t)(oldest - recorder->slots.items);
     return true;
 }
 
@@ -82,7 +86,10 @@ bool recorder_take(struct recorder *recorder, const struct spool_block *block,
                    struct block_counts counts)
 {
     size_t place = recorder->slots.count;
-    for (size_t i = recorder->slots.count; i--;) {
+    const bool is_known = !recorder->is_resumed && recorder->vacated < place &&
+                          !recorder->slots.items[recorder->vacated].first_id;
+    place = is_known ? recorder->vacated : place;
+    for (size_t i = is_known ? 0 : recorder->slots.count; i--;) {
         if (recorder->slots.items[i].first_id == block->first_id)
             return true; /* a collector was killed before it freed the block */
         place = recorder->slots.items[i].first_id ? place : i;

@@ -25,6 +25,8 @@ struct recorder {
     struct backlog *backlog;
     RTL_ARRAY(struct recorder_slot) slots;
     int64_t cost, latest_ns;
+    size_t vacated;  /* the place that was emptied last */
+    bool is_resumed; /* from a collector that was killed */
     /* Unless 0: it keeps what came after this time, if need be in four times its room. */
     int64_t holds_ns[RECORDER_HOLDS];
 };
