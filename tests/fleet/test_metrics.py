@@ -161,7 +161,7 @@ def test_workers_that_have_left_the_recorder_are_forgotten(gpu, start, rtl, tmp_
     def is_forgotten():
         rtl("ctl", job.pid, "dump", "-o", dump)
         return query(dump, "SELECT name FROM rtl_symbol ORDER BY 1") == [
-            ("gemm",), ("sim_hang",), ("softmax",)] and names.stat().st_size < 100_000
+            ("gemm",), ("sim_hang",), ("softmax",)] and names.read_bytes().count(b"\0") < 12000
     wait_until(is_forgotten)
     assert query(dump, "SELECT name FROM rtl_process") == [("hsa_script",)]
     assert list(kernels_in(dump)) == ["gemm"]
