@@ -103,6 +103,7 @@ def test_a_dead_host_is_named_and_an_earlier_run_is_not(start_rank, rtl, shared)
         assert "earlier:" not in report and "Host earlier" not in report
 
 
+@pytest.mark.serial  # it asks all jobs of the host
 def test_hosts_are_joined_through_the_launcher(start, rtl):
     words = ["gemm", "wait", "touch:ready"]
     jobs = [start(f"--metrics-only --label host=node{rank}", *words, last,

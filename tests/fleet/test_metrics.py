@@ -36,11 +36,10 @@ def test_totals_equal_the_gpus_log(runtime, start, rtl, options):
     kernels = [packet for packet in job.log if packet.type == "kernel"]
     samples = scrape(rtl, job.id, lambda samples: not samples.sum("processes"))
     rtl("ctl", job.pid, "dump", "-o", job.folder / "all.db")
-    ops = query(job.folder / "all.db", "SELECT start, end FROM rocpd_op")
     assert samples.sum("kernels_total") == len(kernels) == samples.sum("top_kernel_calls_total")
     assert round(samples.sum("category_seconds_total") * 1e9) == sum(
         kernel.end - kernel.start for kernel in kernels)
-    work = [packet for packet in job.log if (packet.start, packet.end) in set(ops)]
+    work = [packet for packet in job.log if packet.type in ("kernel", "sdma_copy")]
     assert len(work) > len(kernels)
     assert round(samples.sum("gpu_busy_seconds_total") * 1e9) == busy_ns(work)
     assert (samples.sum("copies_total"), samples.sum("copy_bytes_total")) == query(
@@ -160,10 +159,11 @@ def test_workers_that_have_left_the_recorder_are_forgotten(gpu, start, rtl, tmp_
 
     def is_forgotten():
         rtl("ctl", job.pid, "dump", "-o", dump)
-        return query(dump, "SELECT name FROM rtl_symbol ORDER BY 1") == [
-            ("gemm",), ("sim_hang",), ("softmax",)] and names.read_bytes().count(b"\0") < 12000
+        return (query(dump, "SELECT name FROM rtl_process") == [("hsa_script",)] and
+                query(dump, "SELECT name FROM rtl_symbol ORDER BY 1") == [
+                    ("gemm",), ("sim_hang",), ("softmax",)] and
+                names.read_bytes().count(b"\0") < 12000)
     wait_until(is_forgotten)
-    assert query(dump, "SELECT name FROM rtl_process") == [("hsa_script",)]
     assert list(kernels_in(dump)) == ["gemm"]
     assert re.search(r"sim_hang has been in flight.*\n.*\(hsa_script\)\n +from: ",
                      rtl("ctl", job.pid, "status").out)
