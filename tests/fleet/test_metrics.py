@@ -6,6 +6,7 @@ import shlex
 import signal
 import socket
 import sys
+import tempfile
 import urllib.error
 import urllib.request
 
@@ -35,11 +36,10 @@ def test_totals_equal_the_gpus_log(runtime, start, rtl, options):
     kernels = [packet for packet in job.log if packet.type == "kernel"]
     samples = scrape(rtl, job.id, lambda samples: not samples.sum("processes"))
     rtl("ctl", job.pid, "dump", "-o", job.folder / "all.db")
-    ops = query(job.folder / "all.db", "SELECT start, end FROM rocpd_op")
     assert samples.sum("kernels_total") == len(kernels) == samples.sum("top_kernel_calls_total")
     assert round(samples.sum("category_seconds_total") * 1e9) == sum(
         kernel.end - kernel.start for kernel in kernels)
-    work = [packet for packet in job.log if (packet.start, packet.end) in set(ops)]
+    work = [packet for packet in job.log if packet.type in ("kernel", "sdma_copy")]
     assert len(work) > len(kernels)
     assert round(samples.sum("gpu_busy_seconds_total") * 1e9) == busy_ns(work)
     assert (samples.sum("copies_total"), samples.sum("copy_bytes_total")) == query(
@@ -69,6 +69,17 @@ def test_a_fast_job_is_counted_whole_by_top_too_in_a_fixed_space(start, rtl, tmp
     run = job.wait()
     assert (run.status, run.err, names_in(job.folder)) == (0, "", ["go.ready", "ready"])
     assert not spools.exists()
+
+
+def test_a_recorder_in_memory_that_has_gone_round_holds_the_latest(start, rtl, tmp_path):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as spools:
+        job = start("--metrics-only --keep-last 2M", "gemm:100000", "softmax:5000", *stage("ready"),
+                    env={"SIMGPU_KERNEL_NS": 10, "RTL_SPOOL_DIR": spools})
+        rtl("ctl", job.pid, "dump", "-o", "now.db")
+        go_on(job, "ready")
+        ran = [(kernel.start, kernel.end) for kernel in job.wait().kernels]
+    kept = query(tmp_path / "now.db", "SELECT start, end FROM rtl_kernel ORDER BY start")
+    assert 5000 < len(kept) < 30000 and kept == ran[-len(kept):]
 
 
 def test_memory_flights_and_pauses(start, rtl):
@@ -137,8 +148,9 @@ def test_workers_that_have_left_the_recorder_are_forgotten(gpu, start, rtl, tmp_
             thread = threading.Thread(target=ctypes.CDLL(None).roctxMarkA, args=[b"x"])
             thread.start(), thread.join()""")
     worker = line_of(gpu.script("layer_norm"))
+    stayer = gpu.script("softmax", "wait", "touch:old", "until:now", "gemm:30000", "sim_hang")
     job = start("--metrics-only --keep-last 2M --stacks=native", env=QUICK, shell=f"""
-        {line_of(gpu.script("softmax", "wait", "touch:old", "until:now", "gemm:30000", "sim_hang"))} &
+        {line_of(stayer)} &
         until [ -e old ]; do sleep 0.01; done
         for i in 1 2 3 4 5; do {worker}; done
         {sys.executable} {tmp_path}/threads.py; touch now""")
@@ -147,10 +159,11 @@ def test_workers_that_have_left_the_recorder_are_forgotten(gpu, start, rtl, tmp_
 
     def is_forgotten():
         rtl("ctl", job.pid, "dump", "-o", dump)
-        return query(dump, "SELECT name FROM rtl_symbol ORDER BY 1") == [
-            ("gemm",), ("sim_hang",), ("softmax",)] and names.stat().st_size < 100_000
+        return (query(dump, "SELECT name FROM rtl_process") == [("hsa_script",)] and
+                query(dump, "SELECT name FROM rtl_symbol ORDER BY 1") == [
+                    ("gemm",), ("sim_hang",), ("softmax",)] and
+                names.read_bytes().count(b"\0") < 12000)
     wait_until(is_forgotten)
-    assert query(dump, "SELECT name FROM rtl_process") == [("hsa_script",)]
     assert list(kernels_in(dump)) == ["gemm"]
     assert re.search(r"sim_hang has been in flight.*\n.*\(hsa_script\)\n +from: ",
                      rtl("ctl", job.pid, "status").out)
@@ -170,6 +183,15 @@ def test_by_variables_alone(gpu, rtl):
     wait_until(lambda: len(names_in(job.folder)) == 4)
     dump, = job.folder.glob("trace.marker-*.db")
     assert kernels_in(dump) == {"gemm": 5} and dump.with_suffix(".txt").exists()
+
+
+def test_preloaded_ranks_of_a_host_share_a_collector(gpu, rtl):
+    job_id = new_job_id()
+    rank = line_of(gpu.script("gemm", "wait", "until:go"))
+    gpu.preloaded("sh", "-c", f"RANK=0 {rank} & RANK=1 {rank}", wait=False,
+                  env={"RTL_METRICS_ONLY": 1, "RTL_LABELS": f"job_id={job_id}", "WORLD_SIZE": 2})
+    samples = scrape(rtl, job_id, lambda samples: samples.sum("kernels_total") == 2)
+    assert len(samples.of("job_info")) == 1
 
 
 def test_jobs_in_one_folder_leave_each_other_and_an_old_trace_alone(gpu, start, rtl):
