@@ -100,6 +100,7 @@ static bool open_database(struct collector *collector, struct rtl_error *err)
         drain->store.naming = job->filters.naming;
         drain->store.forgets = job->is_metrics_only;
         drain->store.renames = job->filters.rename;
+        drain->store.job_folder = collector->folder.path;
         drain->store.live_names = names_open_to_add(collector->folder.path);
         drain->before_freeing = offer_blocks;
         drain->context = collector;

@@ -30,8 +30,17 @@ static const struct explanation {
     {"bad_stamps", NULL, "the GPU gave no times for them, or impossible ones", NULL},
 };
 
+static const struct explanation of_samples[] = {
+    {"pool", NULL, "the GPU's buffer was full", "raise --pc-sampling-interval"},
+    {"bad_stamps", NULL, "the GPU marked them as invalid, or gave impossible times", NULL},
+};
+
 static const struct explanation *explain(const struct rtl_trace *trace, const struct rtl_loss *loss)
 {
+    const bool is_of_samples = strcmp(rtl_trace_text(trace, loss->kind), "sample") == 0;
+    for (size_t i = 0; is_of_samples && i < RTL_COUNT(of_samples); i++)
+        if (strcmp(of_samples[i].cause, rtl_trace_text(trace, loss->cause)) == 0)
+            return &of_samples[i];
     for (size_t i = 0; i < RTL_COUNT(explanations); i++) {
         const struct explanation *each = &explanations[i];
         if (strcmp(each->cause, rtl_trace_text(trace, loss->cause)) == 0 &&

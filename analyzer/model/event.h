@@ -98,6 +98,16 @@ struct rtl_op_key {
     int64_t start_ns;
 };
 
+static inline struct rtl_op_key rtl_op_key_of(const struct rtl_op *op)
+{
+    return (struct rtl_op_key){op->dispatch_id, op->start_ns};
+}
+
+static inline uint64_t rtl_op_key_hash(struct rtl_op_key key)
+{
+    return key.dispatch_id * UINT64_C(0x9e3779b97f4a7c15) + (uint64_t)key.start_ns;
+}
+
 /* Work that could not start until other work had ended. Either may be outside the selection. */
 struct rtl_wait {
     struct rtl_op_key waiter, awaited;

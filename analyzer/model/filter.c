@@ -70,7 +70,8 @@ bool rtl_trace_select(struct rtl_trace *trace, const struct rtl_filter *filter,
     }
     trace->selection = selection;
     rtl_selection_drop_the_rest(trace);
-    return rtl_selection_check(selection, err) && (!trace->out_of_memory || rtl_fail_memory(err));
+    return (trace->source || rtl_trace_load_pc_samples(trace, err)) &&
+           rtl_selection_check(selection, err) && (!trace->out_of_memory || rtl_fail_memory(err));
 }
 
 bool rtl_trace_narrow(struct rtl_trace *trace, int64_t start_ns, int64_t end_ns,

@@ -17,7 +17,7 @@ struct joining {
     struct rtl_map pids;
     rtl_str *strings; /* filled on first use */
     uint32_t *gpus, *processes, *threads, *queues, *shapes, *counters;
-    uint32_t *locations, *frames, *library_calls, *sites;
+    uint32_t *locations, *frames, *library_calls, *sites, *hot_spots;
 };
 
 static rtl_str string_of(struct joining *join, rtl_str id)
@@ -299,6 +299,30 @@ static bool join_host_events(struct joining *join, struct rtl_error *err)
     return ok;
 }
 
+static void join_pc_samples(struct joining *join)
+{
+    const struct rtl_trace *part = join->part;
+    for (size_t i = 0; i < part->hot_spots.count; i++) {
+        struct rtl_hot_spot spot = part->hot_spots.items[i];
+        rtl_str *texts[] = {&spot.kernel, &spot.instruction, &spot.source, &spot.type,
+                            &spot.reason};
+        for (size_t at = 0; at < RTL_COUNT(texts); at++)
+            *texts[at] = string_of(join, *texts[at]);
+        spot.code = (int64_t)rtl_correlation_in(join->correlation_part, (uint64_t)spot.code);
+        join->hot_spots[i] = rtl_trace_hot_spot(join->trace, &spot);
+        rtl_trace_add_untimed_samples(join->trace, join->hot_spots[i], spot.untimed);
+    }
+    for (size_t i = 0; i < part->pc_samples.count; i++) {
+        struct rtl_pc_sample sample = part->pc_samples.items[i];
+        sample.time_ns = shifted(join, sample.time_ns);
+        if (rtl_pc_sample_has_op(&sample))
+            sample.op.start_ns = shifted(join, sample.op.start_ns);
+        sample.spot = join->hot_spots[sample.spot];
+        sample.gpu = (uint16_t)join->gpus[sample.gpu];
+        rtl_trace_add_pc_sample(join->trace, &sample);
+    }
+}
+
 static bool join_remarks(struct joining *join, struct rtl_error *err)
 {
     const struct rtl_trace *part = join->part;
@@ -313,14 +337,6 @@ static bool join_remarks(struct joining *join, struct rtl_error *err)
         const struct rtl_program *program = &part->programs.items[i];
         rtl_trace_add_program(trace, string_of(join, program->name), program->hlo,
                               program->hlo_size);
-    }
-    for (size_t i = 0; i < part->hot_spots.count; i++) {
-        const struct rtl_hot_spot *spot = &part->hot_spots.items[i];
-        trace->out_of_memory |= !RTL_PUSH(
-            &trace->hot_spots,
-            (struct rtl_hot_spot){string_of(join, spot->kernel), string_of(join, spot->instruction),
-                                  string_of(join, spot->source), string_of(join, spot->stall),
-                                  spot->samples});
     }
     for (size_t i = 0; i < part->incidents.count; i++) {
         const struct rtl_incident *incident = &part->incidents.items[i];
@@ -383,7 +399,8 @@ bool rtl_trace_join(struct rtl_trace *trace, struct rtl_trace *part, int64_t ran
                  {&join.locations, part->locations.count},
                  {&join.frames, part->frames.count},
                  {&join.library_calls, part->library_calls.count},
-                 {&join.sites, part->sites.count}};
+                 {&join.sites, part->sites.count},
+                 {&join.hot_spots, part->hot_spots.count}};
     size_t total = 0;
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         total += lists[i].count;
@@ -398,6 +415,7 @@ bool rtl_trace_join(struct rtl_trace *trace, struct rtl_trace *part, int64_t ran
     join_lists(&join);
     join_sites(&join);
     join_waits_and_batches(&join);
+    join_pc_samples(&join);
     bool ok = join_ops(&join, err) && join_host_events(&join, err) && join_remarks(&join, err);
     free(indexes);
     rtl_map_free(&join.pids);

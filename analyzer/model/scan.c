@@ -83,13 +83,34 @@ static bool keep_flow(void *context, const struct rtl_flow *flow, struct rtl_err
     return rtl_trace_add_flow(context, flow, err);
 }
 
+static bool note_op(void *ops, const struct rtl_op *op, struct rtl_error *err)
+{
+    return rtl_map_put(ops, rtl_op_key_hash(rtl_op_key_of(op)), 1) || rtl_fail_memory(err);
+}
+
+bool rtl_trace_load_pc_samples(struct rtl_trace *trace, struct rtl_error *err)
+{
+    struct rtl_map ops = {0};
+    if (!trace->hot_spots.count || trace->is_settled)
+        return true;
+    const bool ok =
+        (!trace->source || trace->source->load_pc_samples(trace->source, err)) &&
+        (!trace->selection ||
+         rtl_trace_scan(trace, &(struct rtl_visitor){&ops, RTL_DETAIL_ALL, .op = note_op}, err));
+    if (ok && trace->selection)
+        rtl_selection_drop_pc_samples(trace, &ops);
+    rtl_map_free(&ops);
+    return ok;
+}
+
 bool rtl_trace_load(struct rtl_trace *trace, struct rtl_error *err)
 {
     if (!trace->source)
         return true;
     const struct rtl_visitor keep = {trace,      RTL_DETAIL_ALL, keep_op,
                                      keep_slice, keep_sample,    .flow = keep_flow};
-    if (!rtl_trace_scan(trace, &keep, err) || !rtl_trace_load_waits(trace, err))
+    if (!rtl_trace_scan(trace, &keep, err) || !rtl_trace_load_waits(trace, err) ||
+        !rtl_trace_load_pc_samples(trace, err))
         return false;
     trace->source->destroy(trace->source);
     trace->source = NULL;

@@ -61,6 +61,8 @@ struct rtl_event_source {
     /* At least its number of ops and slices; found at once. */
     int64_t (*bound_events)(struct rtl_event_source *source);
     void (*destroy)(struct rtl_event_source *source);
+    /* Fills in the trace's PC samples, selected or not, at its first call. */
+    bool (*load_pc_samples)(struct rtl_event_source *source, struct rtl_error *err);
     bool gives_ranges; /* ops come with their marker range; else model/links.h finds it */
 };
 
@@ -75,6 +77,9 @@ static inline bool rtl_trace_load_waits(struct rtl_trace *trace, struct rtl_erro
 {
     return !trace->source || trace->source->load_waits(trace->source, err);
 }
+
+/* Leaves the selected PC samples in the trace's array, as rtl_trace_load does too. */
+bool rtl_trace_load_pc_samples(struct rtl_trace *trace, struct rtl_error *err);
 
 /* Copies args, with their texts, so that they outlive a visit. False when out of memory. */
 bool rtl_args_keep(struct rtl_arena *arena, const struct rtl_arg **args, size_t count);

@@ -146,6 +146,40 @@ void rtl_selection_drop_the_rest(struct rtl_trace *trace)
     KEEP_ONLY(trace, totals, keeps_total);
 }
 
+/* A sample goes with its kernel, if the trace has that, and must itself lie in the time. */
+static bool keeps_pc_sample(struct rtl_trace *trace, const struct rtl_pc_sample *sample,
+                            const struct rtl_map *ops)
+{
+    const struct rtl_selection *selection = trace->selection;
+    if (!in_time(selection, sample->time_ns, sample->time_ns))
+        return false;
+    if (rtl_pc_sample_has_op(sample))
+        return rtl_map_get(ops, rtl_op_key_hash(sample->op));
+    return !selection->is_by_range && on_gpu(trace, sample->gpu) &&
+           (!selection->kernel || name_matches(trace, trace->hot_spots.items[sample->spot].kernel));
+}
+
+void rtl_selection_drop_pc_samples(struct rtl_trace *trace, const struct rtl_map *ops)
+{
+    const struct rtl_selection *selection = trace->selection;
+    const bool needs_more_than_names = selection->start_ns != INT64_MIN ||
+                                       selection->end_ns != INT64_MAX || selection->gpus.count ||
+                                       selection->is_by_range;
+    size_t kept = 0;
+    for (size_t i = 0; i < trace->pc_samples.count; i++)
+        if (keeps_pc_sample(trace, &trace->pc_samples.items[i], ops))
+            trace->pc_samples.items[kept++] = trace->pc_samples.items[i];
+    trace->pc_samples.count = kept;
+    for (size_t i = 0; i < trace->hot_spots.count; i++) {
+        struct rtl_hot_spot *spot = &trace->hot_spots.items[i];
+        if (spot->untimed && needs_more_than_names)
+            rtl_trace_warn(trace, "it has PC samples as counts alone, which only --kernel can "
+                                  "select, so they are left out");
+        if (needs_more_than_names || (selection->kernel && !name_matches(trace, spot->kernel)))
+            spot->untimed = 0;
+    }
+}
+
 bool rtl_selection_check(const struct rtl_selection *selection, struct rtl_error *err)
 {
     return !selection || rtl_pattern_check_searches(selection->kernel, err) ||

@@ -42,15 +42,15 @@ void rtl_trace_destroy(struct rtl_trace *trace)
         trace->source->destroy(trace->source);
     rtl_selection_destroy(trace->selection);
     void *lists[] = {
-        trace->gpus.items,       trace->queues.items,    trace->processes.items,
-        trace->threads.items,    trace->shapes.items,    trace->counters.items,
-        trace->ops.items,        trace->slices.items,    trace->samples.items,
-        trace->flows.items,      trace->totals.items,    trace->losses.items,
-        trace->flaws.items,      trace->warnings.items,  trace->notes.items,
-        trace->properties.items, trace->programs.items,  trace->hot_spots.items,
-        trace->incidents.items,  trace->waits.items,     trace->frames.items,
-        trace->meanings.items,   trace->locations.items, trace->library_calls.items,
-        trace->sites.items,
+        trace->gpus.items,       trace->queues.items,     trace->processes.items,
+        trace->threads.items,    trace->shapes.items,     trace->counters.items,
+        trace->ops.items,        trace->slices.items,     trace->samples.items,
+        trace->flows.items,      trace->totals.items,     trace->losses.items,
+        trace->flaws.items,      trace->warnings.items,   trace->notes.items,
+        trace->properties.items, trace->programs.items,   trace->hot_spots.items,
+        trace->incidents.items,  trace->waits.items,      trace->frames.items,
+        trace->meanings.items,   trace->locations.items,  trace->library_calls.items,
+        trace->sites.items,      trace->pc_samples.items,
     };
     for (size_t i = 0; i < RTL_COUNT(lists); i++)
         free(lists[i]);
@@ -60,6 +60,7 @@ void rtl_trace_destroy(struct rtl_trace *trace)
     rtl_strtab_free(&trace->thread_keys);
     rtl_strtab_free(&trace->shape_keys);
     rtl_strtab_free(&trace->counter_keys);
+    rtl_strtab_free(&trace->hot_spot_keys);
     rtl_strtab_free(&trace->location_keys);
     rtl_strtab_free(&trace->frame_keys);
     rtl_strtab_free(&trace->library_call_keys);

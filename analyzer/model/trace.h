@@ -14,6 +14,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "model/event.h"
+#include "model/pc_samples.h"
 #include "model/sites.h"
 
 #include <string.h>
@@ -113,13 +114,6 @@ struct rtl_incident {
     int64_t time_ns;
 };
 
-/* How often PC sampling found a wave at one instruction. */
-struct rtl_hot_spot {
-    rtl_str kernel, instruction, source;
-    rtl_str stall; /* why it could not issue, if that is known */
-    int64_t samples;
-};
-
 /* Kinds of event that make up much of a PyTorch trace, and that a reader may be told to pass over.
  */
 enum rtl_unwanted { RTL_UNWANTED_FRAMES = 1 << 0, RTL_UNWANTED_ALLOCATIONS = 1 << 1 };
@@ -154,6 +148,7 @@ struct rtl_trace {
 
     RTL_ARRAY(struct rtl_program) programs;
     RTL_ARRAY(struct rtl_hot_spot) hot_spots;
+    RTL_ARRAY(struct rtl_pc_sample) pc_samples; /* after rtl_trace_load_pc_samples */
     RTL_ARRAY(struct rtl_incident) incidents;
     RTL_ARRAY(struct rtl_loss) losses;
     RTL_ARRAY(struct rtl_flaw_count) flaws;
@@ -175,7 +170,7 @@ struct rtl_trace {
     bool out_of_memory;
 
     struct rtl_strtab queue_keys, process_keys, thread_keys, shape_keys, counter_keys;
-    struct rtl_strtab location_keys, frame_keys, library_call_keys, site_keys;
+    struct rtl_strtab location_keys, frame_keys, library_call_keys, site_keys, hot_spot_keys;
     struct rtl_map kernel_names;    /* spelling to name */
     struct rtl_map copy_directions; /* name to 1 + the direction that it tells */
     struct rtl_map call_roles;      /* likewise, for model/calls.h */

@@ -23,6 +23,7 @@ bool rtl_twin_make(const struct rtl_trace *trace, struct rtl_trace *twin)
     SHARE(samples);
     SHARE(totals);
     SHARE(hot_spots);
+    SHARE(pc_samples);
     SHARE(batches);
     SHARE(selection);
     return COPY(strings.entries) && COPY(meanings) && COPY(gpus) && COPY(processes) &&

@@ -3,11 +3,6 @@
 
 #include "model/scan.h"
 
-static uint64_t hash_of(struct rtl_op_key key)
-{
-    return key.dispatch_id * UINT64_C(0x9e3779b97f4a7c15) + (uint64_t)key.start_ns;
-}
-
 bool rtl_wait_index_build(struct rtl_wait_index *index, struct rtl_trace *trace,
                           struct rtl_error *err)
 {
@@ -20,7 +15,7 @@ bool rtl_wait_index_build(struct rtl_wait_index *index, struct rtl_trace *trace,
     for (size_t end = ends; end > 0; end--) {
         const struct rtl_wait *wait = &trace->waits.items[rtl_wait_of_end(end)];
         uint64_t *first =
-            rtl_map_at(&index->first_ends, hash_of(end % 2 ? wait->awaited : wait->waiter));
+            rtl_map_at(&index->first_ends, rtl_op_key_hash(end % 2 ? wait->awaited : wait->waiter));
         if (!first)
             return rtl_fail_memory(err);
         index->next_ends[end - 1] = *first;
@@ -37,8 +32,6 @@ void rtl_wait_index_free(struct rtl_wait_index *index)
 
 size_t rtl_wait_first_end(const struct rtl_wait_index *index, const struct rtl_op *op)
 {
-    return index->next_ends
-               ? rtl_map_get(&index->first_ends,
-                             hash_of((struct rtl_op_key){op->dispatch_id, op->start_ns}))
-               : 0;
+    return index->next_ends ? rtl_map_get(&index->first_ends, rtl_op_key_hash(rtl_op_key_of(op)))
+                            : 0;
 }

@@ -1,4 +1,4 @@
-/* What only the hardware or the runtime can tell: counters, sampled instructions, memory in use. */
+/* What only the hardware or the runtime can tell: counters, and memory in use. */
 #include "model/fields.h"
 #include "model/memory.h"
 #include "sheets/sheet.h"
@@ -100,77 +100,6 @@ const struct rtl_sheet rtl_sheet_counters = {
     .wanted = has_counters,
     .scans = true,
     .fill = fill_counters,
-};
-
-static const struct rtl_column instruction_columns[] = {
-    {"kernel", RTL_COL_TEXT, "its name, if kernels were traced too"},
-    {"instruction", RTL_COL_TEXT, "as disassembled"},
-    {"source", RTL_COL_TEXT, "its file and line, if the code has them"},
-    {"samples", RTL_COL_INTEGER, "how often a wave was found at it"},
-    {"percent", RTL_COL_PERCENT, "of all samples"},
-    {"stalled_samples", RTL_COL_INTEGER, "those that could not issue; from stochastic sampling"},
-    {"stall_reason", RTL_COL_TEXT, "their most common reason"},
-};
-
-static bool has_hot_spots(const struct rtl_sheet_input *input)
-{
-    return !input->options->compat && input->trace->hot_spots.count;
-}
-
-static bool fill_instructions(struct rtl_sheet_input *input, struct rtl_table *table,
-                              struct rtl_error *err)
-{
-    const struct rtl_trace *trace = input->trace;
-    const struct rtl_hot_spot *spots = trace->hot_spots.items;
-    struct rtl_groups places = {0}, stalls = {0};
-    struct rtl_map reasons = {0}, stalled = {0};
-    (void)err;
-    for (size_t i = 0; i < trace->hot_spots.count; i++) {
-        rtl_groups_add(&places, &spots[i], offsetof(struct rtl_hot_spot, stall), spots[i].samples);
-        if (spots[i].stall)
-            rtl_groups_add(&stalls, &spots[i], offsetof(struct rtl_hot_spot, samples),
-                           spots[i].samples);
-    }
-    rtl_groups_rank(&places);
-    rtl_groups_rank(&stalls);
-    /* From the rarest reason up, so that the most common one stays. */
-    for (size_t i = stalls.all.count; i--;) {
-        const rtl_str *key = stalls.all.items[i].key;
-        rtl_str place = 0;
-        table->out_of_memory |=
-            !rtl_strtab_intern(&places.keys, key, offsetof(struct rtl_hot_spot, stall), &place) ||
-            !rtl_map_put(&reasons, place, key[3]) ||
-            !rtl_map_put(&stalled, place,
-                         rtl_map_get(&stalled, place) + (uint64_t)stalls.all.items[i].stats.sum);
-    }
-    for (size_t i = 0; i < places.all.count; i++) {
-        const struct rtl_group *group = &places.all.items[i];
-        const rtl_str *key = group->key;
-        rtl_str place = 0;
-        table->out_of_memory |=
-            !rtl_strtab_intern(&places.keys, key, offsetof(struct rtl_hot_spot, stall), &place);
-        for (int part = 0; part < 3; part++)
-            rtl_table_text_or_empty(table, rtl_trace_text(trace, key[part]));
-        rtl_table_integer(table, group->stats.sum);
-        rtl_table_real(table, 100 * rtl_ratio(group->stats.sum, places.sum));
-        rtl_table_integer(table,
-                          stalls.all.count ? (int64_t)rtl_map_get(&stalled, place) : RTL_UNKNOWN);
-        rtl_table_text_or_empty(table,
-                                rtl_trace_text(trace, (rtl_str)rtl_map_get(&reasons, place)));
-    }
-    rtl_map_free(&reasons);
-    rtl_map_free(&stalled);
-    rtl_sheet_end_groups(table, &stalls);
-    return rtl_sheet_end_groups(table, &places);
-}
-
-const struct rtl_sheet rtl_sheet_instructions = {
-    .name = "hot_instructions",
-    .need = RTL_NEEDS_NOTHING,
-    RTL_COLUMNS(instruction_columns),
-    .wanted = has_hot_spots,
-    .scans = true,
-    .fill = fill_instructions,
 };
 
 static const struct rtl_column memory_columns[] = {

@@ -66,13 +66,16 @@ static int64_t time_of(const struct spool_record *record)
     const int64_t end_ns = span->end_ns;
     if (record->type == SPOOL_RECORD_DRIVER || record->type == SPOOL_RECORD_WAIT)
         return 0;
-    return record->type == SPOOL_RECORD_COPY || !end_ns ? span->start_ns : end_ns;
+    return record->type == SPOOL_RECORD_COPY || record->type == SPOOL_RECORD_SAMPLE || !end_ns
+               ? span->start_ns
+               : end_ns;
 }
 
 static enum spool_event event_of(const struct spool_record *record)
 {
     return record->type <= SPOOL_RECORD_PROCESS_RANGE ? SPOOL_MARKER
            : record->type == SPOOL_RECORD_COPY        ? SPOOL_COPY
+           : record->type == SPOOL_RECORD_SAMPLE      ? SPOOL_SAMPLE
            : record->type == SPOOL_RECORD_WAIT        ? SPOOL_WAIT
                                                       : SPOOL_CALL;
 }

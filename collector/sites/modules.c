@@ -143,6 +143,12 @@ void modules_close(struct modules *modules)
     rtl_strtab_free(&modules->keys);
 }
 
+uint64_t module_offset_in_function(const struct module *module, uint64_t address)
+{
+    const struct range *function = range_at(&module->functions, address);
+    return function ? address - function->start : 0;
+}
+
 bool module_has_interpreter(const struct module *module)
 {
     return module->has_interpreter;

@@ -27,6 +27,8 @@ void modules_close(struct modules *modules);
  */
 size_t module_look_up(struct module *module, uint64_t address,
                       struct source_place places[MOST_INLINED]);
+/* 0 if no function holds the address. */
+uint64_t module_offset_in_function(const struct module *module, uint64_t address);
 /* Whether CPython is in it. */
 bool module_has_interpreter(const struct module *module);
 

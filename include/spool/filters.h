@@ -10,6 +10,15 @@ enum { SPOOL_MOST_RANGES = 256, SPOOL_MOST_PERIODS = 32, SPOOL_PATTERN_BYTES = 8
 
 enum spool_naming { SPOOL_DEMANGLED, SPOOL_MANGLED, SPOOL_TRUNCATED };
 
+enum spool_sampling_method { SPOOL_NO_SAMPLING, SPOOL_HOST_TRAP, SPOOL_STOCHASTIC };
+enum spool_sampling_unit { SPOOL_MICROSECONDS, SPOOL_CYCLES, SPOOL_INSTRUCTIONS };
+
+/* Of program counters. The numbers are the driver's. */
+struct spool_sampling {
+    uint32_t method, unit;
+    uint64_t interval;
+};
+
 struct spool_filters {
     char include[SPOOL_PATTERN_BYTES], exclude[SPOOL_PATTERN_BYTES]; /* "" is none */
     uint32_t naming;                                                 /* enum spool_naming */
@@ -22,6 +31,7 @@ struct spool_filters {
     struct spool_period {
         int64_t delay_ns, duration_ns, repeats; /* 0 repeats is no end */
     } periods[SPOOL_MOST_PERIODS];
+    struct spool_sampling sampling;
 };
 
 /* Whether a moment, counted from the job's start, lies in one of the periods. */

@@ -29,6 +29,7 @@ enum spool_event {
     SPOOL_CALL,
     SPOOL_MARKER,
     SPOOL_WAIT,
+    SPOOL_SAMPLE,
     SPOOL_EVENT_COUNT
 };
 

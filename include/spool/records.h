@@ -85,6 +85,7 @@ enum spool_record_type {
     SPOOL_RECORD_STACK,
     SPOOL_RECORD_SHAPE,
     SPOOL_RECORD_JOIN,
+    SPOOL_RECORD_SAMPLE, /* in sampling.h */
 };
 
 /* Begins every record outside a kernel block. Texts end with a NUL. */

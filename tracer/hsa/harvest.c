@@ -11,6 +11,7 @@
 #define BRIEF_NS (20 * SPOOL_MS)
 
 atomic_int harvest_outlook;
+_Atomic int64_t harvest_settled_ns;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static sigset_t holders_mask;
@@ -61,6 +62,8 @@ unsigned harvest(enum harvest_depth depth)
         settled += in_flight_settle(&queue->flights, depth == HARVEST_ALL);
     if (depth != HARVEST_BRIEFLY)
         driver_poll();
+    if (settled)
+        harvest_settled_ns = spool_now();
     atomic_compare_exchange_strong(&harvest_outlook, &counted, NOTHING_IN_FLIGHT);
     harvest_unlock();
     errno = error;

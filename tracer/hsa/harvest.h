@@ -6,6 +6,7 @@
 #define RTL_TRACER_HARVEST_H
 
 #include <stdatomic.h>
+#include <stdint.h>
 
 /*
  * Guards the list of queues, the harvest's side of their flights, and the unfinished copies.
@@ -17,6 +18,7 @@ void harvest_unlock(void);
 /* A hint, which spares the program's threads a harvest when nothing is in flight. */
 enum harvest_outlook { NOTHING_IN_FLIGHT, BEING_COUNTED, WORK_IN_FLIGHT };
 extern atomic_int harvest_outlook;
+extern _Atomic int64_t harvest_settled_ns; /* when work was last found finished */
 
 static inline void harvest_expect(void)
 {

@@ -6,6 +6,7 @@
 #include "hsa/harvest.h"
 #include "hsa/queues.h"
 #include "hsa/tool.h"
+#include "sampling/sampler.h"
 #include "spool/system.h"
 
 #include <signal.h>
@@ -56,6 +57,7 @@ void harvester_flush(void)
 {
     if (!running || !tool_is_active)
         return;
+    sampler_flush();
     spool_ring(&requests);
     const uint32_t wanted = requests;
     const int64_t deadline = spool_now() + FLUSH_LIMIT_NS;

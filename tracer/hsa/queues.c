@@ -8,6 +8,7 @@
 #include "hsa/event_ages.h"
 #include "hsa/harvest.h"
 #include "hsa/tool.h"
+#include "sampling/sampler.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -71,6 +72,7 @@ bool queue_attach(hsa_queue_t *proxy, const struct gpu *gpu)
     event_ages_keep(proxy);
     hsa.set_profiler_enabled(proxy, true);
     queue->flights.queue_id = define_queue(gpu->index, false);
+    sampler_add_queue(proxy, gpu, queue->flights.queue_id);
     timers_keep_spare();
     harvest_lock();
     queue->next = queues;

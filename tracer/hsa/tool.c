@@ -22,6 +22,7 @@
 #include "hsa/scratch.h"
 #include "hsa/symbols.h"
 #include "hsa/timers.h"
+#include "sampling/sampler.h"
 
 #include <dlfcn.h>
 
@@ -109,6 +110,7 @@ static void install(struct api_table *root, Dl_info runtime)
     program_signals_install();
     harvester_install();
     fault_install();
+    sampler_install(root);
     copies_install();
     if (settings.domains & SPOOL_ALLOCATION)
         allocations_install();

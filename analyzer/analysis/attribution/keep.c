@@ -103,6 +103,7 @@ bool rtl_keep_ranges(struct rtl_trace *trace, const char *pattern, struct rtl_er
         const bool has_any = keeping.of_processes->count;
         keep_events(&keeping);
         ok = (!trace->out_of_memory || rtl_fail_memory(err)) &&
+             rtl_trace_load_pc_samples(trace, err) &&
              rtl_pattern_check_searches(keeping.pattern, err) &&
              (has_any || trace->ops.count ||
               rtl_fail(err,

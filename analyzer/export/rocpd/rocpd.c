@@ -182,8 +182,10 @@ static bool fill_database(struct rocpd_export *rocpd, const char *temporary, con
                                        .sample = write_sample};
     rocpd_store_open(&rocpd->store, temporary, shortfall);
     rtl_trace_count_flaw(trace, &rtl_unexported_flow, (int64_t)trace->flows.count);
-    if (!rtl_link_launches(trace, err) || !rtl_trace_scan(trace, &events, err))
+    if (!rtl_link_launches(trace, err) || !v3_load_pc_samples(trace, err) ||
+        !rtl_trace_scan(trace, &events, err))
         return false;
+    rocpd_write_pc_samples(rocpd);
     rocpd_write_info(rocpd);
     rocpd_store_commit(&rocpd->store);
     return trace->out_of_memory ? rtl_fail_memory(err)

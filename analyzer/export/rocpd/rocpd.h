@@ -28,6 +28,8 @@ enum rocpd_row {
     ROCPD_QUEUE,
     ROCPD_STREAM,
     ROCPD_SYMBOL,
+    ROCPD_INSTRUCTION,
+    ROCPD_PC_SAMPLE,
     ROCPD_ROWS,
 };
 
@@ -80,6 +82,9 @@ int64_t rocpd_track(struct rocpd_export *rocpd, struct rocpd_place place, int64_
 int64_t rocpd_counter(struct rocpd_export *rocpd, int64_t pid, const struct rtl_counter *counter);
 /* Processes, agents and symbols, once the events have shown which there are. */
 void rocpd_write_info(struct rocpd_export *rocpd);
+
+/* pc_samples.c, after the kernels */
+void rocpd_write_pc_samples(struct rocpd_export *rocpd);
 
 /* agent.c. The caller frees the JSON, which is NULL if there was no memory for it. */
 char *rocpd_agent_extdata(const struct v3_agent *agent, const char *architecture,

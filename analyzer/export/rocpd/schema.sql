@@ -57,6 +57,13 @@ CREATE TABLE rocpd_kernel_dispatch$U (id INTEGER PRIMARY KEY, guid TEXT DEFAULT 
   private_segment_size INTEGER, group_segment_size INTEGER, workgroup_size_x INTEGER,
   workgroup_size_y INTEGER, workgroup_size_z INTEGER, grid_size_x INTEGER, grid_size_y INTEGER,
   grid_size_z INTEGER, region_name_id INTEGER, event_id INTEGER, extdata JSONB DEFAULT '{}');
+CREATE TABLE rocpd_gpu_pc_sample$U (id INTEGER PRIMARY KEY, guid TEXT DEFAULT '$G',
+  nid INTEGER DEFAULT 1, timestamp BIGINT, dispatch_id INTEGER, correlation_id INTEGER,
+  code_object_id INTEGER, code_object_offset INTEGER, exec_mask TEXT, wave_issued INTEGER,
+  inst_type INTEGER, stall_reason INTEGER, wave_count INTEGER);
+CREATE TABLE rocpd_disassembly_data$U (id INTEGER PRIMARY KEY, guid TEXT DEFAULT '$G',
+  nid INTEGER DEFAULT 1, code_object_id INTEGER, code_object_offset INTEGER, instruction TEXT,
+  comment TEXT, UNIQUE (code_object_id, code_object_offset));
 CREATE TABLE rocpd_memory_copy$U (id INTEGER PRIMARY KEY, guid TEXT DEFAULT '$G',
   nid INTEGER DEFAULT 1, pid INTEGER, tid INTEGER, start BIGINT, end BIGINT, name_id INTEGER,
   dst_agent_id INTEGER, dst_address INTEGER DEFAULT 0, src_agent_id INTEGER,

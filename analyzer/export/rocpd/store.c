@@ -32,6 +32,13 @@ static const struct {
     [ROCPD_ARG] = {"arg", "event_id, position, name, value", "(?,?,?,?)"},
     [ROCPD_COUNTER] = {"info_pmc", "id, pid, agent_id, name, symbol, units", "(?1,?2,?3,?4,?4,?5)"},
     [ROCPD_COUNTER_VALUE] = {"pmc_event", "event_id, pmc_id, value", "(?,?,?)"},
+    [ROCPD_INSTRUCTION] = {"disassembly_data",
+                           "code_object_id, code_object_offset, instruction, comment", "(?,?,?,?)"},
+    [ROCPD_PC_SAMPLE] =
+        {"gpu_pc_sample",
+         "timestamp, dispatch_id, correlation_id, code_object_id, code_object_offset, "
+         "wave_issued, inst_type, stall_reason, wave_count, exec_mask",
+         "(?,?,?,?,?,?,?,?,?,?)"},
     [ROCPD_NODE] = {"info_node", "id, hash, machine_id, hostname", "(1,0,?1,?1)"},
     [ROCPD_PROCESS] = {"info_process", "id, pid, init, start, fini, end, command",
                        "(?1,?1,?2,?2,?3,?3,?4)"},

@@ -261,7 +261,8 @@ static bool write_csv(struct rtl_trace *trace, const struct rtl_export_options *
     for (int list = 0; list < V3_LISTS; list++)
         csv.domain_names[list] = rtl_trace_string(trace, v3_lists[list].domain);
     bool ok = v3_csv_name_files(&csv, options->path, err) && rtl_link_launches(trace, err) &&
-              rtl_trace_scan(trace, &events, err) && write_tables(&csv, err) &&
+              v3_load_pc_samples(trace, err) && rtl_trace_scan(trace, &events, err) &&
+              v3_csv_write_pc_samples(&csv, err) && write_tables(&csv, err) &&
               v3_leave_out_the_rest(trace, err) && v3_csv_commit(&csv, options, err);
     for (int file = 0; file < V3_FILES; file++)
         rtl_output_discard(&csv.files[file].out);
@@ -279,7 +280,7 @@ static enum rtl_existing classify_csv(const struct rtl_found_file *found,
                                       const struct rtl_file_kind *kind)
 {
     static const char *const openings[] = {"\"Kind\",\"", "\"Domain\",\"", "\"Name\",\"Calls\"",
-                                           "\"Correlation_Id\",\""};
+                                           "\"Correlation_Id\",\"", "\"Sample_Timestamp\",\""};
     (void)kind;
     if (rtl_span_starts(found->head, "\"Node_Id\",\""))
         return rtl_span_has(found->head, "\n0,0,\"CPU\",0,") ? RTL_OUR_FILE : RTL_SAME_KIND;

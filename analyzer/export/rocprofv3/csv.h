@@ -13,7 +13,14 @@ struct v3_csv_file {
 };
 
 /* A list's number is that of its trace file. Its statistics are V3_LISTS further on. */
-enum { V3_AGENT_FILE = 2 * V3_LISTS, V3_DOMAIN_FILE, V3_COUNTER_FILE, V3_FILES };
+enum {
+    V3_AGENT_FILE = 2 * V3_LISTS,
+    V3_DOMAIN_FILE,
+    V3_COUNTER_FILE,
+    V3_HOST_TRAP_FILE,
+    V3_STOCHASTIC_FILE,
+    V3_FILES
+};
 
 struct v3_csv {
     struct rtl_trace *trace;
@@ -38,6 +45,9 @@ void v3_csv_put_text(struct v3_csv *csv, struct rtl_output *out, rtl_str text);
 
 /* Each number follows a comma. */
 #define V3_CSV_NUMBERS(out, ...) rtl_csv_put_integers(out, RTL_INTEGERS(__VA_ARGS__))
+
+/* csv_samples.c, after the kernels */
+bool v3_csv_write_pc_samples(struct v3_csv *csv, struct rtl_error *err);
 
 /* csv_stats.c */
 

@@ -25,6 +25,10 @@ static const char counter_header[] =
     "Correlation_Id Dispatch_Id Agent_Id Queue_Id Process_Id Thread_Id Grid_Size Kernel_Id "
     "Kernel_Name Workgroup_Size LDS_Block_Size Scratch_Size VGPR_Count Accum_VGPR_Count SGPR_Count "
     "Counter_Name Counter_Value Start_Timestamp End_Timestamp";
+#define SAMPLE_HEADER \
+    "Sample_Timestamp Exec_Mask Dispatch_Id Instruction Instruction_Comment Correlation_Id"
+static const char stochastic_header[] =
+    SAMPLE_HEADER " Wave_Issued_Instruction Instruction_Type Stall_Reason Wave_Count";
 static const char stats_header[] =
     "Name Calls TotalDurationNs AverageNs Percentage MinNs MaxNs StdDev";
 static const char agent_header[] =
@@ -92,6 +96,10 @@ static bool name_set(struct v3_csv *csv, const char *path, struct rtl_error *err
                        err);
     return ok && name_file(csv, V3_AGENT_FILE, &naming, "agent", "info", agent_header, err) &&
            name_file(csv, V3_DOMAIN_FILE, &naming, "domain", "stats", stats_header, err) &&
+           name_file(csv, V3_HOST_TRAP_FILE, &naming, "pc_sampling", "host_trap", SAMPLE_HEADER,
+                     err) &&
+           name_file(csv, V3_STOCHASTIC_FILE, &naming, "pc_sampling", "stochastic",
+                     stochastic_header, err) &&
            name_file(csv, V3_COUNTER_FILE, &naming, "counter", "collection", counter_header, err);
 }
 

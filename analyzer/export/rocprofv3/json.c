@@ -192,7 +192,8 @@ static bool write_document(struct v3_json *json, struct rtl_error *err)
             return false;
         rtl_output_text(&json->out, "],");
     }
-    rtl_output_text(&json->out, "\n\"pc_sample_host_trap\":[],\"pc_sample_stochastic\":[]}");
+    v3_json_write_pc_samples(json);
+    rtl_output_char(&json->out, '}');
     v3_json_write_tables(json);
     rtl_output_text(&json->out, "}]}\n");
     return v3_leave_out_the_rest(json->trace, err);
@@ -206,8 +207,8 @@ static bool write_json(struct rtl_trace *trace, const struct rtl_export_options 
                            .numbers = v3_numbers_for(trace),
                            .pid = RTL_UNKNOWN};
     bool ok = rtl_output_open(&json.out, options->path, trace->path, err) &&
-              rtl_link_launches(trace, err) && write_document(&json, err) &&
-              rtl_output_commit(&json.out, err);
+              rtl_link_launches(trace, err) && v3_load_pc_samples(trace, err) &&
+              write_document(&json, err) && rtl_output_commit(&json.out, err);
     rtl_output_discard(&json.out);
     v3_numbers_free(&json.numbers);
     for (size_t i = 0; i < V3_KINDS; i++)

@@ -45,4 +45,8 @@ static inline void v3_json_text(struct v3_json *json, const char *before, const 
 /* Writes the members that follow "buffer_records", each after a comma. */
 void v3_json_write_tables(struct v3_json *json);
 
+/* json_samples.c: the last members of "buffer_records", and of "strings". */
+void v3_json_write_pc_samples(struct v3_json *json);
+void v3_json_write_pc_texts(struct v3_json *json);
+
 #endif

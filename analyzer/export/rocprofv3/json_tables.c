@@ -107,7 +107,9 @@ static void put_strings(struct v3_json *json)
     put_keyed(json, json->messages.items, json->messages.count, json->highest_correlation + 1);
     rtl_output_text(&json->out, "],\n\"correlation_id\":{\"external\":[");
     put_keyed(json, json->ranges.items, json->ranges.count, 1);
-    rtl_output_text(&json->out, "]},\"pc_sample_instructions\":[],\"pc_sample_comments\":[]}");
+    rtl_output_text(&json->out, "]}");
+    v3_json_write_pc_texts(json);
+    rtl_output_char(&json->out, '}');
 }
 
 void v3_json_write_tables(struct v3_json *json)

@@ -114,6 +114,8 @@ struct v3_numbers v3_numbers_for(struct rtl_trace *trace)
 void v3_numbers_free(struct v3_numbers *numbers)
 {
     rtl_strtab_free(&numbers->symbols);
+    rtl_map_free(&numbers->correlations);
+    rtl_map_free(&numbers->pc_names);
 }
 
 int64_t v3_gpu_agent(const struct v3_numbers *numbers, uint32_t gpu)
@@ -178,7 +180,36 @@ uint32_t v3_kernel_id(struct v3_numbers *numbers, const struct rtl_op *kernel)
 uint64_t v3_dispatch_id(struct v3_numbers *numbers, const struct rtl_op *kernel)
 {
     numbers->dispatches++;
+    if (numbers->trace->pc_samples.count)
+        numbers->trace->out_of_memory |= !rtl_map_put(
+            &numbers->correlations, rtl_op_key_hash(rtl_op_key_of(kernel)), kernel->correlation);
     return kernel->dispatch_id ? kernel->dispatch_id : numbers->dispatches;
+}
+
+bool v3_load_pc_samples(struct rtl_trace *trace, struct rtl_error *err)
+{
+    static const struct rtl_flaw untimed = {"unexported_pc_count",
+                                            "PC samples that are known only as counts", true};
+    const bool ok = rtl_trace_load_pc_samples(trace, err);
+    for (size_t i = 0; ok && i < trace->hot_spots.count; i++)
+        rtl_trace_count_flaw(trace, &untimed, trace->hot_spots.items[i].untimed);
+    return ok;
+}
+
+int64_t v3_pc_correlation(const struct v3_numbers *numbers, const struct rtl_pc_sample *sample)
+{
+    return (int64_t)rtl_map_get(&numbers->correlations, rtl_op_key_hash(sample->op));
+}
+
+rtl_str v3_pc_name(struct v3_numbers *numbers, const char *prefix, rtl_str word)
+{
+    struct rtl_trace *trace = numbers->trace;
+    uint64_t *name = rtl_map_at(&numbers->pc_names, rtl_map_pair((uint32_t)strlen(prefix), word));
+    trace->out_of_memory |= !name;
+    if (name && !*name)
+        *name =
+            rtl_trace_format(trace, "%s%s", prefix, word ? rtl_trace_text(trace, word) : "NONE");
+    return name ? (rtl_str)*name : 0;
 }
 
 void v3_life_add_process(struct v3_life *life, const struct rtl_trace *trace, uint32_t process)

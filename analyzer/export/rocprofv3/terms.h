@@ -74,6 +74,8 @@ struct v3_numbers {
     int64_t cpus; /* agents are numbered from 0, CPUs first */
     struct rtl_strtab symbols;
     uint64_t dispatches;
+    struct rtl_map correlations; /* by the hash of a kernel's key, if there are PC samples */
+    struct rtl_map pc_names;
 };
 
 /* The numbering of a trace's agents and queues. It borrows the trace; free it. */
@@ -102,6 +104,13 @@ void v3_each_agent(const struct v3_numbers *numbers,
 /* From 1. */
 uint32_t v3_kernel_id(struct v3_numbers *numbers, const struct rtl_op *kernel);
 uint64_t v3_dispatch_id(struct v3_numbers *numbers, const struct rtl_op *kernel);
+
+/* Before the kernels are numbered. Samples that are only counts are counted as left out. */
+bool v3_load_pc_samples(struct rtl_trace *trace, struct rtl_error *err);
+/* That of its kernel, once v3_dispatch_id has seen it; or 0. */
+int64_t v3_pc_correlation(const struct v3_numbers *numbers, const struct rtl_pc_sample *sample);
+/* A type or a reason, with its prefix. */
+rtl_str v3_pc_name(struct v3_numbers *numbers, const char *prefix, rtl_str word);
 
 static inline const struct v3_symbol_key *v3_symbol(const struct v3_numbers *numbers, uint32_t id)
 {

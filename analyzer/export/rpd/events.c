@@ -261,6 +261,9 @@ static bool write_op(void *context, const struct rtl_op *op, struct rtl_error *e
     for (size_t end = rtl_wait_first_end(&rpd->waits, op); end;
          end = rtl_wait_next_end(&rpd->waits, end))
         rpd->wait_ops[end - 1] = id;
+    if (rpd->trace->pc_samples.count)
+        rpd->trace->out_of_memory |=
+            !rtl_map_put(&rpd->op_ids, rtl_op_key_hash(rtl_op_key_of(op)), (uint64_t)id);
     /* Readers take an op's counters from its last row to its first. */
     double value;
     for (size_t i = op->arg_count; i--;)
@@ -301,7 +304,7 @@ bool rpd_export_events(struct rpd_export *rpd, struct rtl_error *err)
         !rtl_trace_scan(trace, &ids, err) || !rtl_trace_scan(trace, &slices, err))
         return false;
     RTL_SORT(&rpd->ranges, by_name_and_start);
-    if (!rtl_wait_index_build(&rpd->waits, trace, err))
+    if (!rtl_wait_index_build(&rpd->waits, trace, err) || !rtl_trace_load_pc_samples(trace, err))
         return false;
     if (!(rpd->wait_ops = calloc(2 * trace->waits.count + 1, sizeof *rpd->wait_ops)))
         return rtl_fail_memory(err);

@@ -20,8 +20,8 @@ static bool fill_database(struct rpd_export *rpd, const char *temporary, const c
 static void release(struct rpd_export *rpd)
 {
     rtl_rpd_close(rpd->writer);
-    struct rtl_map *maps[] = {&rpd->texts,     &rpd->literals,  &rpd->calls,
-                              &rpd->free_rows, &rpd->queue_ids, &rpd->last_samples};
+    struct rtl_map *maps[] = {&rpd->texts,     &rpd->literals,     &rpd->calls, &rpd->free_rows,
+                              &rpd->queue_ids, &rpd->last_samples, &rpd->op_ids};
     for (size_t i = 0; i < RTL_COUNT(maps); i++)
         rtl_map_free(maps[i]);
     for (size_t i = 0; i < rpd->queues_by_gpu.count; i++)

@@ -31,7 +31,8 @@ struct rpd_export {
     struct rtl_map last_samples; /* a counter to its latest row */
 
     struct rtl_wait_index waits;
-    int64_t *wait_ops; /* the id that each end's op was given, or 0 */
+    struct rtl_map op_ids; /* by the hash of an op's key, if there are PC samples */
+    int64_t *wait_ops;     /* the id that each end's op was given, or 0 */
 };
 
 static inline const char *rpd_valid_text(struct rpd_export *rpd, rtl_str text)

@@ -75,6 +75,9 @@ CREATE TABLE rtl_unrecorded (process_id INTEGER, domain TEXT, PRIMARY KEY (proce
 CREATE TABLE rtl_batch (name TEXT PRIMARY KEY, kernels INTEGER);
 CREATE TABLE rtl_wait (op_id INTEGER, awaited_op_id INTEGER, barrier INTEGER, api_id INTEGER,
   PRIMARY KEY (op_id, awaited_op_id)) WITHOUT ROWID;
-CREATE TABLE rtl_pc_sample (kernel TEXT, instruction TEXT, source TEXT, stall TEXT, count INTEGER);
+CREATE TABLE rtl_pc_sample (kernel TEXT, instruction TEXT, source TEXT, stall TEXT, count INTEGER,
+  id INTEGER PRIMARY KEY, code INTEGER, address INTEGER, issued INTEGER, type TEXT, reason TEXT);
+CREATE TABLE rtl_pc_hit (sample_id INTEGER, time INTEGER, gpuId INTEGER, op_id INTEGER,
+  execMask INTEGER, waves INTEGER);
 CREATE TABLE rtl_incident (kind TEXT, time INTEGER, text TEXT, PRIMARY KEY (time, kind));
 CREATE TABLE rtl_note (pid INTEGER, text TEXT, PRIMARY KEY (pid, text));

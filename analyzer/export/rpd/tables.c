@@ -1,6 +1,7 @@
 /* The small tables: what events refer to, samples, and what is known of the run. */
 #include "export/rpd/export.h"
 
+#include "export/rpd/pc_samples.h"
 #include "export/rpd/sites.h"
 #include "model/recording.h"
 
@@ -98,6 +99,22 @@ static void write_places(struct rpd_export *rpd)
     }
 }
 
+static void write_pc_samples(struct rpd_export *rpd)
+{
+    struct rtl_trace *trace = rpd->trace;
+    for (size_t i = 0; i < trace->pc_samples.count; i++) {
+        const struct rtl_pc_sample *sample = &trace->pc_samples.items[i];
+        rtl_rpd_add_pc_sample(rpd->writer, sample,
+                              sample->gpu ? rtl_gpu_number(trace, sample->gpu) : RTL_UNKNOWN,
+                              (int64_t)rtl_map_get(&rpd->op_ids, rtl_op_key_hash(sample->op)));
+    }
+    int64_t *counts = rtl_count_pc_samples(trace);
+    if (counts)
+        rtl_rpd_add_hot_spots(rpd->writer, trace, counts);
+    trace->out_of_memory |= !counts;
+    free(counts);
+}
+
 /* These describe the file that was read, and not the run. */
 static bool is_about_the_file(const char *key)
 {
@@ -124,13 +141,7 @@ void rpd_export_tables(struct rpd_export *rpd)
             rtl_rpd_run(rpd->writer, "INSERT OR IGNORE INTO rtl_batch VALUES (?, ?)", "tl",
                         rpd_valid_text(rpd, (rtl_str)batch.key), (int64_t)batch.value);
     }
-    for (size_t i = 0; i < trace->hot_spots.count; i++) {
-        const struct rtl_hot_spot *spot = &trace->hot_spots.items[i];
-        rtl_rpd_run(rpd->writer, "INSERT INTO rtl_pc_sample VALUES (?, ?, ?, ?, ?)", "ttttl",
-                    rpd_valid_text(rpd, spot->kernel), rpd_valid_text(rpd, spot->instruction),
-                    rpd_valid_text(rpd, spot->source), rpd_valid_text(rpd, spot->stall),
-                    spot->samples);
-    }
+    write_pc_samples(rpd);
     for (size_t i = 0; i < trace->incidents.count; i++) {
         const struct rtl_incident *incident = &trace->incidents.items[i];
         rtl_rpd_run(rpd->writer, "INSERT OR IGNORE INTO rtl_incident VALUES (?, ?, ?)", "tlt",

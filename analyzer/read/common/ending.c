@@ -3,7 +3,8 @@
 
 bool rtl_report_cut_off(struct rtl_trace *trace, struct rtl_error *err)
 {
-    if (!trace->ops.count && !trace->slices.count && !trace->samples.count && !trace->totals.count)
+    if (!trace->ops.count && !trace->slices.count && !trace->samples.count &&
+        !trace->totals.count && !trace->pc_samples.count)
         return rtl_fail(err, "is cut off before its first event; copy or record it again");
     rtl_trace_warn(trace, "the file is cut off, and was read as far as it goes");
     rtl_trace_set_property(trace, RTL_CUT_SHORT, "its file is cut off");

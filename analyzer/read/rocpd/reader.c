@@ -1,6 +1,7 @@
 /* Recognises a rocpd database, and reads each process's tables. */
 #include "read/reader.h"
 #include "read/common/launches.h"
+#include "read/common/pc_samples.h"
 #include "read/rocpd/rocpd.h"
 
 #include <stdio.h>
@@ -65,7 +66,8 @@ static bool read_tables(struct rocpd_reader *reader, const struct rtl_database *
 }
 
 static const struct rocpd_table *const lists[] = {rtl_rocpd_info_tables, rtl_rocpd_track_tables,
-                                                  rtl_rocpd_event_tables};
+                                                  rtl_rocpd_event_tables,
+                                                  rtl_rocpd_sampling_tables};
 
 static bool is_read(struct rtl_span name)
 {
@@ -76,7 +78,7 @@ static bool is_read(struct rtl_span name)
     return false;
 }
 
-/* Newer schemas keep adding kinds of event, such as graphs' launches and PC samples. */
+/* Newer schemas keep adding kinds of event, such as graphs' launches. */
 static void warn_of_other_events(struct rtl_trace *trace, const struct rtl_database *database,
                                  const char *suffix)
 {
@@ -85,7 +87,7 @@ static void warn_of_other_events(struct rtl_trace *trace, const struct rtl_datab
                        "SELECT name, substr(name, 7, length(name) - 6 - length(?1)) AS kind FROM "
                        "sqlite_master WHERE type = 'table' AND name = 'rocpd_' || kind || ?1 AND "
                        "kind NOT GLOB 'info_*' AND kind NOT IN ('metadata', 'line_info', "
-                       "'call_stack')",
+                       "'call_stack', 'blob_event')",
                        -1, &tables, NULL);
     sqlite3_bind_text(tables, 1, suffix, -1, SQLITE_STATIC);
     while (tables && sqlite3_step(tables) == SQLITE_ROW) {
@@ -116,6 +118,8 @@ static void release_reader(struct rocpd_reader *reader)
     free(reader->counters.items);
     rtl_strtab_free(&reader->guids);
     rtl_strtab_free(&reader->texts);
+    rtl_strtab_free(&reader->places);
+    rtl_map_free(&reader->instructions);
     rtl_agents_free(&reader->agents);
     rtl_late_args_free(&reader->op_args);
     rtl_late_args_free(&reader->slice_args);
@@ -138,8 +142,10 @@ static bool read_database(struct rtl_database **database, struct rtl_trace *trac
     bool ok = find_suffixes(*database, &suffixes, &has_plain) || rtl_fail_memory(err);
     for (rtl_str id = has_plain ? 0 : 1; ok && id < rtl_strtab_limit(&suffixes); id++) {
         const char *suffix = rtl_strtab_text(&suffixes, id);
+        const size_t first_sample = trace->pc_samples.count, first_op = trace->ops.count;
         for (size_t i = 0; ok && i < RTL_COUNT(lists); i++)
             ok = read_tables(&reader, *database, lists[i], suffix, err);
+        rtl_tie_pc_samples(trace, first_sample, first_op);
         if (*suffix || rtl_strtab_limit(&suffixes) == 1)
             warn_of_other_events(trace, *database, suffix);
     }

@@ -57,6 +57,9 @@ struct rocpd_reader {
     RTL_ARRAY(struct rocpd_counter) counters;
     struct rtl_agents agents;
     struct rtl_late_args op_args, slice_args;
+    struct rtl_strtab places;    /* of instructions */
+    struct rtl_map instructions; /* a place to its text and its comment */
+    bool lacks_instructions;
     rtl_str last_category;
     enum rtl_role last_role;
 };
@@ -70,7 +73,7 @@ struct rocpd_table {
 
 /* Each in the order in which they must be read, and so are the lists. */
 extern const struct rocpd_table rtl_rocpd_info_tables[], rtl_rocpd_track_tables[],
-    rtl_rocpd_event_tables[];
+    rtl_rocpd_event_tables[], rtl_rocpd_sampling_tables[];
 
 static inline uint64_t rtl_rocpd_key(const struct rocpd_reader *reader, int64_t id)
 {

@@ -2,6 +2,7 @@
 #include "read/reader.h"
 #include "read/common/ending.h"
 #include "read/common/launches.h"
+#include "read/common/pc_samples.h"
 #include "read/rocprof_csv/table.h"
 
 #include <limits.h>
@@ -85,8 +86,10 @@ static bool read_path(struct csv_run *run, const char *path, enum csv_kind wante
 static bool finish_run(struct csv_run *run, bool ok, struct rtl_error *err)
 {
     struct rtl_trace *trace = run->trace;
-    if (ok)
+    if (ok) {
         rtl_late_args_give_ops(&run->counters, trace);
+        rtl_tie_pc_samples(trace, 0, 0);
+    }
     rtl_agents_free(&run->agents);
     rtl_map_free(&run->pids);
     rtl_map_free(&run->dispatches);

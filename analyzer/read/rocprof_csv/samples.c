@@ -1,12 +1,13 @@
-/* The files of PC sampling, with a sample on each row. Only their counts are kept. */
+/* The files of PC sampling, with a sample on each row. */
 #include "read/rocprof_csv/table.h"
 
 #include "read/common/flaws.h"
+#include "read/common/pc_samples.h"
 
 static rtl_str text_in(const struct csv_table *table, int column)
 {
-    return rtl_trace_intern_span(table->run->trace,
-                                 rtl_span_trim(rtl_csv_cell(&table->csv, column)));
+    return rtl_trace_intern_span(
+        table->run->trace, rtl_span_trim(rtl_csv_unguarded(rtl_csv_cell(&table->csv, column))));
 }
 
 bool rtl_csv_index_dispatches(struct csv_run *run, struct rtl_error *err)
@@ -59,10 +60,10 @@ bool rtl_csv_read_samples(struct csv_table *table, struct rtl_error *err)
               instruction = rtl_csv_column(csv, "Instruction"),
               comment = rtl_csv_column(csv, "Instruction_Comment"),
               issued = rtl_csv_column(csv, "Wave_Issued_Instruction"),
-              stall = rtl_csv_column(csv, "Stall_Reason");
-    const size_t first = trace->hot_spots.count;
-    struct rtl_strtab spots = {0};
-    bool ok = rtl_csv_index_dispatches(table->run, err);
+              type = rtl_csv_column(csv, "Instruction_Type"),
+              stall = rtl_csv_column(csv, "Stall_Reason"), mask = rtl_csv_column(csv, "Exec_Mask"),
+              waves = rtl_csv_column(csv, "Wave_Count");
+    bool ok = true;
     csv->text_column = instruction;
     while (rtl_csv_next_row(table, &ok, err)) {
         if (rtl_csv_kind(csv) == CSV_SAMPLES || rtl_csv_drop_summing_row(table, instruction))
@@ -72,20 +73,20 @@ bool rtl_csv_read_samples(struct csv_table *table, struct rtl_error *err)
             rtl_trace_count_flaw(trace, &rtl_flaw_missing_time, 1);
             continue;
         }
-        const int64_t id = rtl_csv_integer_or(csv, dispatch, 0);
-        const size_t op = id ? rtl_map_get(&table->run->dispatches, (uint64_t)id) : 0;
-        const rtl_str key[] = {op ? trace->ops.items[op - 1].name : 0, text_in(table, instruction),
-                               text_in(table, comment),
-                               rtl_csv_integer_or(csv, issued, 0) ? 0 : text_in(table, stall)};
-        rtl_str number;
-        ok = (rtl_strtab_intern(&spots, key, sizeof key, &number) &&
-              RTL_EXTEND(&trace->hot_spots, first + number)) ||
-             rtl_fail_memory(err);
-        if (ok) {
-            struct rtl_hot_spot *spot = &trace->hot_spots.items[first + number - 1];
-            *spot = (struct rtl_hot_spot){key[0], key[1], key[2], key[3], spot->samples + 1};
-        }
+        struct rtl_hot_spot spot = {.instruction = text_in(table, instruction),
+                                    .type = rtl_pc_word(trace, rtl_csv_cell(csv, type)),
+                                    .reason = rtl_pc_word(trace, rtl_csv_cell(csv, stall)),
+                                    .address = RTL_UNKNOWN};
+        /* With no instruction, the comment is rocprofv3's complaint and an address. */
+        spot.source = spot.instruction ? text_in(table, comment) : 0;
+        spot.issue = rtl_pc_issue(rtl_csv_integer_or(csv, issued, spot.reason ? 0 : RTL_UNKNOWN));
+        rtl_trace_add_pc_sample(
+            trace,
+            &(struct rtl_pc_sample){time_ns,
+                                    {(uint64_t)rtl_csv_integer_or(csv, dispatch, 0), RTL_UNKNOWN},
+                                    rtl_pc_exec_mask(rtl_csv_cell(csv, mask)),
+                                    rtl_trace_hot_spot(trace, &spot),
+                                    .waves = (uint16_t)rtl_csv_integer_or(csv, waves, 0)});
     }
-    rtl_strtab_free(&spots);
     return ok;
 }

@@ -39,7 +39,7 @@ struct v3_process {
     struct rtl_trace *trace;
     struct rtl_json *json;
     uint32_t part;
-    size_t first_op, first_slice;
+    size_t first_op, first_slice, first_pc_sample;
     int64_t pid, start_ns, end_ns;
     rtl_str program;
     bool is_peer_export; /* rocm-trace-lite numbers the directions of copies its own way */
@@ -55,6 +55,9 @@ struct v3_process {
     RTL_ARRAY(struct rtl_arg) args;
     RTL_ARRAY(struct v3_counted) counted;
     RTL_ARRAY(struct v3_counter_value) counter_values;
+
+    struct rtl_strtab spots;               /* of its PC samples, until their texts are known */
+    struct rtl_map instructions, comments; /* by 1 + a sample's index */
 };
 
 /* Each reads the value of the member that it is named after. Failures show in the JSON's state. */
@@ -65,6 +68,11 @@ void rtl_v3_read_strings(struct v3_process *process);
 void rtl_v3_read_kernel_symbols(struct v3_process *process);
 void rtl_v3_read_buffer_records(struct v3_process *process);
 void rtl_v3_read_callback_records(struct v3_process *process);
+void rtl_v3_read_pc_samples(struct v3_process *process);
+void rtl_v3_read_pc_texts(struct v3_process *process, struct rtl_map *texts);
+
+/* Gives its samples their instructions and kernels, after rtl_v3_resolve. */
+void rtl_v3_resolve_pc_samples(struct v3_process *process);
 
 /* Turns the sites of the process's events into names, threads, queues and shapes. */
 bool rtl_v3_resolve(struct v3_process *process, struct rtl_error *err);

@@ -23,12 +23,14 @@ static void release_process(struct v3_process *process)
 {
     struct rtl_map *maps[] = {&process->symbol_places,   &process->kind_names,
                               &process->operation_names, &process->messages,
-                              &process->range_names,     &process->counter_names};
+                              &process->range_names,     &process->counter_names,
+                              &process->instructions,    &process->comments};
     for (size_t i = 0; i < RTL_COUNT(maps); i++)
         rtl_map_free(maps[i]);
     rtl_agents_free(&process->agents);
     rtl_arena_free(&process->arena);
     rtl_strtab_free(&process->sites);
+    rtl_strtab_free(&process->spots);
     free(process->symbols.items);
     free(process->args.items);
     free(process->counted.items);
@@ -43,6 +45,7 @@ static bool read_process(struct rtl_json *json, struct rtl_trace *trace, uint32_
                                  .part = part,
                                  .first_op = trace->ops.count,
                                  .first_slice = trace->slices.count,
+                                 .first_pc_sample = trace->pc_samples.count,
                                  .pid = RTL_UNKNOWN,
                                  .start_ns = RTL_UNKNOWN,
                                  .end_ns = RTL_UNKNOWN};
@@ -59,6 +62,7 @@ static bool read_process(struct rtl_json *json, struct rtl_trace *trace, uint32_
     }
     if (json->state != RTL_JSON_FAILED && !rtl_v3_resolve(&process, json->err))
         json->state = RTL_JSON_FAILED;
+    rtl_v3_resolve_pc_samples(&process);
     release_process(&process);
     return has_records;
 }

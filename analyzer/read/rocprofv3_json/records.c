@@ -321,8 +321,12 @@ static void read_list(struct v3_process *process, struct rtl_span name)
 
 void rtl_v3_read_buffer_records(struct v3_process *process)
 {
-    if (rtl_json_enter(process->json, '{'))
-        for (struct rtl_span key; rtl_json_member(process->json, &key);)
+    if (!rtl_json_enter(process->json, '{'))
+        return;
+    for (struct rtl_span key; rtl_json_member(process->json, &key);)
+        if (rtl_span_starts(key, "pc_sample_"))
+            rtl_v3_read_pc_samples(process);
+        else
             read_list(process, key);
 }
 

@@ -171,6 +171,10 @@ void rtl_v3_read_strings(struct v3_process *process)
             read_objects(process, read_kind);
         else if (rtl_span_is(key, "marker_api"))
             read_names(process, "key", "value", &process->messages);
+        else if (rtl_span_is(key, "pc_sample_instructions"))
+            rtl_v3_read_pc_texts(process, &process->instructions);
+        else if (rtl_span_is(key, "pc_sample_comments"))
+            rtl_v3_read_pc_texts(process, &process->comments);
         else if (!rtl_span_is(key, "correlation_id"))
             rtl_json_skip(json);
         else if (rtl_json_enter(json, '{'))

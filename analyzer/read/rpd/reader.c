@@ -205,15 +205,6 @@ static bool take_counter(void *context, sqlite3_stmt *row, struct rtl_error *err
     return true;
 }
 
-static bool take_hot_spot(void *context, sqlite3_stmt *row, struct rtl_error *err)
-{
-    struct rpd *rpd = context;
-    const struct rtl_hot_spot spot = {text_at(rpd, row, 0), text_at(rpd, row, 1),
-                                      text_at(rpd, row, 2), text_at(rpd, row, 3),
-                                      sqlite3_column_int64(row, 4)};
-    return spot.samples <= 0 || RTL_PUSH(&rpd->trace->hot_spots, spot) || rtl_fail_memory(err);
-}
-
 static bool take_incident(void *context, sqlite3_stmt *row, struct rtl_error *err)
 {
     struct rpd *rpd = context;
@@ -257,7 +248,6 @@ static const struct {
     {"rtl_note", {"pid", "text"}, take_note},
     {"rtl_incident", {"kind", "text", "time"}, take_incident},
     {"rocpd_counter", {"op_id", "name_id", "value"}, take_counter},
-    {"rtl_pc_sample", {"kernel", "instruction", "source", "stall", "count"}, take_hot_spot},
 };
 
 static bool scan(struct rtl_event_source *source, struct rtl_trace *trace,
@@ -283,6 +273,7 @@ static void destroy(struct rtl_event_source *source)
     rtl_map_free(&rpd->queue_owners);
     rtl_map_free(&rpd->unclosed);
     rtl_map_free(&rpd->stacks);
+    rtl_map_free(&rpd->hot_spots);
     rpd_site_reader_free(&rpd->sites);
     rtl_map_free(&rpd->found_strings);
     rtl_map_free(&rpd->last_counters);
@@ -373,9 +364,15 @@ static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
     struct rtl_database *database = *taken;
     *taken = NULL;
     trace->source = &rpd->source;
-    rpd->source = (struct rtl_event_source){
-        scan,         list_tables, rpd_load_waits, rpd_read_sums, .find_origin = rpd_find_origin,
-        bound_events, destroy,     false};
+    rpd->source = (struct rtl_event_source){scan,
+                                            list_tables,
+                                            rpd_load_waits,
+                                            rpd_read_sums,
+                                            .find_origin = rpd_find_origin,
+                                            bound_events,
+                                            destroy,
+                                            rpd_load_pc_samples,
+                                            false};
     rpd->database = database;
     rpd->trace = trace;
     if (rtl_database_has_table(database, "rtl_work_leaves"))
@@ -390,6 +387,8 @@ static bool read_database(struct rtl_database **taken, struct rtl_trace *trace,
         if (!rtl_database_scan(database, small_tables[i].table, small_tables[i].columns,
                                small_tables[i].take, rpd, err))
             return false;
+    if (!rpd_read_hot_spots(rpd, err))
+        return false;
     publish(rpd, "rank", rpd->rank);
     publish(rpd, "world_size", rpd->world_size);
     trace->has_recorded_stacks =

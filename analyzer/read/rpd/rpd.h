@@ -59,6 +59,7 @@ struct rpd {
     struct rtl_map queue_owners;    /* GPU and queue to pid */
     struct rtl_map unclosed;        /* API ids */
     struct rtl_map stacks;          /* an API id to its innermost frame */
+    struct rtl_map hot_spots;       /* rtl_pc_sample id to index + 1 */
     struct rpd_site_reader sites;
     struct rtl_map last_counters; /* an op to index + 1 */
     RTL_ARRAY(struct rpd_counter) counters;
@@ -66,7 +67,7 @@ struct rpd {
 
     /* Bad rows are counted by the first scan that meets them. */
     bool ops_checked, slices_checked;
-    bool has_loaded_waits, has_loaded_stacks;
+    bool has_loaded_waits, has_loaded_stacks, has_loaded_pc_samples;
 };
 
 /* Finds a string by a static GLOB pattern: SQLITE_ROW, SQLITE_DONE or an error. `id` may be NULL.
@@ -90,6 +91,8 @@ bool rpd_load_stacks(struct rpd *rpd, struct rtl_error *err); /* at its first ca
 void rpd_select_site(struct rpd *rpd, struct rtl_query *query, int calls, size_t api_id);
 uint32_t rpd_site_of(struct rpd *rpd, int64_t api_id, int64_t site_id);
 bool rpd_load_waits(struct rtl_event_source *source, struct rtl_error *err);
+bool rpd_read_hot_spots(struct rpd *rpd, struct rtl_error *err);
+bool rpd_load_pc_samples(struct rtl_event_source *source, struct rtl_error *err);
 bool rpd_read_sums(struct rtl_event_source *source, int64_t least_ops, struct rtl_op_sums *sums,
                    struct rtl_error *err);
 

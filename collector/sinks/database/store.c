@@ -43,6 +43,8 @@ bool store_open(struct store *store, const char *path, struct rtl_error *err)
         "text TEXT)",
         "CREATE TABLE IF NOT EXISTS rtl_work_leaves (first_id INTEGER PRIMARY KEY, owner INTEGER, "
         "page INTEGER, pages INTEGER)",
+        "CREATE TABLE IF NOT EXISTS rtl_work_samples (id INTEGER PRIMARY KEY, process INTEGER, "
+        "records BLOB)",
         "CREATE TABLE IF NOT EXISTS rtl_work_stray (id INTEGER PRIMARY KEY, op BLOB)",
     };
     for (size_t i = 0; i < RTL_COUNT(tables); i++)

@@ -48,6 +48,7 @@ struct store {
     struct call_claims kernel_calls, copy_calls;
     bool names_loaded, claims_loaded, renames, forgets;
     enum spool_naming naming;
+    const char *job_folder;    /* with the sampled code objects; or NULL */
     FILE *live_names;          /* or NULL */
     int64_t from_ns, until_ns; /* of the events to store; 0 is no limit */
     int64_t max_bytes, room;
@@ -129,6 +130,9 @@ void store_copy(struct store *store, const struct spool_block *block,
 void store_wait(struct store *store, const struct spool_block *block,
                 const struct spool_wait *wait);
 void store_resolve_waits(struct store *store); /* at the end */
+/* False if it is no block of samples. */
+bool store_samples(struct store *store, const struct spool_block *block);
+void store_resolve_samples(struct store *store); /* at the end, before kernels are renamed */
 void store_end(struct store *store, const struct spool_end *end);
 void store_memory(struct store *store, const struct spool_block *block, int64_t id,
                   const struct spool_memory *memory);

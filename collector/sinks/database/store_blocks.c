@@ -10,7 +10,7 @@ void store_block(struct store *store, const struct spool_block *block)
     store->latest_ns = 0;
     if (block->kind == SPOOL_BLOCK_KERNELS)
         store_kernels(store, block);
-    else
+    else if (!store_samples(store, block))
         store_events(store, block);
     leaves_end_run(&store->leaves, store->writer);
     rtl_rpd_run(store->writer, "UPDATE rtl_process SET end = ?1 WHERE id = ?2 AND end < ?1", "ll",
@@ -50,6 +50,7 @@ void store_finish(struct store *store)
         "DROP TABLE rtl_work_block",
         "DROP TABLE rtl_work_leaves",
         "DROP TABLE rtl_work_stray",
+        "DROP TABLE rtl_work_samples",
         "DROP TABLE IF EXISTS rtl_work_site",
         "PRAGMA user_version = 0",
     };
@@ -58,6 +59,7 @@ void store_finish(struct store *store)
         rtl_rpd_run(store->writer, steps[i], "");
     totals_finish(&store->totals, store->writer);
     store_resolve_waits(store);
+    store_resolve_samples(store);
     if (store->renames)
         rtl_rpd_run(store->writer,
                     "UPDATE rocpd_op SET description_id = ifnull((SELECT args_id FROM rtl_api a "

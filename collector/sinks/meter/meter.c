@@ -114,7 +114,7 @@ static void count_losses(struct meter *meter, struct meter_process *process)
     for (int cause = 0; cause < SPOOL_LOST_DISK_FULL; cause++) {
         uint64_t lost = 0;
         for (int event = 0; event < SPOOL_EVENT_COUNT; event++)
-            lost += header->lost[event][cause];
+            lost += event == SPOOL_SAMPLE ? 0 : header->lost[event][cause]; /* they break no step */
         if (lost <= process->lost[cause])
             continue;
         meter->metrics.job.lost[cause] += lost - process->lost[cause];

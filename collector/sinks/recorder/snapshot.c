@@ -55,6 +55,7 @@ bool snapshot_write(struct collector *collector, const char *path, const char *k
     const struct store *own = &collector->drain.store;
     struct store store = {.naming = own->naming,
                           .renames = own->renames,
+                          .job_folder = own->job_folder,
                           .totals.is_off = own->totals.is_off,
                           .until_ns = spool_now()};
     struct rtl_draft draft = {0};

@@ -117,7 +117,9 @@ static bool ready(struct aql_state *state, const union packet *packet)
     case HSA_PACKET_TYPE_VENDOR_SPECIFIC:
         if (packet->vendor.format == VENDOR_PM4_IB) {
             state->type = "pm4";
-            kernel_forget(); /* ROCr flushes the code cache this way after it loads a code object */
+            if (!pm4_run_on_memory((const uint32_t *)packet))
+                kernel_forget(); /* ROCr flushes the code cache this way after it loads a code
+                                    object */
             return true;
         }
         if (packet->vendor.format == VENDOR_BARRIER_VALUE) {
@@ -199,6 +201,7 @@ bool aql_step(struct queue *queue)
     struct aql_state *state = &queue->aql;
     const union packet *packet = (const union packet *)state->packet;
     if (state->phase == AQL_RUNNING) {
+        sampling_catch_up(queue);
         finish(queue, packet);
         return true;
     }

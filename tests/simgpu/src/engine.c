@@ -53,6 +53,7 @@ static void answer_doorbell(struct queue *queue)
 static uint64_t give_turn(struct queue *queue)
 {
     answer_doorbell(queue);
+    sampling_catch_up(queue);
     for (int steps = 0; steps < STEPS_PER_TURN; steps++) {
         if (clock_now() < queue->busy_until)
             return steps ? 0 : queue->busy_until;

@@ -6,7 +6,7 @@
 
 #define NR(name) _IOC_NR(AMDKFD_IOC_##name)
 
-enum { RUNTIME_ENABLE = 0x25 }; /* for a debugger; later than our headers */
+enum { RUNTIME_ENABLE = 0x25, PC_SAMPLE = 0x85 }; /* later than our headers */
 
 static int get_version(struct kfd_ioctl_get_version_args *args)
 {
@@ -114,6 +114,10 @@ int kfd_ioctl(unsigned long request, void *args)
     case NR(SMI_EVENTS):
         return smi_open(*(uint32_t *)args, (uint32_t *)args + 1);
 
+    case NR(SET_TRAP_HANDLER):
+        return sampling_set_trap_handler(args);
+    case PC_SAMPLE:
+        return sampling_ioctl(args);
     case NR(CREATE_QUEUE):
         return engine_create_queue(args);
     case NR(UPDATE_QUEUE):
@@ -123,7 +127,6 @@ int kfd_ioctl(unsigned long request, void *args)
     case NR(ACQUIRE_VM):
     case NR(SET_MEMORY_POLICY):
     case NR(SET_SCRATCH_BACKING_VA):
-    case NR(SET_TRAP_HANDLER):
     case NR(SET_CU_MASK):
     case RUNTIME_ENABLE:
         return 0;

@@ -39,6 +39,8 @@ struct config {
     uint64_t group_ns;
     uint64_t copy_bytes_per_ns;
     uint64_t poll_ns;
+    uint64_t other_sampler_us;
+    unsigned sampling_version;
     bool debug;
     const char *kernel_rules;
     const char *log_path;
@@ -125,6 +127,7 @@ struct aql_state {
     const struct kernel *kernel; /* NULL unless the packet is a dispatch */
     unsigned deps_met;           /* bit n: dependency n has been seen at zero */
     uint64_t start;
+    uint64_t samples; /* that have been due in it */
 };
 
 struct queue {
@@ -157,6 +160,15 @@ bool sdma_step(struct queue *queue);
 
 /* blit.c: performs the dispatch if it is one of ROCr's own copy or fill kernels. */
 bool blit_run(const struct hsa_kernel_dispatch_packet_s *packet, uint64_t *bytes);
+
+/* sampling.c */
+int sampling_ioctl(void *args);
+int sampling_set_trap_handler(const struct kfd_ioctl_set_trap_handler_args *args);
+void sampling_catch_up(struct queue *queue); /* takes the samples that are due in its kernel */
+void sampling_forget(void);
+
+/* pm4_memory.c: runs the packet's commands if they are those that fetch samples. */
+bool pm4_run_on_memory(const uint32_t packet[16]);
 
 /* log.c */
 struct log_entry {
