@@ -63,7 +63,7 @@ def make_what_the_corpus_lacks(folder: Path) -> dict[str, Path]:
     sampled, xplane, tests = folder / "sampled.db", folder / "made.xplane.pb", REPOSITORY / "tests"
     sampled.write_bytes(gzip.decompress((tests / "released/format_1.db.gz").read_bytes()))
     with contextlib.closing(sqlite3.connect(sampled)) as database, database:
-        database.execute("INSERT INTO rtl_pc_sample VALUES ('gemm', 's_nop', '', '', 1)")
+        database.execute("INSERT INTO rtl_pc_sample (instruction, count) VALUES ('s_nop', 1)")
     sys.path.insert(0, str(tests))
     importlib.import_module("support.xla").conv_net(xplane)
     made = importlib.import_module("support.made_snapshot").training()

@@ -3,6 +3,8 @@
 
 #include "spool/settings.h"
 
+#include <inttypes.h>
+
 /* The second is that of AMD's examples, about half a millisecond. */
 enum { DEFAULT_MICROSECONDS = 1000, DEFAULT_CYCLES = 1 << 20 };
 
@@ -59,4 +61,19 @@ bool sampling_choose(struct plan *plan, struct rtl_error *err)
                                                                 : DEFAULT_CYCLES;
     plan->domains &= ~(unsigned)SPOOL_NO_KERNELS; /* a sample is known by its kernel */
     return true;
+}
+
+void sampling_say_outcome(const struct plan *plan, const struct rtl_trace *trace)
+{
+    const struct spool_sampling *sampling = &plan->filters.sampling;
+    int64_t count = (int64_t)trace->pc_samples.count;
+    for (size_t i = 0; i < trace->hot_spots.count; i++)
+        count = rtl_add_capped(count, trace->hot_spots.items[i].untimed);
+    if (sampling->method && !count)
+        cli_say("there is no PC sample; short kernels need a --pc-sampling-interval below %" PRIu64,
+                sampling->interval);
+    else if (count && !plan->call.compat)
+        cli_say("%" PRId64 " PC sample%s; `rtl report kernels %s` ranks the instructions, in its "
+                "sheet hot_instructions",
+                count, count == 1 ? "" : "s", trace->path);
 }

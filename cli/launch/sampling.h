@@ -13,6 +13,9 @@ bool sampling_choose(struct plan *plan, struct rtl_error *err);
 /* Fails, with the reason, if no GPU can be sampled so. Names any that cannot, if others can. */
 bool sampling_check_driver(const struct spool_sampling *sampling, struct rtl_error *err);
 
+/* Tells the user how many samples a run has left, and where they are shown. */
+void sampling_say_outcome(const struct plan *plan, const struct rtl_trace *trace);
+
 /* A line for each GPU and method. */
 void sampling_list(FILE *file);
 

@@ -18,7 +18,8 @@ from support.made_trace import MadeTrace  # noqa: E402
 from support.profile import Profile  # noqa: E402
 from support.xla import conv_net  # noqa: E402
 
-TARGETS = ["json", "protobuf", "csv", "pickle", "cells", "spool", "jobs", "expression", "pages"]
+TARGETS = ["json", "protobuf", "csv", "pickle", "cells", "spool", "jobs", "expression", "pages",
+           "listing"]
 
 
 def database(path):
@@ -33,6 +34,10 @@ def database(path):
     trace.insert("rocpd_counter", value=1.5, op_id=3, name_id=2)
     trace.insert("rocpd_monitor", deviceType="gpu", deviceId=0, monitorType="sclk", start=5, end=9,
                  value="1700")
+    for issued in 0, None:
+        trace.insert("rtl_pc_sample", kernel="gemm<float>", instruction="s_nop", count=1, code=1,
+                     address=8, issued=issued, type="SCALAR", reason="WAITCNT")
+        trace.insert("rtl_pc_hit", sample_id=1 + (issued is None), time=200, op_id=3, execMask=-1)
     return trace.save(path)
 
 
@@ -83,7 +88,9 @@ def spool_blocks():
         return struct.pack(f"<{len(numbers)}q", *numbers)
 
     kernel = words(5, 0, 0, 7, 10, 20, 1) + struct.pack("<6I3HBB", *[1] * 11)
-    return [block(0, kernel, kernel),
+    samples = [struct.pack("<5qi4B", 20 | 48 << 44, 15, code, 8, -1, 0, 0, 0b1001, 2, 1)
+               for code in range(3)]
+    return [block(0, kernel, kernel), block(1, *samples),
             block(1, record(1, words(5, 9, 0) + b"step"), record(4, words(1, 9)),
                   *(record(3, words(5, 9, *range(8)), row) for row in range(0, 760, 95)),
                   record(5, words(*range(14))), record(6, words(*range(8))),
@@ -141,6 +148,7 @@ def make_seeds(rtl, env=None):
     seeds["csv"].append(b"Sample_Timestamp,Dispatch_Id,Instruction,Stall_Reason\n1,1,s_nop,A\n")
     seeds["cells"] = [sheet, b"<s><row><c r='A1' t='s'><v>0</v></c><c t='b'><v>1</v></c></row></s>"
                              b"\0<s><si><t>name_x000D_</t></si></s>"]
+    seeds["listing"] = [b"\ts_waitcnt vmcnt(0)   // 000000001600: BF8C0F70\n"]
     return {**seeds, "spool": spool_blocks(), "jobs": [text.encode() for text in JOBS],
             "expression": [text.encode() for text in expressions()]}
 

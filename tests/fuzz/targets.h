@@ -15,6 +15,7 @@ void fuzz_trace(struct rtl_span bytes);
 void fuzz_pages(struct rtl_span bytes);
 void fuzz_cells(struct rtl_span bytes);
 void fuzz_spool(struct rtl_span bytes);
+void fuzz_listing(struct rtl_span bytes);
 void fuzz_jobs(struct rtl_span bytes);
 void fuzz_expression(struct rtl_span bytes);
 

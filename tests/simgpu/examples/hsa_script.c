@@ -163,6 +163,30 @@ static void do_load(const char *path)
         exit(fprintf(stderr, "%s\n", dlerror()));
 }
 
+/* Takes the place of the code object, perhaps at its address, and deletes the new one's file. */
+static void do_code(const char *path)
+{
+    do_wait("");
+    CHECK(hsa_executable_destroy(code));
+    code = load_code(machine.gpus[0], path);
+    unlink(path);
+}
+
+static void do_queue(const char *unused)
+{
+    do_wait(unused);
+    CHECK(hsa_queue_destroy(queue));
+    queue = create_queue(machine.gpus[0], 4096);
+}
+
+/* As a library does that uses the runtime for a while. */
+static void do_visit(const char *unused)
+{
+    do_wait(unused);
+    CHECK(hsa_init());
+    CHECK(hsa_shut_down());
+}
+
 static void do_scratch(const char *bytes)
 {
     CALL(scratch_raise, queue, (uint64_t)number(bytes));
@@ -195,7 +219,7 @@ static const struct {
 } words[] = {WORD(wait),   WORD(push),  WORD(pop),      WORD(record), WORD(sleep),
              WORD(touch),  WORD(until), WORD(allocate), WORD(free),   WORD(argument),
              WORD(point),  WORD(load),  WORD(scratch),  WORD(decode), WORD(extensions),
-             WORD(repeat), WORD(again)};
+             WORD(repeat), WORD(again), WORD(code), WORD(queue), WORD(visit)};
 
 int main(int argc, char **argv)
 {
