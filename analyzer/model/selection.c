@@ -161,6 +161,9 @@ static bool keeps_pc_sample(struct rtl_trace *trace, const struct rtl_pc_sample 
 
 void rtl_selection_drop_pc_samples(struct rtl_trace *trace, const struct rtl_map *ops)
 {
+    static const struct rtl_flaw untimed = {
+        "unselectable_pc_count", "PC samples kept as counts alone, which only --kernel can select",
+        true};
     const struct rtl_selection *selection = trace->selection;
     const bool needs_more_than_names = selection->start_ns != INT64_MIN ||
                                        selection->end_ns != INT64_MAX || selection->gpus.count ||
@@ -172,9 +175,7 @@ void rtl_selection_drop_pc_samples(struct rtl_trace *trace, const struct rtl_map
     trace->pc_samples.count = kept;
     for (size_t i = 0; i < trace->hot_spots.count; i++) {
         struct rtl_hot_spot *spot = &trace->hot_spots.items[i];
-        if (spot->untimed && needs_more_than_names)
-            rtl_trace_warn(trace, "it has PC samples as counts alone, which only --kernel can "
-                                  "select, so they are left out");
+        rtl_trace_count_flaw(trace, &untimed, needs_more_than_names ? spot->untimed : 0);
         if (needs_more_than_names || (selection->kernel && !name_matches(trace, spot->kernel)))
             spot->untimed = 0;
     }

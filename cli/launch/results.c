@@ -9,6 +9,7 @@
 #include "launch/environment.h"
 #include "launch/placement.h"
 #include "launch/plans.h"
+#include "launch/sampling.h"
 #include "model/coverage.h"
 #include "read/read.h"
 #include "reports/summary/summary.h"
@@ -306,6 +307,8 @@ bool results_write(const struct plan *plan, const struct output_names *names, co
               (compat || write_own_outputs(&writing, contents.ops + contents.calls, err)) &&
               (!(compat || plan->has_summary) || say_coverage(writing.trace, contents.ops, err));
     say_if_no_kernel(plan, contents, folder);
+    if (ok)
+        sampling_say_outcome(plan, writing.trace);
     if (ok && (plan->formats || plan->args->stats) && !plan->handed_for)
         number_agents(&writing);
     for (enum trace_format format = 0; ok && format < FORMATS; format++)

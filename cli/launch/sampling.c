@@ -73,7 +73,7 @@ void sampling_say_outcome(const struct plan *plan, const struct rtl_trace *trace
         cli_say("there is no PC sample; short kernels need a --pc-sampling-interval below %" PRIu64,
                 sampling->interval);
     else if (count && !plan->call.compat)
-        cli_say("%" PRId64 " PC sample%s; `rtl report kernels %s` ranks the instructions, in its "
-                "sheet hot_instructions",
+        cli_say("%" PRId64 " PC sample%s; `rtl query %s 'SELECT * FROM hot_instructions LIMIT 20'` "
+                           "shows where they fell",
                 count, count == 1 ? "" : "s", trace->path);
 }

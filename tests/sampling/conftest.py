@@ -1,4 +1,5 @@
 """The real ROCr 7.2 on a simulated GPU whose driver samples."""
+import os
 import re
 import subprocess
 from collections import namedtuple
@@ -29,6 +30,12 @@ class Sampling:
     def __init__(self, runtime, folder):
         self.runtime, self.folder = runtime, folder
         self.tools, = (path.parent for path in runtime.root.glob("usr/lib/llvm-*/bin/clang"))
+        # The system's knows no gfx942, and the root's needs the root's C library.
+        self.objdump, libraries = folder / "bin/llvm-objdump", runtime.hsa_library.parent
+        self.objdump.parent.mkdir()
+        self.objdump.write_text(f'#!/bin/sh\nexec {libraries}/ld-linux-x86-64.so.2 --library-path '
+                                f'{libraries} {self.tools}/llvm-objdump "$@"\n')
+        self.objdump.chmod(0o755)
 
     def code(self, gpu="gfx90a", source=SOURCE, name="kernels"):
         (self.folder / f"{name}.cl").write_text(source)
@@ -39,10 +46,10 @@ class Sampling:
 
     def listing(self, code):
         """Each kernel's instructions up to its end, as LLVM lists them with their lines."""
-        text = subprocess.run([self.tools / "llvm-objdump", "-d", "-l", code], check=True,
+        text = subprocess.run([self.objdump, "-d", "-l", code], check=True,
                               capture_output=True, text=True).stdout
         kernels = {}
-        for name, body in re.findall(r"^\w+ <(\w+)>:\n(.*?s_endpgm.*?)$", text, re.M | re.S):
+        for name, body in re.findall(r"^\w+ <(\w+)>:\n((?:.+\n)*?.*s_endpgm.*)", text, re.M):
             source = ""
             for line in body.splitlines():
                 if place := re.fullmatch(r"; (.*):(\d+)", line):
@@ -55,9 +62,9 @@ class Sampling:
     def script(self, code, words):
         return [self.runtime.program("hsa_script"), code, *words.split()]
 
-    @staticmethod
-    def environment(gpu="gfx90a", **more):
-        return {"SIMGPU_KFD_MINOR": 17, "SIMGPU_ARCH": gpu, "SIMGPU_KERNEL_NS": 2_000_000, **more}
+    def environment(self, gpu="gfx90a", **more):
+        return {"SIMGPU_KFD_MINOR": 17, "SIMGPU_ARCH": gpu, "SIMGPU_KERNEL_NS": 2_000_000,
+                "PATH": f"{self.objdump.parent}:{os.environ['PATH']}", **more}
 
     def trace(self, options, command, gpu="gfx90a", env=None, **settings):
         return self.runtime.traced(*command, options=options.split(),

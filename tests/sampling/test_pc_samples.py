@@ -93,7 +93,7 @@ def test_merged_samples_stay_with_their_kernels(rtl, hot, database, tmp_path):
                             "UPDATE rtl_pc_hit SET time = time + 9000")
     rtl("merge", database, "other.db", "-o", "both.db")
     assert hot("both.db") == {key: 2 * count for key, count in ALL.items()}
-    assert hot("both.db", "--gpu", "1") == {("softmax", "s_waitcnt"): 4}
+    assert hot("both.db", "--gpu", "101") == {("softmax", "s_waitcnt"): 2}
 
 
 def test_the_counts_of_a_released_database(rtl, hot, report_on, tmp_path):
@@ -107,7 +107,8 @@ def test_the_counts_of_a_released_database(rtl, hot, report_on, tmp_path):
         first = report_on(trace, command="report kernels")["hot_instructions"][0]
         assert list(first.values())[:7] == ["gemm", "s_waitcnt", "a.hip:3", 6, 75, 5, "WAITCNT"]
     assert hot(path, "--kernel", "gemm") == {("gemm", "s_waitcnt"): 6}
-    assert "counts alone" in rtl("convert", path, "--gpu", "0", "-o", "part.db").err
+    assert "8 PC samples kept as counts alone" in rtl("convert", path, "--gpu=0", "-o", "p.db").err
+    assert "8 PC samples kept as counts alone" in rtl("report", "kernels", path, "--gpu=0").err
     assert "8 PC samples that are known only as counts" in rtl(
         "convert", path, "-o", "t_results.json").err
 
@@ -143,17 +144,11 @@ def test_rocprofv3s_json_of_two_processes(rtl, report_on, tmp_path):
         for kernel, text in ((None, None), ("gemm", "s_waitcnt"), ("fft", "s_barrier"))]
 
 
-def test_rocpd_with_events_and_no_text(rtl, report_on, database, tmp_path):
+def test_rocpd_with_no_text(rtl, report_on, database, tmp_path):
     rtl("convert", database, "-o", "t_results.db")
     with contextlib.closing(sqlite3.connect(tmp_path / "t_results.db")) as file, file:
-        (table,), = file.execute("SELECT name FROM sqlite_master WHERE name GLOB '*pc_sample_*'")
-        suffix = table.removeprefix("rocpd_gpu_pc_sample")
-        file.executescript(f"""
-            DELETE FROM rocpd_disassembly_data{suffix};
-            ALTER TABLE {table} ADD COLUMN event_id;
-            INSERT INTO rocpd_event{suffix} (id, parent_id) SELECT 1000 + s.id, k.event_id
-                FROM {table} s JOIN rocpd_kernel_dispatch k USING (dispatch_id);
-            UPDATE {table} SET event_id = 1000 + id, dispatch_id = 0""")
+        (table,), = file.execute("SELECT name FROM sqlite_master WHERE name GLOB 'rocpd_disas*a_*'")
+        file.execute(f"DELETE FROM {table}")
     rows = report_on("t_results.db", "--kernel", "gemm", command="report kernels")["hot_instructions"]
     assert [(row["instruction"], row["address"], row["samples"]) for row in rows] == [
         (None, "0x10", 3), (None, "0x18", 1), (None, "0x20", 1)]

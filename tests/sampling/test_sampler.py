@@ -1,11 +1,11 @@
 """The tracer's own PC samples, against the simulator's rule."""
 import os
-import shutil
 import signal
 from collections import Counter
 
 import pytest
 
+from support.database import query
 from support.files import rows_of
 from support.process import wait_until
 
@@ -13,10 +13,11 @@ HOST_TRAP = "--pc-sampling-method host_trap --pc-sampling-interval 100"
 PERIOD = 100_000
 HITS = ("FROM rtl_pc_hit h JOIN rtl_pc_sample s ON s.id = sample_id "
         "LEFT JOIN rocpd_op o ON o.id = op_id ORDER BY 1, 2")
+SAMPLES = f"SELECT time, kernel, o.start, address, instruction, source {HITS}"
 
 
 def samples_in(run):
-    return run.query(f"SELECT time, kernel, o.start, address, instruction, source {HITS}")
+    return run.query(SAMPLES)
 
 
 def whole(samples):
@@ -39,9 +40,9 @@ def test_each_sample_has_its_kernel_instruction_and_line(sampling):
     expected = sampling.by_the_rule(run.kernels, PERIOD, sampling.listing(code))
     assert samples_in(run) == whole(expected) and not lost(run)
     assert {each.instruction.source.rpartition(":")[2] for each in expected} >= {"5", "8"}
-    assert run.query(f"SELECT time, gpuId, execMask {HITS}".replace("gpuId", "h.gpuId")) == [
+    assert run.query(f"SELECT time, h.gpuId, execMask {HITS}") == [
         (each.time, 0, 2 ** (64 - each.number) - 1 if each.number else -1) for each in expected]
-    assert "95 PC samples; `rtl report kernels trace.db`" in run.err
+    assert "95 PC samples; `rtl query trace.db" in run.err
 
 
 @pytest.mark.parametrize("gpu", ["gfx942", "gfx950"])
@@ -134,7 +135,7 @@ def test_a_kill_leaves_the_samples_and_shows_where_a_kernel_hangs(sampling, rtl,
         wait_until(lambda: rtl("recover", run.database, status=None).status == 0)
     listing = sampling.listing(code)
     expected = whole(sampling.by_the_rule(run.kernels[::2], PERIOD, listing))
-    found, hung = samples_in(run), run.log[-1]
+    found, hung = samples_in(run), next(each for each in run.log if each.type == "hang")
     assert found[:len(expected)] == expected and len(found) > len(expected) + 100
     assert found[len(expected):] == [
         (hung.start + (number + 1) * PERIOD, "sim_hang", None,
@@ -168,21 +169,39 @@ def test_a_size_limit_holds(sampling):
     assert run.database.stat().st_size <= 1 << 20
 
 
+def test_a_flight_recorders_dump_has_them(sampling, rtl, tmp_path):
+    code = sampling.code()
+    job = sampling.trace(f"{HOST_TRAP} --keep-last 60s", sampling.script(
+        code, "gemm softmax wait sleep:300 touch:ran until:go"), wait=False)
+    wait_until((job.folder / "ran").exists)
+    rtl("ctl", job.pid, "dump", "-o", tmp_path / "dump.db",
+        env={"RTL_SPOOL_DIR": next(tmp_path.glob("*.spool"))})
+    (job.folder / "go").touch()
+    run = job.wait()
+    expected = whole(sampling.by_the_rule(run.kernels, PERIOD, sampling.listing(code)))
+    assert query(tmp_path / "dump.db", SAMPLES) == samples_in(run) == expected
+
+
 def test_a_run_too_short_for_a_sample_says_so(sampling):
     run = sampling.trace("--pc-sampling-method host_trap", sampling.script(sampling.code(), "gemm"),
                          env={"SIMGPU_KERNEL_NS": 1000})
     assert "there is no PC sample; short kernels need a --pc-sampling-interval below 1000" in run.err
 
 
-def test_without_a_disassembler_an_instruction_is_its_offset(sampling, rocm_7, tmp_path):
+def test_the_comgr_beside_the_runtime_is_enough(sampling, rocm_7, build, tmp_path):
     code = sampling.code("gfx942")
-    for name in "libamd_comgr.so.2", "libamd_comgr.so.3":
-        (tmp_path / name).touch()
-    shutil.copy(rocm_7.hsa_library, tmp_path / "libhsa-runtime64.so.1")
-    run = sampling.trace(HOST_TRAP, [
-        shutil.which("sh"), "-c", f'LD_PRELOAD="$LD_PRELOAD {tmp_path}/libhsa-runtime64.so.1" "$@"',
-        "-", *sampling.script(code, "gemm")], "gfx942",
-        env={"PATH": tmp_path, "LD_LIBRARY_PATH": tmp_path})
+    run = rocm_7.untraced(rocm_7.able_to_load_hip(build.rtl), "trace", *HOST_TRAP.split(), "--",
+                          *sampling.script(code, "gemm"),
+                          env=sampling.environment("gfx942", PATH=tmp_path))
+    assert samples_in(run) == whole(sampling.by_the_rule(run.kernels, PERIOD, sampling.listing(code)))
+
+
+def test_without_a_disassembler_an_instruction_is_its_offset(sampling, tmp_path):
+    code = sampling.code("gfx942")
+    run = sampling.trace(HOST_TRAP, sampling.script(code, "gemm"), "gfx942", {"PATH": tmp_path})
+    if "libamd_comgr" not in run.err and run.query("SELECT * FROM rtl_pc_sample WHERE "
+                                                   "instruction = 's_endpgm'"):
+        pytest.skip("this machine's own comgr knows gfx942")
     listing = sampling.listing(code)["gemm"]
     assert run.query("SELECT instruction, source FROM rtl_pc_sample ORDER BY address") == [
         (f"gemm+{each.address - listing[0].address:#x}", each.source) for each in listing]
@@ -248,7 +267,7 @@ def test_a_gpu_is_shared_with_a_process_that_samples_in_the_same_way(sampling):
 def test_a_gpu_that_has_become_busy_costs_only_the_samples(sampling):
     run = sampling.trace(HOST_TRAP, ["env", "SIMGPU_OTHER_SAMPLER_US=7",
                                      *sampling.script(sampling.code(), "gemm:2")])
-    assert run.status == 0 and "GPU 0 is not sampled: another process samples it" in run.err
+    assert run.status == 0 and "GPU 0 is not sampled: the driver refused" in run.err
     assert run.query("SELECT count(*) FROM rtl_kernel") == [(2,)]
 
 

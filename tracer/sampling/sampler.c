@@ -185,7 +185,6 @@ static bool start_thread(void)
 
 static void start(struct session *session)
 {
-    enum { RUNTIME_BUSY = 46 };
     const struct spool_sampling *asked = &job->filters.sampling;
     const struct gpu *gpu = session->sink.gpu;
     const char *why = "an unknown error";
@@ -202,7 +201,9 @@ static void start(struct session *session)
     }
     hsa.status_string(status, &why);
     note("GPU %d is not sampled: %s", gpu->index,
-         (int)status == RUNTIME_BUSY ? "another process samples it in another way" : why);
+         status == HSA_STATUS_ERROR
+             ? "the driver refused, as it does when another process samples that GPU in another way"
+             : why);
 }
 
 static struct session *session_of(const struct gpu *gpu)

@@ -24,8 +24,6 @@ uint64_t rtl_pc_exec_mask(struct rtl_span text)
 
 static int64_t distance(const struct rtl_op *op, const struct rtl_pc_sample *sample)
 {
-    if (op->start_ns == sample->op.start_ns)
-        return -1;
     return RTL_MAX(RTL_MAX(op->start_ns - sample->time_ns, sample->time_ns - op->end_ns), 0);
 }
 

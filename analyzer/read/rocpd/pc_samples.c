@@ -4,7 +4,7 @@
 #include "read/rocpd/rocpd.h"
 
 enum { CODE = ROCPD_ID + 1, OFFSET, INSTRUCTION, COMMENT };
-enum { EVENT = OFFSET + 1, TIME, DISPATCH, EXEC_MASK, ISSUED, TYPE, REASON, WAVES };
+enum { TIME = OFFSET + 1, DISPATCH, EXEC_MASK, ISSUED, TYPE, REASON, WAVES };
 
 static struct rtl_hot_spot place_in(const struct rocpd_reader *reader, sqlite3_stmt *row)
 {
@@ -34,23 +34,12 @@ static rtl_str word_in(struct rtl_trace *trace, sqlite3_stmt *row, int column,
     return number >= 0 && number < count ? rtl_trace_string(trace, words[number]) : 0;
 }
 
-/* A sample's event is a child of its dispatch's. */
-static const struct rtl_op *parent_of(const struct rocpd_reader *reader, sqlite3_stmt *row)
-{
-    size_t place = rtl_rocpd_find(reader, &reader->event_places, row, EVENT);
-    const int64_t parent = place ? reader->events.items[place - 1].parent : 0;
-    place = parent ? rtl_map_get(&reader->event_places, rtl_rocpd_key(reader, parent)) : 0;
-    const size_t op = place ? reader->events.items[place - 1].op : 0;
-    return op ? &reader->trace->ops.items[op - 1] : NULL;
-}
-
 static bool read_sample(struct rocpd_reader *reader, sqlite3_stmt *row, struct rtl_attrs *attrs,
                         struct rtl_error *err)
 {
     (void)attrs;
     struct rtl_trace *trace = reader->trace;
     struct rtl_hot_spot spot = place_in(reader, row);
-    const struct rtl_op *op = parent_of(reader, row);
     const uint64_t texts =
         rtl_map_get(&reader->instructions, rtl_strtab_find(&reader->places, &spot, sizeof spot));
     if (!texts && spot.code && !reader->lacks_instructions) {
@@ -65,9 +54,9 @@ static bool read_sample(struct rocpd_reader *reader, sqlite3_stmt *row, struct r
     spot.reason = word_in(trace, row, REASON, rtl_pc_reasons, RTL_PC_REASONS);
     const struct rtl_pc_sample sample = {
         rtl_row_integer_or(row, TIME, RTL_UNKNOWN),
-        op ? rtl_op_key_of(op)
-           : (struct rtl_op_key){(uint64_t)sqlite3_column_int64(row, DISPATCH), RTL_UNKNOWN},
-        rtl_pc_exec_mask(rtl_row_text(row, EXEC_MASK)), rtl_trace_hot_spot(trace, &spot),
+        {(uint64_t)sqlite3_column_int64(row, DISPATCH), RTL_UNKNOWN},
+        rtl_pc_exec_mask(rtl_row_text(row, EXEC_MASK)),
+        rtl_trace_hot_spot(trace, &spot),
         .waves = (uint16_t)sqlite3_column_int64(row, WAVES)};
     if (sample.time_ns == RTL_UNKNOWN)
         rtl_trace_count_flaw(trace, &rtl_flaw_missing_time, 1);
@@ -86,9 +75,9 @@ const struct rocpd_table rtl_rocpd_sampling_tables[] = {
     {"disassembly_data", ROCPD_COLUMNS(PLACE, {.name = "instruction"}, {.name = "comment"}),
      read_instruction},
     {"gpu_pc_sample",
-     ROCPD_COLUMNS(PLACE, {.name = "event_id"}, {.name = "timestamp"}, {.name = "dispatch_id"},
-                   {.name = "exec_mask"}, {.name = "wave_issued"}, {.name = "inst_type"},
-                   {.name = "stall_reason"}, {.name = "wave_count"}),
+     ROCPD_COLUMNS(PLACE, {.name = "timestamp"}, {.name = "dispatch_id"}, {.name = "exec_mask"},
+                   {.name = "wave_issued"}, {.name = "inst_type"}, {.name = "stall_reason"},
+                   {.name = "wave_count"}),
      read_sample},
     {0},
 };

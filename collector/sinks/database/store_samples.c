@@ -1,8 +1,10 @@
-/* PC samples. Their blocks are kept whole until the end, when all their kernels are known. */
+/* PC samples. Their blocks are kept packed until the end, when all their kernels are known. */
 #include "collector/sampling/places.h"
 #include "collector/sampling/runs.h"
 #include "collector/sinks/database/store.h"
 #include "export/rpd/pc_samples.h"
+
+#include <zstd.h>
 
 enum { ROW_BYTES = 48 };
 
@@ -11,11 +13,17 @@ bool store_samples(struct store *store, const struct spool_block *block)
     const size_t bytes = decoder_used_bytes(block), count = bytes / sizeof(struct spool_sample);
     if (!count || ((const struct spool_record *)block->data)->type != SPOOL_RECORD_SAMPLE)
         return false;
-    if (!store_admits_events(store, block, SPOOL_SAMPLE, 2 * bytes + count * ROW_BYTES, count))
-        return true;
-    store->owed_bytes += (int64_t)(bytes + count * ROW_BYTES); /* with the journal's copy */
-    rtl_rpd_run(store->writer, "INSERT INTO rtl_work_samples (process, records) VALUES (?, ?)",
-                "lb", block->process_id, block->data, bytes);
+    /* Smaller than their rows, which then leave none of these pages empty. */
+    char packed[ZSTD_COMPRESSBOUND(SPOOL_DATA_BYTES)];
+    const size_t size = ZSTD_compress(packed, sizeof packed, block->data, bytes, 1);
+    if (ZSTD_isError(size)) {
+        rtl_rpd_fail_memory(store->writer);
+    } else if (store_admits_events(store, block, SPOOL_SAMPLE, 2 * size + count * ROW_BYTES,
+                                   count)) {
+        store->owed_bytes += (int64_t)(size + count * ROW_BYTES); /* with the journal's copy */
+        rtl_rpd_run(store->writer, "INSERT INTO rtl_work_samples (process, records) VALUES (?, ?)",
+                    "lb", block->process_id, packed, size);
+    }
     return true;
 }
 
@@ -99,19 +107,22 @@ static void add_row(struct resolving *resolving, const struct spool_sample *samp
 static void visit_block(void *context, sqlite3_stmt *row)
 {
     struct resolving *resolving = context;
-    const char *bytes = sqlite3_column_blob(row, 2);
-    const size_t count = (size_t)sqlite3_column_bytes(row, 2) / sizeof(struct spool_sample);
+    struct spool_sample samples[SPOOL_DATA_BYTES / sizeof(struct spool_sample) + 1];
+    const void *packed = sqlite3_column_blob(row, 2);
+    const size_t bytes =
+        ZSTD_decompress(samples, sizeof samples, packed, (size_t)sqlite3_column_bytes(row, 2));
+    if (ZSTD_isError(bytes)) {
+        store_cut_short(resolving->store, "some PC samples could not be read back");
+        return;
+    }
     resolving->process_id = (uint64_t)sqlite3_column_int64(row, 1);
     resolving->was_paused = sqlite3_column_int(row, 3);
     resolving->was_filtered = sqlite3_column_int(row, 4);
     resolving->has_unfinished = sqlite3_column_int(row, 5);
-    for (size_t i = 0; bytes && i < count; i++) {
-        struct spool_sample sample;
-        memcpy(&sample, bytes + i * sizeof sample, sizeof sample);
-        if (sample.head.type == SPOOL_RECORD_SAMPLE &&
-            rtl_times_possible(sample.time_ns, sample.time_ns))
-            resolving->visit(resolving, &sample);
-    }
+    for (const struct spool_sample *each = samples; each < samples + bytes / sizeof *each; each++)
+        if (each->head.type == SPOOL_RECORD_SAMPLE &&
+            rtl_times_possible(each->time_ns, each->time_ns))
+            resolving->visit(resolving, each);
     /* At once, so that the rows take its pages. */
     if (resolving->visit == add_row)
         rtl_rpd_run(resolving->store->writer, "DELETE FROM rtl_work_samples WHERE id = ?", "l",

@@ -219,7 +219,7 @@ static const struct {
 } words[] = {WORD(wait),   WORD(push),  WORD(pop),      WORD(record), WORD(sleep),
              WORD(touch),  WORD(until), WORD(allocate), WORD(free),   WORD(argument),
              WORD(point),  WORD(load),  WORD(scratch),  WORD(decode), WORD(extensions),
-             WORD(repeat), WORD(again), WORD(code), WORD(queue), WORD(visit)};
+             WORD(repeat), WORD(again), WORD(code),     WORD(queue),  WORD(visit)};
 
 int main(int argc, char **argv)
 {

@@ -160,11 +160,12 @@ static const uint32_t *instruction_of(const struct kernel *kernel, uint64_t numb
 static uint32_t snapshot_of(uint32_t instruction, uint64_t number)
 {
     enum { VALID = 1, ISSUED = 2, FAILED = 1 << 26, TYPE = 3, REASON = 7 };
-    enum { VALU, SCALAR = 2, NO_INST = 13, WAITCNT = 2, OTHER_WAIT = 7 };
+    enum { SMEM = 0x30, VALU = 0, SCALAR = 2, NO_INST = 13, WAITCNT = 2, OTHER_WAIT = 7 };
     const uint32_t validity = VALID | (number % INVALID_EVERY ? 0 : FAILED);
     if (instruction >> 16 == S_WAITCNT)
         return validity | NO_INST << TYPE | WAITCNT << REASON;
-    return validity | ISSUED | (instruction >> 30 == 2 ? SCALAR : VALU) << TYPE |
+    return validity | ISSUED |
+           (instruction >> 30 == 2 || instruction >> 26 == SMEM ? SCALAR : VALU) << TYPE |
            OTHER_WAIT << REASON;
 }
 
