@@ -7,6 +7,7 @@
 #include "launch/environment.h"
 #include "launch/handed.h"
 #include "launch/job_settings.h"
+#include "launch/sampling.h"
 #include "spool/settings.h"
 #include "text/escape.h"
 
@@ -150,7 +151,8 @@ static bool check_pairs(const struct plan *plan, struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
     const struct job_options *job = &plan->job;
-    const bool has_kernels = !(plan->domains & SPOOL_NO_KERNELS) || plan->handed_for;
+    const bool has_kernels =
+        !(plan->domains & SPOOL_NO_KERNELS) || plan->handed_for || trace_counting_option(args);
     const bool has_timeline = plan->formats & 1U << FORMAT_PFTRACE ||
                               !(plan->call.compat || args->no_timeline || job->metrics_only);
     const struct {
@@ -195,7 +197,7 @@ static bool check_pairs(const struct plan *plan, struct rtl_error *err)
              args->att.counters || args->list_devices,
          "without --pmc or -L"},
         {"pc-sampling-beta-enabled",
-         !args->sampling || args->sampling_method >= 0 || args->list_devices,
+         !args->sampling || trace_asks_for_samples(args) || args->list_devices,
          "without --pc-sampling-method"},
     };
     for (size_t i = 0; i < RTL_COUNT(pairs); i++)
@@ -208,7 +210,7 @@ static bool check_pairs(const struct plan *plan, struct rtl_error *err)
         if (lack && !allow_idle(plan, setting->option->name, lack, err))
             return false;
     }
-    if (plan->domains == UNLESS_OFF && !plan->handed_for && (args->stats || plan->has_summary))
+    if (plan->domains == UNLESS_OFF && !has_kernels && (args->stats || plan->has_summary))
         return rtl_fail(
             err, "--%s needs something to count; add a tracing option, such as --kernel-trace",
             args->stats ? "stats" : "summary");
@@ -280,7 +282,7 @@ bool plan_make(struct plan *plan, struct rtl_error *err)
     if (plan->timeline.fill_policy >= 0 && plan->timeline.most_kb <= 0)
         plan->timeline.most_kb = DEFAULT_BUFFER_KB;
     return choose_job(plan, err) && choose_domains(plan, err) && choose_formats(plan, err) &&
-           choose_rank(plan, err) && handed_choose(plan, err) &&
+           choose_rank(plan, err) && sampling_choose(plan, err) && handed_choose(plan, err) &&
            filters_from(args, &plan->filters, err) && check_values(plan, err) &&
            check_pairs(plan, err);
 }

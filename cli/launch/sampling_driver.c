@@ -2,6 +2,7 @@
 #include "launch/sampling.h"
 
 #include "collector/job/topology.h"
+#include "launch/profiling_gpus.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,34 +36,23 @@ static const struct {
 
 struct offer {
     unsigned count;
-    char name[64];
+    char name[TOPOLOGY_NAME_BYTES + 32];
     const uint32_t *needed_versions; /* NULL for a GPU that we do not know */
     uint32_t version;
     int error;
     struct way ways[MOST_WAYS], current;
 };
 
-static uint32_t driver_id_of(unsigned node)
-{
-    char path[PATH_MAX], line[32] = "";
-    snprintf(path, sizeof path, "%s/devices/virtual/kfd/kfd/topology/nodes/%u/gpu_id",
-             topology_sysfs(), node);
-    FILE *file = fopen(path, "re");
-    const bool is_read = file && fgets(line, sizeof line, file);
-    if (file)
-        fclose(file);
-    return is_read ? (uint32_t)strtoul(line, NULL, 10) : 0;
-}
-
 static struct offer offer_of(int driver, unsigned node, unsigned gpu)
 {
     const long target = topology_property(node, "gfx_target_version");
     struct offer offer = {0};
     struct way now[MOST_WAYS] = {0};
-    struct query all = {offer.ways, MOST_WAYS, .gpu_id = driver_id_of(node), .flags = ALL_WAYS},
+    struct query all = {offer.ways, MOST_WAYS, .gpu_id = topology_driver_id(node), .flags = ALL_WAYS},
                  current = {now, MOST_WAYS, .gpu_id = all.gpu_id};
-    snprintf(offer.name, sizeof offer.name, "GPU %u (gfx%ld%lx%lx)", gpu, target / 10000,
-             target / 100 % 100, target % 100);
+    char architecture[TOPOLOGY_NAME_BYTES];
+    topology_architecture(node, architecture);
+    snprintf(offer.name, sizeof offer.name, "GPU %u (%s)", gpu, architecture);
     for (size_t i = 0; i < RTL_COUNT(known_gpus); i++)
         if (target >= known_gpus[i].first_target && target <= known_gpus[i].last_target)
             offer.needed_versions = known_gpus[i].versions;
@@ -88,14 +78,11 @@ static bool ask_driver(struct offers *offers, struct rtl_error *err)
     bool ok = version[0] > 1 || version[1] >= FIRST_KFD_MINOR ||
               rtl_fail(err, "the driver's interface is %u.%u, and sampling came with 1.%d",
                        version[0], version[1], FIRST_KFD_MINOR);
-    long simds;
-    for (unsigned node = 0; ok && (simds = topology_property(node, "simd_count")) >= 0; node++) {
-        const unsigned gpu = (unsigned)offers->all.count;
-        if (simds)
-            ok = RTL_PUSH(&offers->all, offer_of(driver, node, gpu)) || rtl_fail_memory(err);
-    }
+    const struct gpu_list gpus = profiling_gpus();
+    for (const struct listed_gpu *gpu = gpus.items; ok && gpu < gpus.items + gpus.count; gpu++)
+        ok = RTL_PUSH(&offers->all, offer_of(driver, gpu->node, gpu->index)) || rtl_fail_memory(err);
     close(driver);
-    return ok && (offers->all.count || rtl_fail(err, "the driver lists no GPU"));
+    return ok && (offers->all.count || rtl_fail(err, "the driver lists no GPU that this process may use"));
 }
 
 static bool check_method(const struct offer *offer, uint32_t method, struct rtl_error *err)

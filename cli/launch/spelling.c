@@ -2,8 +2,10 @@
 #include "launch/spelling.h"
 
 #include "base/span.h"
+#include "launch/sampling.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,7 +45,7 @@ static bool is_among(const char *name, const char *list)
 static bool is_passed_on(const struct plan *plan, const struct rtl_option *option)
 {
     static const char never[] =
-        " input output-directory pmc pmc-groups pmc-group-interval "
+        " input output-directory pmc pmc-groups pmc-group-interval counters-by "
         "force store-command list-avail no-timeline version doctor echo profile-mpi-ranks "
         "duration attach-duration-msec attach-children attach-sync-output ";
     static const char of_outputs[] =
@@ -222,12 +224,32 @@ static bool add_options(struct words *words, const struct plan *plan, const char
     return true;
 }
 
+/* It has no defaults for these. */
+static void complete_sampling(struct words *words, const struct plan *plan)
+{
+    const struct spool_sampling *sampling = &plan->filters.sampling;
+    const char *const options[][2] = {
+        {"pc-sampling-beta-enabled", NULL},
+        {"pc-sampling-method", sampling_methods[sampling->method]},
+        {"pc-sampling-unit", sampling_units[sampling->unit]},
+        {"pc-sampling-interval", rtl_arena_format(&words->arena, "%" PRIu64, sampling->interval)}};
+    words->out_of_memory |= !options[3][1];
+    for (size_t i = 0; sampling->method && i < RTL_COUNT(options); i++) {
+        if (trace_given(&plan->call, options[i][0]))
+            continue;
+        add_name(words, options[i][0]);
+        if (options[i][1])
+            words_add(words, options[i][1]);
+    }
+}
+
 bool spell_options(struct words *words, const struct plan *plan, struct rtl_error *err)
 {
     if (!add_options(words, plan, NULL, err))
         return false;
     if (plan->call.compat)
         return true;
+    complete_sampling(words, plan);
     if (!trace_given(&plan->call, "kernel-trace"))
         add_name(words, "kernel-trace");
     words_add_each(words, "--output-file %pid% --output-format csv", " ");

@@ -88,7 +88,7 @@ def spool_blocks():
         return struct.pack(f"<{len(numbers)}q", *numbers)
 
     kernel = words(5, 0, 0, 7, 10, 20, 1) + struct.pack("<6I3HBB", *[1] * 11)
-    samples = [struct.pack("<5qi4B", 20 | 48 << 44, 15, code, 8, -1, 0, 0, 0b1001, 2, 1)
+    samples = [struct.pack("<5qi4B", 21 | 48 << 44, 15, code, 8, -1, 0, 0, 0b1001, 2, 1)
                for code in range(3)]
     return [block(0, kernel, kernel), block(1, *samples),
             block(1, record(1, words(5, 9, 0) + b"step"), record(4, words(1, 9)),

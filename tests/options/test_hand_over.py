@@ -123,13 +123,27 @@ def test_samples_give_the_hot_instructions(machine, report_on, tmp_path):
     assert SAMPLING in machine.runs[0]
     raw, = tmp_path.glob("trace_rocprofv3_*/pass_1")
     for trace in tmp_path / "trace.db", raw:
-        assert [list(row.values()) for row in report_on(trace, command="report")[
+        assert [list(row.values())[:7] for row in report_on(trace, command="report")[
             "hot_instructions"]] == [
             ["gemm", "s_waitcnt", "gemm.cpp:9", 5, 62.5, 5, "WAITCNT"],
             ["gemm", "v_mfma v0, v1", "gemm.cpp:7", 2, 25, 0, None],
             ["softmax", "s_waitcnt", None, 1, 12.5, 0, None]]
     alone = report_on(raw / "1_pc_sampling_stochastic.csv", command="report")
     assert sum(row["samples"] for row in alone["hot_instructions"]) == 8
+
+
+def test_rocprofv3_is_given_the_defaults_of_sampling(machine):
+    result = machine.trace("--pc-sampling-method stochastic")
+    assert "--pc-sampling-method: cannot open /dev/kfd" in result.err
+    assert ("--pc-sampling-method stochastic --pc-sampling-beta-enabled --pc-sampling-unit cycles "
+            "--pc-sampling-interval 1048576") in machine.runs[0]
+
+
+@pytest.mark.parametrize("options, cause", [
+    ("--pc-sampling-unit time", "give all three"),
+    (SAMPLING.split(" ", 1)[1], "needs --pc-sampling-beta-enabled")])
+def test_sampling_under_the_compat_name_has_no_defaults(machine, options, cause):
+    assert cause in machine.as_rocprofv3(options, status=2).err
 
 
 def test_perfettos_daemon(machine):

@@ -42,7 +42,7 @@ def test_each_sample_has_its_kernel_instruction_and_line(sampling):
     assert {each.instruction.source.rpartition(":")[2] for each in expected} >= {"5", "8"}
     assert run.query(f"SELECT time, h.gpuId, execMask {HITS}") == [
         (each.time, 0, 2 ** (64 - each.number) - 1 if each.number else -1) for each in expected]
-    assert "95 PC samples; `rtl query trace.db" in run.err
+    assert "s_waitcnt" in run.err and "`rtl report counters trace.db" in run.err
 
 
 @pytest.mark.parametrize("gpu", ["gfx942", "gfx950"])

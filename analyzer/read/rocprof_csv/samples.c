@@ -77,8 +77,8 @@ bool rtl_csv_read_samples(struct csv_table *table, struct rtl_error *err)
                                     .type = rtl_pc_word(trace, rtl_csv_cell(csv, type)),
                                     .reason = rtl_pc_word(trace, rtl_csv_cell(csv, stall)),
                                     .address = RTL_UNKNOWN};
-        /* With no instruction, the comment is rocprofv3's complaint and an address. */
-        spot.source = spot.instruction ? text_in(table, comment) : 0;
+        if (!rtl_span_starts(rtl_csv_cell(csv, comment), "Unrecognized code object"))
+            spot.source = text_in(table, comment);
         spot.issue = rtl_pc_issue(rtl_csv_integer_or(csv, issued, spot.reason ? 0 : RTL_UNKNOWN));
         rtl_trace_add_pc_sample(
             trace,

@@ -59,6 +59,7 @@ void store_finish(struct store *store)
         rtl_rpd_run(store->writer, steps[i], "");
     totals_finish(&store->totals, store->writer);
     store_resolve_waits(store);
+    store_finish_counts(store);
     store_resolve_samples(store);
     if (store->renames)
         rtl_rpd_run(store->writer,
