@@ -94,7 +94,8 @@ extern const int64_t trace_unit_ns[];
 
 static inline bool trace_asks_for_samples(const struct trace_args *args)
 {
-    return args->sampling_method >= 0 || args->sampling_unit >= 0 || args->sampling_interval != RTL_UNKNOWN;
+    return args->sampling_method >= 0 || args->sampling_unit >= 0 ||
+           args->sampling_interval != RTL_UNKNOWN;
 }
 
 /* Whether rocprofv3 has no such option. */

@@ -19,7 +19,8 @@ static bool has_thread_trace(const struct trace_args *args)
 static bool check_counters(const struct trace_args *args, struct rtl_error *err)
 {
     if (has_counters(args) && trace_asks_for_samples(args))
-        return rtl_fail(err, "--%s and PC sampling cannot share a run; make them two jobs", trace_counting_option(args));
+        return rtl_fail(err, "--%s and PC sampling cannot share a run; make them two jobs",
+                        trace_counting_option(args));
     if (args->counters.count && args->counter_groups.count)
         return rtl_fail(err, "--pmc and --pmc-groups cannot share a run; make them two jobs");
     if (args->why && (strlen(args->why) >= SPOOL_PATTERN_BYTES || !*args->why))
@@ -34,7 +35,8 @@ static bool check_counters(const struct trace_args *args, struct rtl_error *err)
     if (args->spm.counters.count && !args->spm.on &&
         !spool_variable("ROCPROFILER_SPM_BETA_ENABLED"))
         return rtl_fail(err, "--spm needs --spm-beta-enabled");
-    if (args->spm.counters.count && (has_counters(args) || args->sampling || trace_asks_for_samples(args)))
+    if (args->spm.counters.count &&
+        (has_counters(args) || args->sampling || trace_asks_for_samples(args)))
         return rtl_fail(err, "--spm cannot share a run with --pmc or PC sampling; make two jobs");
     return !args->extra_counters || access(args->extra_counters, R_OK) == 0 ||
            rtl_fail_errno(err, "--extra-counters: %s", args->extra_counters);

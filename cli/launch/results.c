@@ -251,8 +251,8 @@ static bool print_counters(const struct writing *writing, struct rtl_error *err)
     }
     for (size_t i = 0; ok && i < result.book.tables.count; i++) {
         struct rtl_table *table = result.book.tables.items[i];
-        table->is_detail = strcmp(table->name, shown) != 0 ||
-                           (asks_why && result.book.headlines.count);
+        table->is_detail =
+            strcmp(table->name, shown) != 0 || (asks_why && result.book.headlines.count);
     }
     ok = ok && fputc('\n', stderr) && request->report->print(request, &result, stderr, err);
     if (ok)
@@ -348,7 +348,9 @@ bool results_write(const struct plan *plan, const struct output_names *names, co
     ok = ok && (!plan->has_summary || write_asked_summaries(&writing, err)) &&
          (!plan->args->output_config ||
           (settle(&writing, OUTPUT_CONFIG, err) && plans_write_config(plan, writing.path, err)));
-    ok = ok && (compat || cli_is_quiet || !(contents.has_counters || writing.trace->hot_spots.count) || print_counters(&writing, err));
+    ok = ok &&
+         (compat || cli_is_quiet || !(contents.has_counters || writing.trace->hot_spots.count) ||
+          print_counters(&writing, err));
 
     rtl_trace_destroy(writing.trace);
     if (compat && ok)

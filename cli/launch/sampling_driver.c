@@ -48,7 +48,8 @@ static struct offer offer_of(int driver, unsigned node, unsigned gpu)
     const long target = topology_property(node, "gfx_target_version");
     struct offer offer = {0};
     struct way now[MOST_WAYS] = {0};
-    struct query all = {offer.ways, MOST_WAYS, .gpu_id = topology_driver_id(node), .flags = ALL_WAYS},
+    struct query all = {offer.ways, MOST_WAYS, .gpu_id = topology_driver_id(node),
+                        .flags = ALL_WAYS},
                  current = {now, MOST_WAYS, .gpu_id = all.gpu_id};
     char architecture[TOPOLOGY_NAME_BYTES];
     topology_architecture(node, architecture);
@@ -80,9 +81,11 @@ static bool ask_driver(struct offers *offers, struct rtl_error *err)
                        version[0], version[1], FIRST_KFD_MINOR);
     const struct gpu_list gpus = profiling_gpus();
     for (const struct listed_gpu *gpu = gpus.items; ok && gpu < gpus.items + gpus.count; gpu++)
-        ok = RTL_PUSH(&offers->all, offer_of(driver, gpu->node, gpu->index)) || rtl_fail_memory(err);
+        ok =
+            RTL_PUSH(&offers->all, offer_of(driver, gpu->node, gpu->index)) || rtl_fail_memory(err);
     close(driver);
-    return ok && (offers->all.count || rtl_fail(err, "the driver lists no GPU that this process may use"));
+    return ok && (offers->all.count ||
+                  rtl_fail(err, "the driver lists no GPU that this process may use"));
 }
 
 static bool check_method(const struct offer *offer, uint32_t method, struct rtl_error *err)

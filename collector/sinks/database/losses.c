@@ -6,7 +6,7 @@
 static const char *const event_names[SPOOL_EVENT_COUNT] = {
     [SPOOL_KERNEL] = "kernel", [SPOOL_COPY] = "copy", [SPOOL_CALL] = "call",
     [SPOOL_MARKER] = "marker", [SPOOL_WAIT] = "wait", [SPOOL_COUNTS] = "counters",
-[SPOOL_SAMPLE] = "sample",
+    [SPOOL_SAMPLE] = "sample",
 };
 
 static const struct {

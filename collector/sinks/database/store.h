@@ -50,7 +50,7 @@ struct store {
     bool names_loaded, claims_loaded, renames, forgets;
     enum spool_naming naming;
     struct spool_counting *counting; /* mapped, or NULL */
-    const char *job_folder; /* with the sampled code objects; or NULL */
+    const char *job_folder;          /* with the sampled code objects; or NULL */
     FILE *live_names;                /* or NULL */
     int64_t from_ns, until_ns;       /* of the events to store; 0 is no limit */
     int64_t max_bytes, room;

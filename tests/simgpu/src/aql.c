@@ -209,7 +209,8 @@ bool aql_step(struct queue *queue)
     if (!ready(state, packet))
         return false;
     if (type_of(packet->header) == HSA_PACKET_TYPE_VENDOR_SPECIFIC &&
-        packet->vendor.format == VENDOR_PM4_IB && !pm4_run_on_memory((const uint32_t *)packet) && !pm4_run(queue, (const uint32_t *)packet))
+        packet->vendor.format == VENDOR_PM4_IB && !pm4_run_on_memory((const uint32_t *)packet) &&
+        !pm4_run(queue, (const uint32_t *)packet))
         kernel_forget(); /* ROCr flushes the code cache this way after it loads a code object */
     queue->busy_until = run(state, packet);
     state->phase = AQL_RUNNING;
