@@ -90,6 +90,9 @@ static bool note_op(void *ops, const struct rtl_op *op, struct rtl_error *err)
 
 bool rtl_trace_load_pc_samples(struct rtl_trace *trace, struct rtl_error *err)
 {
+    static const struct rtl_flaw untimed = {
+        "unselectable_pc_count", "PC samples kept as counts alone, which only --kernel can select",
+        true};
     struct rtl_map ops = {0};
     if (!trace->hot_spots.count || trace->is_settled)
         return true;
@@ -98,7 +101,7 @@ bool rtl_trace_load_pc_samples(struct rtl_trace *trace, struct rtl_error *err)
         (!trace->selection ||
          rtl_trace_scan(trace, &(struct rtl_visitor){&ops, RTL_DETAIL_ALL, .op = note_op}, err));
     if (ok && trace->selection)
-        rtl_selection_drop_pc_samples(trace, &ops);
+        rtl_trace_count_flaw(trace, &untimed, rtl_selection_drop_pc_samples(trace, &ops));
     rtl_map_free(&ops);
     return ok;
 }

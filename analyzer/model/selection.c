@@ -159,26 +159,25 @@ static bool keeps_pc_sample(struct rtl_trace *trace, const struct rtl_pc_sample 
            (!selection->kernel || name_matches(trace, trace->hot_spots.items[sample->spot].kernel));
 }
 
-void rtl_selection_drop_pc_samples(struct rtl_trace *trace, const struct rtl_map *ops)
+int64_t rtl_selection_drop_pc_samples(struct rtl_trace *trace, const struct rtl_map *ops)
 {
-    static const struct rtl_flaw untimed = {
-        "unselectable_pc_count", "PC samples kept as counts alone, which only --kernel can select",
-        true};
     const struct rtl_selection *selection = trace->selection;
     const bool needs_more_than_names = selection->start_ns != INT64_MIN ||
                                        selection->end_ns != INT64_MAX || selection->gpus.count ||
                                        selection->is_by_range;
     size_t kept = 0;
+    int64_t unjudged = 0;
     for (size_t i = 0; i < trace->pc_samples.count; i++)
         if (keeps_pc_sample(trace, &trace->pc_samples.items[i], ops))
             trace->pc_samples.items[kept++] = trace->pc_samples.items[i];
     trace->pc_samples.count = kept;
     for (size_t i = 0; i < trace->hot_spots.count; i++) {
         struct rtl_hot_spot *spot = &trace->hot_spots.items[i];
-        rtl_trace_count_flaw(trace, &untimed, needs_more_than_names ? spot->untimed : 0);
+        unjudged = rtl_add_capped(unjudged, needs_more_than_names ? spot->untimed : 0);
         if (needs_more_than_names || (selection->kernel && !name_matches(trace, spot->kernel)))
             spot->untimed = 0;
     }
+    return unjudged;
 }
 
 bool rtl_selection_check(const struct rtl_selection *selection, struct rtl_error *err)

@@ -52,8 +52,9 @@ void rtl_selection_destroy(struct rtl_selection *selection); /* all four accept 
 /* Drops the loaded events that the trace's selection leaves out. */
 void rtl_selection_drop_the_rest(struct rtl_trace *trace);
 
-/* Likewise its PC samples. `ops` is the set of the hashes of the selected ops' keys. */
-void rtl_selection_drop_pc_samples(struct rtl_trace *trace, const struct rtl_map *ops);
+/* Likewise its PC samples. `ops` is the set of the hashes of the selected ops' keys. Returns how
+ * many were dropped for being mere counts. */
+int64_t rtl_selection_drop_pc_samples(struct rtl_trace *trace, const struct rtl_map *ops);
 
 /* Passes the selected events on to `next`. For model/scan.c. */
 struct rtl_selector {

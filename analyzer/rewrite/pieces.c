@@ -6,7 +6,7 @@
 
 #include "rewrite/records.h"
 
-enum list { OPS, SLICES, SAMPLES, FLOWS, RECORDS, LISTS };
+enum list { OPS, SLICES, SAMPLES, FLOWS, PC_SAMPLES, RECORDS, LISTS };
 enum { IN_NONE = -1, IN_ALL = -2, NOT_AN_EVENT = -3 };
 
 /* Indexes, by part. */
@@ -75,6 +75,29 @@ static void assign_events(struct rtl_pieces *pieces)
     for (size_t i = 0; i < trace->flows.count; i++)
         assign(pieces, FLOWS,
                part_at(pieces, trace->flows.items[i].time_ns, trace->flows.items[i].time_ns), i);
+}
+
+/* They go with their kernels. Mere counts are the whole run's, and go nowhere. */
+static void assign_pc_samples(struct rtl_pieces *pieces)
+{
+    struct rtl_trace *trace = pieces->trace;
+    const struct assigned *ops = &pieces->lists[OPS];
+    struct rtl_map parts = {0};
+    for (size_t i = 0; trace->pc_samples.count && i < ops->count; i++)
+        pieces->out_of_memory |= !rtl_map_put(
+            &parts, rtl_op_key_hash(rtl_op_key_of(&trace->ops.items[ops->items[i].index])),
+            (uint64_t)ops->items[i].key + 1);
+    for (size_t i = 0; i < trace->pc_samples.count; i++) {
+        const struct rtl_pc_sample *sample = &trace->pc_samples.items[i];
+        assign(pieces, PC_SAMPLES,
+               rtl_pc_sample_has_op(sample)
+                   ? (ptrdiff_t)rtl_map_get(&parts, rtl_op_key_hash(sample->op)) - 1
+                   : part_at(pieces, sample->time_ns, sample->time_ns),
+               i);
+    }
+    for (size_t i = 0; i < trace->hot_spots.count; i++)
+        trace->hot_spots.items[i].untimed = 0;
+    rtl_map_free(&parts);
 }
 
 /* An end goes where its begin went. */
@@ -154,6 +177,7 @@ bool rtl_pieces_assign(struct rtl_trace *trace, const struct rtl_exporter *expor
             pieces->by_order[i] = NOT_AN_EVENT;
     }
     assign_events(pieces);
+    assign_pc_samples(pieces);
     const struct rtl_record_visitor keeper = {pieces, keep_record, keep_header};
     if (pieces->by_order && !rtl_records_walk(trace->path, &keeper, err))
         return false;
@@ -239,6 +263,8 @@ static bool write_events(const struct rtl_pieces *pieces, size_t first, size_t e
     NARROW(slices, SLICES);
     NARROW(samples, SAMPLES);
     NARROW(flows, FLOWS);
+    NARROW(pc_samples, PC_SAMPLES);
+    *events -= (int64_t)trace->pc_samples.count;
     trace->losses.count = 0; /* which are the whole run's */
     ok = ok ? rtl_export(pieces->exporter, trace, &(struct rtl_export_options){.path = path}, err)
             : rtl_fail_memory(err);
@@ -247,6 +273,7 @@ static bool write_events(const struct rtl_pieces *pieces, size_t first, size_t e
     WIDEN(slices);
     WIDEN(samples);
     WIDEN(flows);
+    WIDEN(pc_samples);
     return ok;
 }
 

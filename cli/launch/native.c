@@ -24,10 +24,24 @@ static bool fall_back(struct plan *plan, const char *option, struct rtl_error *e
     return true;
 }
 
+/* Only an installed rocprofv3 tells the release before the program starts. Its option came in 7.0.
+ */
+static bool check_release(struct plan *plan, struct rtl_error *err)
+{
+    struct dialect dialect = {0};
+    struct rtl_error lack;
+    const bool is_old = plan->args->counters_by != TRACE_BY_RTL &&
+                        installed_find(plan->args, plan->rocprofv3, &lack) &&
+                        dialect_ask(&dialect, plan->rocprofv3, &lack) &&
+                        !dialect_has(&dialect, "agent-index");
+    free(dialect.help);
+    return !is_old || rtl_fail(err, "rtl samples from ROCm 7.0 on, and the installed one is older");
+}
+
 bool native_prepare(struct plan *plan, struct rtl_error *err)
 {
     if (plan->filters.sampling.method && !plan->handed_for)
-        return sampling_check_driver(&plan->filters.sampling, err) ||
+        return (check_release(plan, err) && sampling_check_driver(&plan->filters.sampling, err)) ||
                fall_back(plan, "pc-sampling-method", err);
     const char *option = plan->handed_for ? NULL : trace_counting_option(plan->args);
     if (!option)

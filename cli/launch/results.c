@@ -338,7 +338,7 @@ bool results_write(const struct plan *plan, const struct output_names *names, co
               (compat || write_own_outputs(&writing, contents.ops + contents.calls, err)) &&
               (!(compat || plan->has_summary) || say_coverage(writing.trace, contents.ops, err));
     say_if_no_kernel(plan, contents, folder);
-    if (ok && plan->filters.sampling.method && !writing.trace->hot_spots.count)
+    if (ok && plan->filters.sampling.method && !writing.trace->hot_spots.count && !contents.notes)
         cli_say("there is no PC sample; short kernels need a --pc-sampling-interval below %" PRIu64,
                 plan->filters.sampling.interval);
     if (ok && (plan->formats || plan->args->stats) && !plan->handed_for)

@@ -132,6 +132,11 @@ def test_samples_give_the_hot_instructions(machine, report_on, tmp_path):
     assert sum(row["samples"] for row in alone["hot_instructions"]) == 8
 
 
+def test_an_older_rocm_is_asked_to_sample_by_itself(machine):
+    result = machine.of_release("6.3").trace(SAMPLING, status=1)
+    assert "the installed one is older" in result.err and "is too old for" in result.err
+
+
 def test_rocprofv3_is_given_the_defaults_of_sampling(machine):
     result = machine.trace("--pc-sampling-method stochastic")
     assert "--pc-sampling-method: cannot open /dev/kfd" in result.err

@@ -66,6 +66,13 @@ def test_selections_narrow_samples_in_every_command(rtl, hot, database, options,
     assert hot("t_results.json", *options.split()) == expected
 
 
+def test_each_piece_of_a_split_has_its_own(rtl, hot, database, tmp_path):
+    rtl("split", database, "--store-single-iteration", "-f", "rpd", "-o", "pieces")
+    assert [hot(piece) for piece in sorted((tmp_path / "pieces").glob("*.rpd"))] == [
+        {("gemm", "s_waitcnt"): 2, ("softmax", "s_waitcnt"): 2},
+        {("gemm", "s_waitcnt"): 2, ("gemm", "v_mfma"): 1, ("stuck", "s_sleep"): 1}]
+
+
 def test_one_text_at_two_addresses_is_two_instructions(report_on, database):
     rows = report_on(database, "--kernel", "gemm", command="report kernels")["hot_instructions"]
     assert [list(row.values())[1:] for row in rows] == [
@@ -135,7 +142,8 @@ def process_of_rocprofv3(pid, kernel, instruction):
 
 def test_rocprofv3s_json_of_two_processes(rtl, report_on, tmp_path):
     (tmp_path / "r.json").write_text(json.dumps({"rocprofiler-sdk-tool": [
-        process_of_rocprofv3(1, "gemm", "s_waitcnt"), process_of_rocprofv3(2, "fft", "s_barrier")]}))
+        process_of_rocprofv3(1, "gemm", "s_waitcnt"),
+        process_of_rocprofv3(2, "fft", "s_barrier")]}))
     assert not rtl("info", "r.json").err
     assert [list(row.values()) for row in report_on("r.json", command="report kernels")[
         "hot_instructions"]] == [
@@ -149,7 +157,7 @@ def test_rocpd_with_no_text(rtl, report_on, database, tmp_path):
     with contextlib.closing(sqlite3.connect(tmp_path / "t_results.db")) as file, file:
         (table,), = file.execute("SELECT name FROM sqlite_master WHERE name GLOB 'rocpd_disas*a_*'")
         file.execute(f"DELETE FROM {table}")
-    rows = report_on("t_results.db", "--kernel", "gemm", command="report kernels")["hot_instructions"]
+    rows = report_on("t_results.db", "--kernel=gemm", command="report kernels")["hot_instructions"]
     assert [(row["instruction"], row["address"], row["samples"]) for row in rows] == [
         (None, "0x10", 3), (None, "0x18", 1), (None, "0x20", 1)]
     assert "lacks the text of sampled instructions" in rtl("info", "t_results.db").err

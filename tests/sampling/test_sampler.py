@@ -185,7 +185,7 @@ def test_a_flight_recorders_dump_has_them(sampling, rtl, tmp_path):
 def test_a_run_too_short_for_a_sample_says_so(sampling):
     run = sampling.trace("--pc-sampling-method host_trap", sampling.script(sampling.code(), "gemm"),
                          env={"SIMGPU_KERNEL_NS": 1000})
-    assert "there is no PC sample; short kernels need a --pc-sampling-interval below 1000" in run.err
+    assert "no PC sample; short kernels need a --pc-sampling-interval below 1000" in run.err
 
 
 def test_the_comgr_beside_the_runtime_is_enough(sampling, rocm_7, build, tmp_path):
@@ -193,7 +193,8 @@ def test_the_comgr_beside_the_runtime_is_enough(sampling, rocm_7, build, tmp_pat
     run = rocm_7.untraced(rocm_7.able_to_load_hip(build.rtl), "trace", *HOST_TRAP.split(), "--",
                           *sampling.script(code, "gemm"),
                           env=sampling.environment("gfx942", PATH=tmp_path))
-    assert samples_in(run) == whole(sampling.by_the_rule(run.kernels, PERIOD, sampling.listing(code)))
+    listing = sampling.listing(code)
+    assert samples_in(run) == whole(sampling.by_the_rule(run.kernels, PERIOD, listing))
 
 
 def test_without_a_disassembler_an_instruction_is_its_offset(sampling, tmp_path):
@@ -208,9 +209,9 @@ def test_without_a_disassembler_an_instruction_is_its_offset(sampling, tmp_path)
     assert run.err.count("no libamd_comgr or llvm-objdump here knows gfx942") == 1
 
 
-@pytest.mark.parametrize("method, interval", [("host_trap time", 100), ("stochastic cycles", 65536)])
-def test_rocprofv3s_files(sampling, rocm_7, build, report_on, method, interval):
-    method, unit = method.split()
+@pytest.mark.parametrize("method, unit, interval", [("host_trap", "time", 100),
+                                                    ("stochastic", "cycles", 65536)])
+def test_rocprofv3s_files(sampling, rocm_7, build, report_on, method, unit, interval):
     code = sampling.code("gfx942")
     run = rocm_7.untraced(
         build.path / "libexec/rtl/compat/rocprofv3", "--pc-sampling-beta-enabled",
@@ -218,7 +219,8 @@ def test_rocprofv3s_files(sampling, rocm_7, build, report_on, method, interval):
         str(interval), *"-f csv json rocpd -o run --".split(),
         *sampling.script(code, "gemm softmax"), env=sampling.environment("gfx942"))
     period = PERIOD if unit == "time" else sampling.period("gfx942", interval)
-    kernels = {int(row["Start_Timestamp"]): row for row in rows_of(run.folder / "run_kernel_trace.csv")}
+    kernels = {int(row["Start_Timestamp"]): row
+               for row in rows_of(run.folder / "run_kernel_trace.csv")}
     expected = []
     for each in sampling.by_the_rule(run.kernels, period, sampling.listing(code)):
         kernel, text = kernels[each.start], each.instruction.text
@@ -228,10 +230,11 @@ def test_rocprofv3s_files(sampling, rocm_7, build, report_on, method, interval):
                "Correlation_Id": kernel["Correlation_Id"]}
         waits, prefix = text.startswith("s_waitcnt"), "ROCPROFILER_PC_SAMPLING_INSTRUCTION_"
         kind = "NO_INST" if waits else "SCALAR" if text.startswith("s_") else "VALU"
+        reason = "WAITCNT" if waits else "OTHER_WAIT"
         if method == "stochastic":
             row.update(Wave_Issued_Instruction=str(int(not waits)),
                        Instruction_Type=f"{prefix}TYPE_{kind}",
-                       Stall_Reason=f"{prefix}NOT_ISSUED_REASON_{'WAITCNT' if waits else 'OTHER_WAIT'}",
+                       Stall_Reason=f"{prefix}NOT_ISSUED_REASON_{reason}",
                        Wave_Count=str(1 + each.number % 32))
         expected.append(list(row.items()))
     path, = run.folder.glob("run_pc_sampling_*")
@@ -275,8 +278,8 @@ def test_every_runtime_samples_or_says_that_it_cannot(runtime, sampling):
     run = runtime.traced(*runtime.script("gemm:2"), options=HOST_TRAP.split(),
                          env=sampling.environment())
     assert run.status == 0 and run.query("SELECT count(*) FROM rtl_kernel") == [(2,)]
-    if runtime.version < (6, 2):
-        assert "this HSA runtime has no PC sampling" in run.err
+    if runtime.version < (7, 0):
+        assert "rtl samples from ROCm 7.0 on" in run.err
     else:
         assert_tied(sampling, run, run.kernels)
 

@@ -16,8 +16,8 @@
 #define FLUSH_EVERY_NS (20 * SPOOL_MS)
 #define FLUSH_LIMIT_NS (2 * SPOOL_SECOND)
 
-enum { ROOT_SLOT = 5, QUEUE_INFO_SLOT = 68, QUEUE_INFO_DOORBELL = 1, SHUT_DOWN_SLOT = 1 };
-enum { BUFFER_BYTES = 8 << 20, EXPECTED_LATENCY_US = 1000 };
+enum { ROOT_SLOT = 5, SHUT_DOWN_SLOT = 1, QUEUE_INFO_SLOT = 68, LAST_SLOT_OF_7_0 = 73 };
+enum { QUEUE_INFO_DOORBELL = 1, BUFFER_BYTES = 8 << 20, EXPECTED_LATENCY_US = 1000 };
 
 /* Later than the oldest headers that we build with. A session's handle is one word. */
 typedef hsa_status_t copy_function(void *runtime_data, size_t bytes, void *to);
@@ -245,19 +245,18 @@ void sampler_install(const struct api_table *root)
 {
     if (!job->filters.sampling.method)
         return;
-    void **info = table_slot(TABLE_AMD, QUEUE_INFO_SLOT);
     void **ending = table_slot(TABLE_CORE, SHUT_DOWN_SLOT);
+    /* 6.2 and 6.3 have it, but clear four times their buffer, and so the program's memory. */
     const struct api_table *table =
-        info && root->bytes > offsetof(struct api_table, slots[ROOT_SLOT]) ? root->slots[ROOT_SLOT]
-                                                                           : NULL;
+        table_slot(TABLE_AMD, LAST_SLOT_OF_7_0) ? root->slots[ROOT_SLOT] : NULL;
     is_on = table && table->major == 1 && table->bytes >= sizeof *table + sizeof pcs;
-    if (!is_on) {
-        note("this HSA runtime has no PC sampling that rtl knows, so there are no samples; it came "
-             "with ROCm 6.2");
+    if (!table || !is_on) {
+        note("rtl samples from ROCm 7.0 on, and not with this HSA runtime; --counters-by rocprofv3 "
+             "hands the run over");
         return;
     }
     memcpy(&pcs, table->slots, sizeof pcs);
-    queue_get_info = (__typeof__(queue_get_info))*info;
+    queue_get_info = (__typeof__(queue_get_info))*table_slot(TABLE_AMD, QUEUE_INFO_SLOT);
     next_shut_down = (__typeof__(next_shut_down))*ending;
     *ending = (void *)shut_down;
     code_objects_install(sampler_flush);
