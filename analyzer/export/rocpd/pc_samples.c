@@ -41,7 +41,7 @@ void rocpd_write_pc_samples(struct rocpd_export *rocpd)
         char mask[24];
         snprintf(mask, sizeof mask, "%" PRIu64, sample->exec_mask);
         rocpd_store_add(&rocpd->store, ROCPD_PC_SAMPLE,
-                        RTL_INTEGERS(sample->time_ns, (int64_t)sample->op.dispatch_id,
+                        RTL_INTEGERS(sample->time_ns, (int64_t)v3_renumbered(&rocpd->numbers, sample->op.dispatch_id),
                                      v3_pc_correlation(&rocpd->numbers, sample),
                                      code_of(spot, sample->spot), offset_of(spot),
                                      spot->issue ? spot->issue == RTL_ISSUED : RTL_INSERT_NULL,

@@ -20,7 +20,7 @@ bool v3_csv_write_pc_samples(struct v3_csv *csv, struct rtl_error *err)
         if (!out)
             return false;
         rtl_output_format(out, "%" PRId64 ",%" PRIu64 ",%" PRIu64 ",", sample->time_ns,
-                          sample->exec_mask, sample->op.dispatch_id);
+                          sample->exec_mask, v3_renumbered(&csv->numbers, sample->op.dispatch_id));
         v3_csv_put_text(csv, out, spot->instruction);
         rtl_output_char(out, ',');
         v3_csv_put_text(csv, out, spot->source);

@@ -74,6 +74,7 @@ struct v3_numbers {
     int64_t cpus; /* agents are numbered from 0, CPUs first */
     struct rtl_strtab symbols;
     uint64_t dispatches;
+    struct rtl_map launch_numbers; /* by dispatch id, where they take its place */
     struct rtl_map correlations; /* by the hash of a kernel's key, if there are PC samples */
     struct rtl_map pc_names;
 };
@@ -104,6 +105,8 @@ void v3_each_agent(const struct v3_numbers *numbers,
 /* From 1. */
 uint32_t v3_kernel_id(struct v3_numbers *numbers, const struct rtl_op *kernel);
 uint64_t v3_dispatch_id(struct v3_numbers *numbers, const struct rtl_op *kernel);
+/* What that gives a kernel with this id. */
+uint64_t v3_renumbered(const struct v3_numbers *numbers, uint64_t dispatch_id);
 
 /* Before the kernels are numbered. Samples that are only counts are counted as left out. */
 bool v3_load_pc_samples(struct rtl_trace *trace, struct rtl_error *err);
