@@ -72,7 +72,8 @@ bool counted_print(const struct plan *plan, struct rtl_trace *trace, struct rtl_
         cli_say("the counters do not tell what bounds these kernels%s",
                 plan->args->turns ? "; with --pmc-turns, each must be launched once for each pass"
                                   : "");
-    ok = ok && (((!values || print_values(plan, values)) && print_hottest(book)) || rtl_fail_memory(err));
+    ok = ok &&
+         (((!values || print_values(plan, values)) && print_hottest(book)) || rtl_fail_memory(err));
     if (ok)
         cli_say("`rtl report counters %s -o counters.xlsx` has every figure", trace->path);
     if (request)

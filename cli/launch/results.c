@@ -319,8 +319,9 @@ bool results_write(const struct plan *plan, const struct output_names *names, co
     ok = ok && (!plan->has_summary || write_asked_summaries(&writing, err)) &&
          (!plan->args->output_config ||
           (settle(&writing, OUTPUT_CONFIG, err) && plans_write_config(plan, writing.path, err)));
-    ok = ok && (compat || cli_is_quiet || !(contents.has_counters || writing.trace->hot_spots.count) ||
- counted_print(plan, writing.trace, err));
+    ok = ok &&
+         (compat || cli_is_quiet || !(contents.has_counters || writing.trace->hot_spots.count) ||
+          counted_print(plan, writing.trace, err));
 
     rtl_trace_destroy(writing.trace);
     if (compat && ok)

@@ -13,9 +13,9 @@
 static const struct {
     const char *name;
     void (*run)(struct rtl_span bytes);
-} targets[] = {{"json", fuzz_trace},       {"protobuf", fuzz_trace},        {"csv", fuzz_trace},
-               {"pickle", fuzz_trace},     {"cells", fuzz_cells},           {"spool", fuzz_spool},
-               {"jobs", fuzz_jobs},        {"expression", fuzz_expression}, {"pages", fuzz_pages},
+} targets[] = {{"json", fuzz_trace},        {"protobuf", fuzz_trace},        {"csv", fuzz_trace},
+               {"pickle", fuzz_trace},      {"cells", fuzz_cells},           {"spool", fuzz_spool},
+               {"jobs", fuzz_jobs},         {"expression", fuzz_expression}, {"pages", fuzz_pages},
                {"counters", fuzz_counters}, {"listing", fuzz_listing}};
 
 static struct rtl_draft folder;

@@ -40,14 +40,15 @@ void rocpd_write_pc_samples(struct rocpd_export *rocpd)
         const struct rtl_hot_spot *spot = &trace->hot_spots.items[sample->spot];
         char mask[24];
         snprintf(mask, sizeof mask, "%" PRIu64, sample->exec_mask);
-        rocpd_store_add(&rocpd->store, ROCPD_PC_SAMPLE,
-                        RTL_INTEGERS(sample->time_ns, (int64_t)v3_renumbered(&rocpd->numbers, sample->op.dispatch_id),
-                                     v3_pc_correlation(&rocpd->numbers, sample),
-                                     code_of(spot, sample->spot), offset_of(spot),
-                                     spot->issue ? spot->issue == RTL_ISSUED : RTL_INSERT_NULL,
-                                     number_of(trace, spot->type, rtl_pc_types, RTL_PC_TYPES),
-                                     number_of(trace, spot->reason, rtl_pc_reasons, RTL_PC_REASONS),
-                                     spot->issue ? sample->waves : RTL_INSERT_NULL),
-                        ROCPD_TEXTS(mask));
+        rocpd_store_add(
+            &rocpd->store, ROCPD_PC_SAMPLE,
+            RTL_INTEGERS(sample->time_ns,
+                         (int64_t)v3_renumbered(&rocpd->numbers, sample->op.dispatch_id),
+                         v3_pc_correlation(&rocpd->numbers, sample), code_of(spot, sample->spot),
+                         offset_of(spot), spot->issue ? spot->issue == RTL_ISSUED : RTL_INSERT_NULL,
+                         number_of(trace, spot->type, rtl_pc_types, RTL_PC_TYPES),
+                         number_of(trace, spot->reason, rtl_pc_reasons, RTL_PC_REASONS),
+                         spot->issue ? sample->waves : RTL_INSERT_NULL),
+            ROCPD_TEXTS(mask));
     }
 }

@@ -16,7 +16,8 @@ static void put_sample(struct v3_json *json, const struct rtl_pc_sample *sample)
     v3_json_number(json, ",\"code_object_offset\":", rtl_known_or_zero(spot->address));
     rtl_output_format(&json->out, "},\"exec_mask\":%" PRIu64, sample->exec_mask);
     v3_json_number(json, ",\"timestamp\":", sample->time_ns);
-    v3_json_number(json, ",\"dispatch_id\":", (int64_t)v3_renumbered(&json->numbers, sample->op.dispatch_id));
+    v3_json_number(
+        json, ",\"dispatch_id\":", (int64_t)v3_renumbered(&json->numbers, sample->op.dispatch_id));
     v3_json_number(json, ",\"corr_id\":{\"internal\":", v3_pc_correlation(&json->numbers, sample));
     rtl_output_text(&json->out, ",\"external\":0}");
     if (spot->issue) {

@@ -75,7 +75,7 @@ struct v3_numbers {
     struct rtl_strtab symbols;
     uint64_t dispatches;
     struct rtl_map launch_numbers; /* by dispatch id, where they take its place */
-    struct rtl_map correlations; /* by the hash of a kernel's key, if there are PC samples */
+    struct rtl_map correlations;   /* by the hash of a kernel's key, if there are PC samples */
     struct rtl_map pc_names;
 };
 
