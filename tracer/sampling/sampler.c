@@ -150,7 +150,7 @@ static void at_exit(void)
  * its successor in the wrong buffer, and the GPU would wait for ever. */
 static hsa_status_t shut_down(void)
 {
-    if (owner != getpid())
+    if (owner != getpid() || !is_on)
         return next_shut_down();
     struct holding holding = hold();
     stop_all();
@@ -158,7 +158,7 @@ static hsa_status_t shut_down(void)
     const hsa_status_t status = next_shut_down();
     holding = hold();
     for (struct session *session = sessions; session; session = session->next)
-        if (tool_is_active && is_on && session->handle)
+        if (tool_is_active && session->handle)
             session->is_running = pcs.start(session->handle) == HSA_STATUS_SUCCESS;
     while (!tool_is_active && sessions) {
         struct session *ended = sessions;
