@@ -102,6 +102,7 @@ static bool open_database(struct collector *collector, struct rtl_error *err)
         drain->store.renames = job->filters.rename;
         drain->store.counting =
             job->is_counting ? spool_map_counting(collector->folder.path) : NULL;
+        drain->store.job_folder = collector->folder.path;
         drain->store.live_names = names_open_to_add(collector->folder.path);
         drain->before_freeing = offer_blocks;
         drain->context = collector;

@@ -9,6 +9,7 @@
 #include "launch/passes.h"
 #include "launch/plans.h"
 #include "launch/run.h"
+#include "launch/sampling.h"
 
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -29,6 +30,8 @@ static int list_devices(struct plan *plan, struct rtl_error *err)
     struct rtl_error why, lack;
     if (!topology_print(stdout))
         cli_say("the driver lists no GPU; `rtl doctor` checks why");
+    else if (by != TRACE_BY_ROCPROFV3)
+        sampling_list(stdout);
     if (by != TRACE_BY_ROCPROFV3 && counting_list(plan, stdout, &why))
         return CLI_DONE;
     fflush(stdout);

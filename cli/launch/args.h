@@ -92,6 +92,12 @@ extern const struct rtl_option trace_domain_options[TRACE_DOMAIN_OPTIONS + 1];
 extern const char *const trace_units[];
 extern const int64_t trace_unit_ns[];
 
+static inline bool trace_asks_for_samples(const struct trace_args *args)
+{
+    return args->sampling_method >= 0 || args->sampling_unit >= 0 ||
+           args->sampling_interval != RTL_UNKNOWN;
+}
+
 /* Whether rocprofv3 has no such option. */
 bool trace_option_is_ours(const struct rtl_option *option);
 

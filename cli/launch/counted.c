@@ -1,4 +1,4 @@
-/* Prints what --why and --pmc asked for, after a job's summary. */
+/* Prints what --why, --pmc and PC sampling asked for, after a job's summary. */
 #include "launch/counted.h"
 
 #include "launch/counters.h"
@@ -6,7 +6,7 @@
 #include "reports/report.h"
 #include "text/escape.h"
 
-enum { MOST_ROWS = 24 };
+enum { MOST_ROWS = 24, MOST_INSTRUCTIONS = 10 };
 
 static bool is_among(const struct words *names, const char *name)
 {
@@ -41,6 +41,18 @@ static bool print_values(const struct plan *plan, const struct rtl_table *all)
     return ok;
 }
 
+static bool print_hottest(const struct rtl_book *book)
+{
+    for (size_t i = 0; i < book->tables.count; i++) {
+        struct rtl_table *table = book->tables.items[i];
+        if (strcmp(table->name, "hot_instructions") != 0)
+            continue;
+        table->rows_to_show = MOST_INSTRUCTIONS;
+        return rtl_print_sheet_briefly(table, cli_width_of(stderr), stderr);
+    }
+    return true;
+}
+
 bool counted_print(const struct plan *plan, struct rtl_trace *trace, struct rtl_error *err)
 {
     struct rtl_request *request;
@@ -60,7 +72,8 @@ bool counted_print(const struct plan *plan, struct rtl_trace *trace, struct rtl_
         cli_say("the counters do not tell what bounds these kernels%s",
                 plan->args->turns ? "; with --pmc-turns, each must be launched once for each pass"
                                   : "");
-    ok = ok && (!values || print_values(plan, values) || rtl_fail_memory(err));
+    ok = ok &&
+         (((!values || print_values(plan, values)) && print_hottest(book)) || rtl_fail_memory(err));
     if (ok)
         cli_say("`rtl report counters %s -o counters.xlsx` has every figure", trace->path);
     if (request)

@@ -16,23 +16,11 @@ static bool has_thread_trace(const struct trace_args *args)
     return args->att.on || args->att.no_intercept;
 }
 
-static bool check_sampling(const struct trace_args *args, struct rtl_error *err)
-{
-    const int sampling = (args->sampling_unit >= 0) + (args->sampling_method >= 0) +
-                         (args->sampling_interval != RTL_UNKNOWN);
-    if (sampling % 3)
-        return rtl_fail(err, "--pc-sampling-unit, --pc-sampling-method and --pc-sampling-interval "
-                             "go together; give all three");
-    if (sampling && !args->sampling && !spool_variable("ROCPROFILER_PC_SAMPLING_BETA_ENABLED"))
-        return rtl_fail(err, "--pc-sampling-method needs --pc-sampling-beta-enabled");
-    if (sampling && has_counters(args))
-        return rtl_fail(err,
-                        "--pmc and --pc-sampling-method cannot share a run; make them two jobs");
-    return true;
-}
-
 static bool check_counters(const struct trace_args *args, struct rtl_error *err)
 {
+    if (has_counters(args) && trace_asks_for_samples(args))
+        return rtl_fail(err, "--%s and PC sampling cannot share a run; make them two jobs",
+                        trace_counting_option(args));
     if (args->counters.count && args->counter_groups.count)
         return rtl_fail(err, "--pmc and --pmc-groups cannot share a run; make them two jobs");
     if (args->why && (strlen(args->why) >= SPOOL_PATTERN_BYTES || !*args->why))
@@ -47,7 +35,8 @@ static bool check_counters(const struct trace_args *args, struct rtl_error *err)
     if (args->spm.counters.count && !args->spm.on &&
         !spool_variable("ROCPROFILER_SPM_BETA_ENABLED"))
         return rtl_fail(err, "--spm needs --spm-beta-enabled");
-    if (args->spm.counters.count && (has_counters(args) || args->sampling))
+    if (args->spm.counters.count &&
+        (has_counters(args) || args->sampling || trace_asks_for_samples(args)))
         return rtl_fail(err, "--spm cannot share a run with --pmc or PC sampling; make two jobs");
     return !args->extra_counters || access(args->extra_counters, R_OK) == 0 ||
            rtl_fail_errno(err, "--extra-counters: %s", args->extra_counters);
@@ -73,7 +62,7 @@ bool handed_choose(struct plan *plan, struct rtl_error *err)
     } reasons[] = {
         {trace_counting_option(args), has_counters(args) && is_asked_for, false},
         {"replay-mode kernel", args->replay_mode == TRACE_KERNEL_REPLAY, false},
-        {"pc-sampling-method", args->sampling_method >= 0, false},
+        {"pc-sampling-method", trace_asks_for_samples(args) && is_asked_for, false},
         {"perfetto-backend system", args->backend == TRACE_SYSTEM_BACKEND, false},
         {"att", has_thread_trace(args), false},
         {"spm", args->spm.counters.count, true},
@@ -85,7 +74,7 @@ bool handed_choose(struct plan *plan, struct rtl_error *err)
         {"selected-regions-ref-count", args->counts_regions && args->selected_regions, false},
         {"benchmark-mode", args->benchmark_mode >= 0, false},
     };
-    if (!check_sampling(args, err) || !check_counters(args, err))
+    if (!check_counters(args, err))
         return false;
     if (has_counters(args) && (plan->job.keep_bytes || plan->job.keep_ns))
         return rtl_fail(err, "--%s needs a whole trace, and --%s keeps none",
@@ -96,8 +85,8 @@ bool handed_choose(struct plan *plan, struct rtl_error *err)
             continue;
         plan->handed_for = plan->handed_for ? plan->handed_for : reasons[i].option;
         plan->lacks_csv |= reasons[i].lacks_csv;
-        /* Samples are imported from CSV alone. */
-        if (reasons[i].lacks_csv && args->sampling_method >= 0 && !plan->call.compat)
+        /* Its rocpd has no text of the sampled instructions. */
+        if (reasons[i].lacks_csv && trace_asks_for_samples(args) && !plan->call.compat)
             return rtl_fail(err, "--%s and PC sampling cannot share a trace; make them two jobs",
                             reasons[i].option);
     }
@@ -129,7 +118,7 @@ const char *handed_lack(const struct plan *plan, const struct rtl_option *option
         {"spm-", args->spm.counters.count, "without --spm"},
         {"pmc-group-interval", has_counters(args), "without --pmc-groups"},
         {"pmc-turns", has_counters(args), "without --pmc or --why"},
-        {"counters-by", has_counters(args) || args->sampling_method >= 0 || args->list_devices,
+        {"counters-by", has_counters(args) || trace_asks_for_samples(args) || args->list_devices,
          "without --pmc, PC sampling or -L"},
         {"replay-mode", has_counters(args), "without --pmc"},
         {"kernel-replay-", args->replay_mode == TRACE_KERNEL_REPLAY,

@@ -1,4 +1,4 @@
-/* Who collects a plan's counters: rtl's own tracer, or else the installed rocprofv3. */
+/* Who collects a plan's counters or samples: rtl's own tracer, or else the installed rocprofv3. */
 #ifndef RTL_CLI_LAUNCH_NATIVE_H
 #define RTL_CLI_LAUNCH_NATIVE_H
 

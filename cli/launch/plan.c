@@ -7,6 +7,7 @@
 #include "launch/environment.h"
 #include "launch/handed.h"
 #include "launch/job_settings.h"
+#include "launch/sampling.h"
 #include "spool/settings.h"
 #include "text/escape.h"
 
@@ -196,7 +197,7 @@ static bool check_pairs(const struct plan *plan, struct rtl_error *err)
              args->att.counters || args->list_devices,
          "without --pmc or -L"},
         {"pc-sampling-beta-enabled",
-         !args->sampling || args->sampling_method >= 0 || args->list_devices,
+         !args->sampling || trace_asks_for_samples(args) || args->list_devices,
          "without --pc-sampling-method"},
     };
     for (size_t i = 0; i < RTL_COUNT(pairs); i++)
@@ -281,7 +282,7 @@ bool plan_make(struct plan *plan, struct rtl_error *err)
     if (plan->timeline.fill_policy >= 0 && plan->timeline.most_kb <= 0)
         plan->timeline.most_kb = DEFAULT_BUFFER_KB;
     return choose_job(plan, err) && choose_domains(plan, err) && choose_formats(plan, err) &&
-           choose_rank(plan, err) && handed_choose(plan, err) &&
+           choose_rank(plan, err) && sampling_choose(plan, err) && handed_choose(plan, err) &&
            filters_from(args, &plan->filters, err) && check_values(plan, err) &&
            check_pairs(plan, err);
 }

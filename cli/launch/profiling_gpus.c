@@ -6,13 +6,6 @@
 #include "spool/counters.h"
 #include "spool/settings.h"
 
-struct gpu_list {
-    size_t count;
-    struct listed_gpu {
-        unsigned node, index;
-    } items[SPOOL_MAX_GPUS];
-};
-
 /* A list that is not all numbers, such as one of UUIDs, is taken to hide none. */
 static void narrow(struct gpu_list *gpus, const char *variable)
 {
@@ -28,7 +21,7 @@ static void narrow(struct gpu_list *gpus, const char *variable)
     *gpus = shown;
 }
 
-static struct gpu_list list_gpus(void)
+struct gpu_list profiling_gpus(void)
 {
     struct gpu_list gpus = {0};
     long simds;
@@ -46,7 +39,7 @@ static struct gpu_list list_gpus(void)
 
 bool profiling_gpus_catalog(struct rtl_counter_catalog *catalog, struct rtl_error *err)
 {
-    const struct gpu_list gpus = list_gpus();
+    const struct gpu_list gpus = profiling_gpus();
     char name[TOPOLOGY_NAME_BYTES];
     for (size_t i = 0; i < gpus.count; i++) {
         topology_architecture(gpus.items[i].node, name);
@@ -64,7 +57,7 @@ bool profiling_gpus_catalog(struct rtl_counter_catalog *catalog, struct rtl_erro
 
 bool profiling_gpus_are_free(struct rtl_error *err)
 {
-    const struct gpu_list gpus = list_gpus();
+    const struct gpu_list gpus = profiling_gpus();
     struct gpu_list busy = {0};
     const int driver = open("/dev/kfd", O_RDWR | O_CLOEXEC);
     if (driver < 0)

@@ -4,6 +4,16 @@
 
 #include "analysis/counters/catalog.h"
 #include "base/error.h"
+#include "spool/layout.h"
+
+struct gpu_list {
+    size_t count;
+    struct listed_gpu {
+        unsigned node, index;
+    } items[SPOOL_MAX_GPUS];
+};
+
+struct gpu_list profiling_gpus(void);
 
 /* That of the first one whose counters rtl knows. */
 bool profiling_gpus_catalog(struct rtl_counter_catalog *catalog, struct rtl_error *err);

@@ -309,6 +309,9 @@ bool results_write(const struct plan *plan, const struct output_names *names, co
               (compat || write_own_outputs(&writing, contents.ops + contents.calls, err)) &&
               (!(compat || plan->has_summary) || say_coverage(writing.trace, contents.ops, err));
     say_if_no_kernel(plan, contents, folder);
+    if (ok && plan->filters.sampling.method && !writing.trace->hot_spots.count && !contents.notes)
+        cli_say("there is no PC sample; short kernels need a --pc-sampling-interval below %" PRIu64,
+                plan->filters.sampling.interval);
     if (ok && (plan->formats || plan->args->stats) && !plan->handed_for)
         number_agents(&writing);
     for (enum trace_format format = 0; ok && format < FORMATS; format++)
@@ -316,8 +319,9 @@ bool results_write(const struct plan *plan, const struct output_names *names, co
     ok = ok && (!plan->has_summary || write_asked_summaries(&writing, err)) &&
          (!plan->args->output_config ||
           (settle(&writing, OUTPUT_CONFIG, err) && plans_write_config(plan, writing.path, err)));
-    ok = ok && (compat || cli_is_quiet || !contents.has_counters ||
-                counted_print(plan, writing.trace, err));
+    ok = ok &&
+         (compat || cli_is_quiet || !(contents.has_counters || writing.trace->hot_spots.count) ||
+          counted_print(plan, writing.trace, err));
 
     rtl_trace_destroy(writing.trace);
     if (compat && ok)

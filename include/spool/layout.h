@@ -16,7 +16,7 @@
 #define SPOOL_JOB_CLOSED (UINT64_C(1) << 63)
 
 enum {
-    SPOOL_VERSION = 8, /* rises with any change in this folder's structures or tables */
+    SPOOL_VERSION = 9, /* rises with any change in this folder's structures or tables */
     SPOOL_BLOCK_BYTES = 64 * 1024,
     SPOOL_MAX_BLOCKS = 60 * 1024,
     SPOOL_IDS_PER_BLOCK = 2048,
@@ -30,6 +30,7 @@ enum spool_event {
     SPOOL_MARKER,
     SPOOL_WAIT,
     SPOOL_COUNTS, /* those of one kernel */
+    SPOOL_SAMPLE,
     SPOOL_EVENT_COUNT
 };
 

@@ -23,6 +23,7 @@
 #include "hsa/scratch.h"
 #include "hsa/symbols.h"
 #include "hsa/timers.h"
+#include "sampling/sampler.h"
 
 #include <dlfcn.h>
 
@@ -110,6 +111,7 @@ static void install(struct api_table *root, Dl_info runtime)
     program_signals_install();
     harvester_install();
     fault_install();
+    sampler_install(root);
     copies_install();
     if (settings.domains & SPOOL_ALLOCATION)
         allocations_install();

@@ -50,4 +50,8 @@ bool v3_json_write_counters(struct v3_json *json, struct rtl_error *err);
 /* Writes the other members that follow "buffer_records", each after a comma. */
 void v3_json_write_tables(struct v3_json *json);
 
+/* json_samples.c: the last members of "buffer_records", and of "strings". */
+void v3_json_write_pc_samples(struct v3_json *json);
+void v3_json_write_pc_texts(struct v3_json *json);
+
 #endif
