@@ -102,6 +102,8 @@ static bool convert(struct rtl_trace *trace, const struct convert_request *reque
     for (size_t i = 0; i < files.count; i++)
         free(files.items[i]);
     free(files.items);
+    if (ok && (book->out_of_memory || table->out_of_memory))
+        return rtl_fail(err, "wrote %s whole, and then ran out of memory", path);
     return ok;
 }
 

@@ -172,11 +172,11 @@ def test_what_a_trace_lacks_is_named_with_how_to_record_it(five_kernels, on_made
     assert "--memory-copy-trace" in on_made("report copies", status=1).err
     assert "hip_summary is left out" in on_made("report").err
     assert openpyxl.load_workbook(tmp_path / "trace_report.xlsx").sheetnames == [
-        "gpu_timeline", "gpu_timeline_by_gpu", "kernel_summary", "kernel_summary_by_category",
-        "kernel_details", "short_kernels_summary", "short_kernel_histogram", "category_summary",
-        "kernel_summary_by_config", "api_kernel_summary", "critical_by_class", "critical_by_kernel",
-        "critical_steps", "slack", "verdict", "findings", "culprits", "bounding_kernels",
-        "idle_causes"]
+        "summary", "gpu_timeline", "gpu_timeline_by_gpu", "kernel_summary",
+        "kernel_summary_by_category", "kernel_details", "short_kernels_summary",
+        "short_kernel_histogram", "category_summary", "kernel_summary_by_config",
+        "api_kernel_summary", "critical_by_class", "critical_by_kernel", "critical_steps", "slack",
+        "verdict", "findings", "culprits", "bounding_kernels", "idle_causes"]
 
 
 def test_an_incomplete_trace_opens_the_report_and_has_no_idle_time(five_kernels, made, sheets):

@@ -139,7 +139,7 @@ def test_rccl_finishes(rocm_7):
         "NCCL_TOPO_FILE": REPOSITORY / "tests/simgpu/examples/libraries/rccl_topology.xml"})
     assert run.status == 0, run.err
     kernels = kernels_in(run.database)
-    collectives = [each for each in kernels if "ccl" in each.name]
+    collectives = [each for each in kernels if "nccl" in each.name]
     assert collectives and uncounted(run) == {"waits collective": len(collectives)}
     assert all(each.counters.get("SQ_WAVES") == (None if each in collectives else each.waves)
                for each in kernels)
@@ -238,8 +238,8 @@ def test_under_the_compat_name_the_files_are_rocprofv3s(rocm_7, build, corpus, r
                   for row in csv.DictReader(ours)) == [
         (id, *each) for id in "12"
         for each in (("FETCH_SIZE", "995.375000"), ("SQ_WAVES", "4.000000"))]
-    assert [row[1] for row in rows_of(run.folder / "out/pass_2/r_counter_collection.csv")[1:]] == [
-        "1", "2"]
+    second = rows_of(run.folder / "out/pass_2/r_counter_collection.csv")
+    assert [row["Dispatch_Id"] for row in second] == ["1", "2"]
     for name in "r_results.json", "r_results.db":
         rows = json.loads(rtl("query", run.folder / "out/pass_1" / name, "--json", "select name, "
                               "count(*), sum(value) from counters group by 1").out)["rows"]

@@ -1,7 +1,9 @@
 """What holds for all findings together."""
+import json
 import re
 import shlex
 
+import openpyxl
 import pytest
 
 from support.made_job import make_job, save_events, save_job
@@ -48,3 +50,17 @@ def test_a_report_goes_into_the_working_folder(rtl, tmp_path):
 def test_xlas_sheets_are_for_xla(report_on, tmp_path):
     assert "xla_top" not in report_on(save_events(tmp_path / "t.json", make_job(1)[0]),
                                       command="report")
+
+
+def test_the_workbook_opens_on_the_answer_and_leads_to_each_sheet(rtl, tmp_path):
+    save_events(tmp_path / "job.json", make_job(1, idle_us=900)[0])
+    rtl("report", "job.json")
+    explained = json.loads(rtl("explain", "job.json", "--json").out)["sheets"]
+    book = openpyxl.load_workbook(tmp_path / "job_report.xlsx")
+    rows = {what: (figure, words) for what, figure, words in book.active.values}
+    assert book.active.title == book.sheetnames[0] == "summary"
+    assert rows["What bounds it"][1] in " ".join(rtl("explain", "job.json").out.split())
+    first = explained["findings"][0]
+    assert rows[first["finding"]][0].endswith(f"({first['percent']:.1f}%)")
+    assert [cell.hyperlink.location for cell in book.active["A"] if cell.hyperlink] == [
+        f"'{name}'!A1" for name in book.sheetnames[1:]]

@@ -54,7 +54,7 @@ each_output = pytest.mark.parametrize("attempt", OUTPUTS, indirect=True, ids=lam
 def test_a_failed_allocation(attempt):
     for number in spread(attempt.allocations):
         result, output = attempt({"FAIL_ALLOCATION": number})
-        if result.status == 0:
+        if result.status == 0 or "whole, and then ran out of memory" in result.err:
             assert output == attempt.whole or (not attempt.repeats and output != OLD), number
         else:
             assert output == OLD and not attempt.leftovers(), number

@@ -40,6 +40,7 @@ def test_each_release_gets_its_own_spelling(machine, release, options, words):
     ("7.0", "--att --att-no-detail", "--att-no-detail"),
 ])
 def test_what_a_release_cannot_do_is_refused(machine, tmp_path, release, options, lack):
+    options = options.replace("--pmc", "--counters-by rocprofv3 --pmc", 1)
     result = machine.of_release(release).as_rocprofv3(options, status=1)
     assert result.err.count("\n") == 1 and f"bin/rocprofv3 is too old for {lack};" in result.err
     assert not result.out and not files_in(tmp_path)
@@ -73,5 +74,5 @@ def test_listing_in_either_spelling(machine, rtl, release, word, option):
 
 def test_a_rocprofv3_that_is_broken(machine):
     (machine.roots[0] / "bin/rocprofv3").write_text("#!/usr/bin/python3\nimport no_such_module\n")
-    result = machine.trace("--pmc A", status=1)
+    result = machine.trace("--att", status=1)
     assert result.err.count("\n") == 1 and "No module named 'no_such_module'" in result.err

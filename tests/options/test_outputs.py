@@ -193,7 +193,7 @@ def test_the_written_config_repeats_the_run(runtime, rocprofv3):
     ("--pc-sampling-unit time --pmc A", "--pmc and PC sampling cannot share a run"),
     ("--pc-sampling-unit time --kernel-trace off", "PC sampling needs kernels"),
     ("--pc-sampling-unit time --pc-sampling-beta-enabled off", "is off, and other options ask"),
-    ("--pmc A -m full", "--mode is for rtl's own tracer"),
+    ("--att -m full", "--mode is for rtl's own tracer"),
     ("--pmc A -E none.yaml", "--extra-counters: none.yaml: No such file"),
     ("--preload ./none.so", "--preload: ./none.so: No such file"),
     ("-i none.json", "none.json: "), ("-i jobs.ini", "must end in .txt, .json")])
@@ -205,7 +205,7 @@ def test_bad_options_are_refused_before_the_program_starts(rtl, tmp_path, option
 @pytest.mark.parametrize("name, text, cause", [
     ("j.yaml", "jobs:\n  - a: [1\n", "j.yaml: line 3, column 1: not valid YAML"),
     ("j.yaml", "jobs:\n  - stats: 1\n    stats: 0\n", "line 3: stats is given twice"),
-    ("j.yaml", "jobs: &a [*a]", "line 1: too deep"),
+    ("j.yaml", "jobs: &a [*a]", "line 1: nested too deep"),
     ("j.yaml", "", "no list called jobs"), ("j.yaml", "jobs: [3]", "job 1 is not a map"),
     ("j.yaml", "jobs: [{}, {kernel_trac: 1}]", "job 2: kernel_trac: a job has no such option"),
     ("j.yaml", "jobs: [{stats: perhaps}]", "job 1: stats: 'perhaps' is neither true nor false"),

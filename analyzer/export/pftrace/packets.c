@@ -37,6 +37,7 @@ void pf_put_mark(const struct pf_file *file, struct rtl_pb *to, const char *name
     rtl_pb_end(to, metadata);
     rtl_pb_end(to, bundle);
     rtl_pb_number(to, PACKET_TIME, (uint64_t)file->time_ns);
+    rtl_pb_number(to, PACKET_CLOCK, PF_BOOTTIME); /* a packet of this kind has another by default */
     rtl_pb_end(to, packet);
 }
 
@@ -49,6 +50,8 @@ static void write_oldest(struct pf_file *file)
     }
     struct pf_packing *packing = &file->packings[rtl_tasks_take(&file->packers)];
     const struct rtl_pb *chosen = packing->packed.count ? &packing->packed : &packing->batch;
+    /* Only a batch that is nearly as large as the limit can pass it. */
+    file->lacked_memory |= !packing->packed.count && packing->batch.count < MOST_PACKED * 9 / 10;
     rtl_output_bytes(&file->out, chosen->items, chosen->count);
     packing->packed.count = packing->batch.count = 0;
 }
@@ -82,7 +85,7 @@ void pf_packet_end(struct pf_file *file, size_t begun)
 
 bool pf_file_check(struct pf_file *file, struct rtl_error *err)
 {
-    if (file->batch.out_of_memory || file->head.out_of_memory)
+    if (file->lacked_memory || file->batch.out_of_memory || file->head.out_of_memory)
         return rtl_fail_memory(err);
     return rtl_output_check(&file->out, err);
 }

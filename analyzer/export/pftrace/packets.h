@@ -7,14 +7,15 @@
 #include "syntax/proto_writer.h"
 #include "syntax/trace_packet.h"
 
-enum { PF_SEQUENCE = 1 };
+enum { PF_SEQUENCE = 1, PF_BOOTTIME = 6 };
 
 struct pf_file {
     struct rtl_output out;
     struct rtl_pb batch;
     /* The first packets, which stay uncompressed since readers tell the format by them. */
     struct rtl_pb head;
-    int64_t time_ns; /* of some event */
+    int64_t time_ns;    /* of the first event written */
+    bool lacked_memory; /* to compress */
     struct rtl_tasks packers;
     struct pf_packing {
         struct rtl_pb batch, packed;

@@ -2,7 +2,7 @@
 #include "export/pftrace/pftrace.h"
 
 enum { SNAPSHOT_CLOCK = 1, CLOCK_ID = 1, CLOCK_READING, CLOCK_INCREMENTAL };
-enum { BOOTTIME = 6, FIRST_STEP_CLOCK = 64 };
+enum { FIRST_STEP_CLOCK = 64 };
 enum { INTERNED_ID = 1, INTERNED_TEXT };
 
 static size_t begin_packet(struct pftrace *pf, uint64_t flags)
@@ -23,7 +23,7 @@ static void add_clock(struct rtl_pb *to, uint64_t id)
     size_t clock = rtl_pb_begin(to, SNAPSHOT_CLOCK);
     rtl_pb_number(to, CLOCK_ID, id);
     rtl_pb_number(to, CLOCK_READING, 0);
-    rtl_pb_number(to, CLOCK_INCREMENTAL, id != BOOTTIME);
+    rtl_pb_number(to, CLOCK_INCREMENTAL, id != PF_BOOTTIME);
     rtl_pb_end(to, clock);
 }
 
@@ -31,7 +31,7 @@ void pf_start_sequence(struct pftrace *pf)
 {
     struct rtl_pb *to = &pf->file.batch;
     size_t packet = begin_packet(pf, FLAG_CLEARED), snapshot = rtl_pb_begin(to, PACKET_SNAPSHOT);
-    add_clock(to, BOOTTIME);
+    add_clock(to, PF_BOOTTIME);
     for (int clock = 0; clock < PF_STEP_CLOCKS; clock++)
         add_clock(to, FIRST_STEP_CLOCK + clock);
     rtl_pb_end(to, snapshot);
@@ -86,7 +86,7 @@ void pf_write_event(struct pftrace *pf, enum pf_type type, uint64_t track, uint3
     } else {
         rtl_pb_number(to, PACKET_TIME, (uint64_t)time_ns);
     }
-    pf->file.time_ns = time_ns;
+    pf->file.time_ns = pf->file.time_ns ? pf->file.time_ns : time_ns;
     pf_packet_end(&pf->file, packet);
     pf->trace->out_of_memory |= pf->event.out_of_memory;
     pf->event.count = 0;
