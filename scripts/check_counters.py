@@ -3,7 +3,8 @@
 
 Usage: check_counters.py RTL COUNTER_DEFS.yaml WORKLOAD...
 
-The second is rocprofiler-sdk's, and each workload is a folder of rocprof-compute's.
+The second is rocprofiler-sdk's, and each workload is a folder of rocprof-compute's. It needs
+Debian's python3-yaml.
 """
 import collections
 import csv
@@ -14,8 +15,9 @@ import statistics
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
-import yaml
+import yaml  # type: ignore[import]
 
 # AMD's formula for gfx942 and gfx950 subtracts the reads where it should add them.
 DIFFERENT = {("BANDWIDTH_EA", "gfx942"), ("BANDWIDTH_EA", "gfx950")}
@@ -24,7 +26,7 @@ DIFFERENT = {("BANDWIDTH_EA", "gfx942"), ("BANDWIDTH_EA", "gfx950")}
 class Names(dict[str, float]):
     """A workload's mean counters, and what AMD's formulas make of them."""
 
-    def __init__(self, folder: Path, counters: list[dict]) -> None:
+    def __init__(self, folder: Path, counters: list[dict[str, Any]]) -> None:
         (system,) = csv.DictReader((folder / "sysinfo.csv").read_text().splitlines())
         self.gpu, chiplets = system["gpu_arch"], int(system["num_xcd"])
         values = collections.defaultdict(list)
@@ -52,7 +54,7 @@ class Names(dict[str, float]):
         return float(eval(formula, {"__builtins__": {}}, self))
 
 
-def check(rtl: str, folder: Path, counters: list[dict]) -> int:
+def check(rtl: str, folder: Path, counters: list[dict[str, Any]]) -> int:
     run = subprocess.run([rtl, "report", "counters", folder, "--json"], capture_output=True,
                          text=True)
     rows = json.loads(run.stdout)["sheets"].get("derived_counters", []) if run.stdout else []

@@ -102,7 +102,7 @@ static void sweep_until(struct rtl_sweep *sweep, int64_t until)
             sweep->covered = next->end;
         }
         if (heap->next == heap->end) {
-            free(heap->bytes);
+            free(heap->bytes); /* NOLINT(clang-analyzer-unix.Malloc): each run has its own */
             *heap = heap[--sweep->heap.count];
         } else {
             next->start = take_step(heap, next->end);

@@ -20,6 +20,7 @@ struct counted {
     rtl_str kernel, counter;
     int64_t dispatches, time_ns;
     double sum, min, max;
+    const char *counter_text;
 };
 
 static bool has_counters(const struct rtl_sheet_input *input)
@@ -31,8 +32,8 @@ static int longest_first(const void *left, const void *right)
 {
     const struct counted *a = left, *b = right;
     return a->time_ns != b->time_ns ? RTL_ORDER(b->time_ns, a->time_ns)
-                                    : RTL_ORDER(rtl_map_pair(a->kernel, a->counter),
-                                                rtl_map_pair(b->kernel, b->counter));
+           : a->kernel != b->kernel ? RTL_ORDER(a->kernel, b->kernel)
+                                    : strcmp(a->counter_text, b->counter_text);
 }
 
 static void count_value(struct counted *row, const struct rtl_op *op, double value)
@@ -76,11 +77,13 @@ static bool fill_counters(struct rtl_sheet_input *input, struct rtl_table *table
     const struct rtl_trace *trace = input->trace;
     struct counting counting = {.trace = input->trace};
     const bool ok = rtl_sheet_scan_ops(input, RTL_DETAIL_LAUNCH, count_op, &counting, err);
+    for (size_t i = 0; i < counting.rows.count; i++)
+        counting.rows.items[i].counter_text = rtl_trace_text(trace, counting.rows.items[i].counter);
     RTL_SORT(&counting.rows, longest_first);
     for (size_t i = 0; i < counting.rows.count; i++) {
         const struct counted *row = &counting.rows.items[i];
         rtl_table_text(table, rtl_trace_text(trace, row->kernel));
-        rtl_table_text(table, rtl_trace_text(trace, row->counter));
+        rtl_table_text(table, row->counter_text);
         rtl_table_integer(table, row->dispatches);
         rtl_table_real(table, row->sum);
         rtl_table_real(table, row->sum / (double)row->dispatches);

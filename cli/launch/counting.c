@@ -119,11 +119,15 @@ struct spool_counting *counting_of_run(const struct plan *plan, const struct cou
 }
 
 static void print_counter(FILE *file, const struct rtl_counter_catalog *catalog,
-                          const struct rtl_counter_definition *counter)
+                          const struct rtl_counter_definition *counter, bool is_users)
 {
     struct rtl_recipe recipe;
-    if (!rtl_recipe_of(catalog, counter->name, &recipe, &(struct rtl_error){0}))
+    struct rtl_error problem;
+    if (!rtl_recipe_of(catalog, counter->name, &recipe, &problem)) {
+        if (is_users)
+            cli_say("%s cannot be counted: %s", counter->name, problem.message);
         return;
+    }
     fprintf(file, "%-40s %-8s ", counter->name,
             counter->formula ? "derived" : recipe.readings->select.block);
     rtl_print_line(file, counter->meaning);
@@ -148,7 +152,8 @@ bool counting_list(const struct plan *plan, FILE *file, struct rtl_error *err)
         if (rtl_counter_at(&counting->catalog, place, &counter) &&
             rtl_counter_find(&counting->catalog, rtl_span_of(counter.name), &used) &&
             used.name == counter.name)
-            print_counter(file, &counting->catalog, &counter);
+            print_counter(file, &counting->catalog, &counter,
+                          place < counting->catalog.extra.count);
     }
     counting_free(counting);
     return ok;

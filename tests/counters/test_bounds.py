@@ -88,7 +88,8 @@ def test_the_real_file_of_the_corpus(report_on, corpus):
     values = {row["Counter_Name"]: float(row["Counter_Value"])
               for row in csv.DictReader(path.read_text().splitlines())}
     hits, misses = values["TCC_HIT_sum"], values["TCC_MISS_sum"]
-    assert derived_in(report_on, path) == {"L2CacheHit": pytest.approx(100 * hits / (hits + misses))}
+    assert derived_in(report_on, path) == {
+        "L2CacheHit": pytest.approx(100 * hits / (hits + misses))}
 
 
 def test_a_workload_of_rocprof_compute_is_its_joined_file(report_on, tmp_path):
@@ -97,7 +98,8 @@ def test_a_workload_of_rocprof_compute_is_its_joined_file(report_on, tmp_path):
         (tmp_path / name).write_text(
             f"{header},GRBM_GUI_ACTIVE,SQ_ACTIVE_INST_VALU,TCC_HIT[0],TCC_HIT[1],TCC_MISS[0],"
             "TCC_MISS_sum\n0,2,1024,256,k,1000,2000,8000,64000,10,20,5,10\n")
-    (tmp_path / "sysinfo.csv").write_text("gpu_model,gpu_arch,cu_per_gpu,num_xcd\nMI350,gfx950,128,8\n")
+    (tmp_path / "sysinfo.csv").write_text(
+        "gpu_model,gpu_arch,cu_per_gpu,num_xcd\nMI350,gfx950,128,8\n")
     derived = derived_in(report_on, tmp_path)
     assert (derived["VALUBusy"], derived["L2CacheHit"]) == (50, 75)
     assert report_on(tmp_path, command="report counters")["kernel_bounds"][0]["launches"] == 1
@@ -120,5 +122,6 @@ def test_occupancy(report_on, tmp_path, gpu, workgroup, vgpr, agpr, sgpr, lds, w
     made.execute(f"UPDATE rocpd_kernelapi SET symbol_id = 1, groupSegmentSize = {lds};"
                  "UPDATE rocpd_op SET start = 1000, end = 2000")
     (row,) = report_on(made.save(tmp_path / "t.db"), command="report")["occupancy"]
-    assert (row["occupancy"], row["limit"]) == (100 * waves / (40 if gpu == "gfx908" else 32), limit)
+    most = 40 if gpu == "gfx908" else 32
+    assert (row["occupancy"], row["limit"]) == (100 * waves / most, limit)
     assert row["filled"] == pytest.approx(100 / (waves * 64 // workgroup))

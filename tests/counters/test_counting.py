@@ -204,7 +204,8 @@ def test_groups_take_turns_in_one_run(rocm_7, options, expected):
     "MINE: {architectures: {gfx908/gfx90a: {expression: RAW/SQ_WAVES+simd_count/4}}}\n"])
 def test_extra_counters(rocm_7, tmp_path, text):
     (tmp_path / "more.yaml").write_text(text, newline="")
-    run = rocm_7.traced(*rocm_7.script("gemm"), options=["-E", tmp_path / "more.yaml", "--pmc=MINE"])
+    run = rocm_7.traced(*rocm_7.script("gemm"),
+                        options=["-E", tmp_path / "more.yaml", "--pmc=MINE"])
     assert kernels_in(run.database)[0].counters["MINE"] == each_wave("TCC", 3) + 104
 
 

@@ -30,7 +30,8 @@ def test_perfettos_axis_is_as_wide_as_the_events(rtl, perfetto, profile, tmp_pat
     profile.launching("aten::mm", 2)
     rtl("convert", profile.save(tmp_path / "t.json"), "-o", "t.pftrace")
     (bounds, events) = perfetto.query(tmp_path / "t.pftrace", """
-        select start_ts, end_ts from trace_bounds union all select min(ts), max(ts + dur) from slice""")
+        select start_ts, end_ts from trace_bounds
+        union all select min(ts), max(ts + dur) from slice""")
     assert bounds == events and int(bounds[0]) > 0
 
 

@@ -81,6 +81,12 @@ def test_a_bad_file_of_counters(rocm_7, tmp_path, text, why):
     assert (run.status, run.out) == (1, "") and why in line
 
 
+def test_the_list_names_a_counter_of_the_users_that_cannot_be_counted(rocm_7, tmp_path):
+    (tmp_path / "more.yaml").write_text("MINE: {architectures: {gfx90a: {block: tcc, event: 1}}}")
+    run = rocm_7.untraced(rocm_7.build.rtl, "trace", "-L", "-E", tmp_path / "more.yaml")
+    assert "MINE cannot be counted: rtl knows no block tcc" in run.err and "MINE" not in run.out
+
+
 @pytest.mark.parametrize("options, why", [
     ("--why (", "--why"), ("--pmc-turns", "no effect without --pmc or --why"),
     ("--why a --counters-by rocprofv3", "--why is for rtl's own tracer"),

@@ -77,13 +77,10 @@ static bool place_together(struct rtl_counter_groups *groups, const struct rtl_r
 bool rtl_counter_groups_spread(struct rtl_counter_groups *groups, const struct rtl_recipe *recipe,
                                struct rtl_error *err)
 {
-    bool is_placed = true;
-    for (size_t i = 0; i < recipe->count; i++) {
+    bool is_placed; /* as one alone always is */
+    for (size_t i = 0; i < recipe->count; i++)
         if (!place_together(groups, &recipe->readings[i], 1, &is_placed, err))
             return false;
-        if (!is_placed)
-            return rtl_fail(err, "rtl knows no block %s", recipe->readings[i].select.block);
-    }
     return true;
 }
 

@@ -75,6 +75,8 @@ static bool put_reading(struct cooking *cooking, const struct rtl_counter_defini
     struct rtl_reading reading = {
         .select = {.event = (uint32_t)basic->event, (uint32_t)accumulation},
         (enum spool_reduction)reduction};
+    if (!rtl_counters_of_block(basic->block))
+        return rtl_fail(cooking->err, "rtl knows no block %.40s", basic->block);
     snprintf(reading.select.block, sizeof reading.select.block, "%s", basic->block);
     if (snprintf(reading.name, sizeof reading.name, "%s%s%s%s%s", basic->name,
                  accumulation ? "_" : "", accumulation ? accumulations[accumulation] : "",

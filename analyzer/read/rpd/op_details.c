@@ -239,7 +239,7 @@ void rpd_add_details(struct op_scan *scan, const struct rtl_field *row, struct r
         add_everything(scan, row, op, &queue);
     struct rtl_trace *trace = scan->rpd->trace;
     uint32_t *likely =
-        &scan->queues[(queue.gpu * 7 + (uint64_t)queue.id + (uint64_t)queue.stream * 13) %
+        &scan->queues[((uint64_t)queue.gpu * 7 + (uint64_t)queue.id + (uint64_t)queue.stream * 13) %
                       CACHED_QUEUES];
     if (!*likely || memcmp(&queue, &trace->queues.items[*likely], sizeof queue) != 0)
         *likely = rtl_trace_queue(trace, &queue);
