@@ -196,18 +196,31 @@ struct grouping {
     double score;
 };
 
+/* For each place in a step of `size` rounds. The gaps past `count` must be 0. */
+static void add_up_gaps(const float *gaps, size_t count, size_t size, float *sums)
+{
+    typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
+    for (size_t first = 0; first < size; first += 16) {
+        four a = {0}, b = {0}, c = {0}, d = {0};
+        for (size_t at = first; at < count; at += size) {
+            const four *next = (const four *)&gaps[at];
+            a += next[0];
+            b += next[1];
+            c += next[2];
+            d += next[3];
+        }
+        memcpy(&sums[first], (four[]){a, b, c, d}, 4 * sizeof a);
+    }
+}
+
 /* Tries each place for the first step. The score is how far its gaps stand out, in deviations. */
 static void try_grouping(const float *gaps, size_t count, size_t size, double mean, double variance,
                          struct grouping *best)
 {
-    typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
-    float sums[MOST_ROUNDS_IN_STEP + 4] = {0};
-    /* What is added past `size` is never read, and the gaps past `count` are 0. */
-    for (size_t step = 0; step < count; step += size)
-        for (size_t first = 0; first < size; first += 4)
-            *(four *)&sums[first] += *(const four *)&gaps[step + first];
+    float sums[MOST_ROUNDS_IN_STEP];
+    add_up_gaps(gaps, count, size, sums);
     const size_t least_steps = count / size - 1;
-    const double least_sum = (mean + NOTABLY_WIDER / 3) * (double)least_steps;
+    const float least_sum = (float)((mean + NOTABLY_WIDER / 3) * (double)least_steps);
     for (size_t first = 0; first < size; first++) {
         if (sums[first] <= least_sum)
             continue;
@@ -245,7 +258,7 @@ static struct grouping group_rounds(const struct search *search, const struct ro
     if (count < 2 * (size_t)LEAST_REPEATS || rounds->gap > search->usual_gap + MUCH_WIDER ||
         kernels_in_round(search, rounds) > MOST_KERNELS_IN_LAYER)
         return best;
-    float gaps[MOST_ROUNDS + MOST_ROUNDS_IN_STEP + 4] = {0};
+    float gaps[MOST_ROUNDS + 16] = {0};
     double mean = 0, variance = 0;
     for (size_t i = 1; i < count; i++)
         mean += (gaps[i] = search->gaps[rounds->starts.items[i]]) / (double)(count - 1);

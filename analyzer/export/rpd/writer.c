@@ -306,6 +306,7 @@ void rtl_rpd_add_copy(struct rtl_rpd_writer *writer, const struct rtl_rpd_copy *
 static bool is_launch(const char *known, const struct rtl_rpd_launch *row)
 {
     const int64_t *fields = (const int64_t *)row;
+#pragma GCC unroll 32
     for (size_t i = 0; i < sizeof *row / sizeof *fields; i++)
         if (memcmp(known + i * sizeof *fields, &fields[i], sizeof *fields) != 0)
             return false;
