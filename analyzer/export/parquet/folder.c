@@ -40,11 +40,11 @@ static bool write_tables(struct rtl_trace *trace, struct rtl_dataset *dataset, c
 {
     struct rtl_output outputs[RTL_EVENTS] = {0};
     struct rtl_arena arena = {0};
-    const char *paths[RTL_EVENTS] = {0};
+    const char *paths[RTL_EVENTS] = {0}, *slash = *basename(options->path) ? "/" : "";
     bool ok = true;
     for (enum rtl_relation each = 0; ok && each < RTL_EVENTS; each++) {
         const char *folder =
-            rtl_arena_format(&arena, "%s/%s", options->path, rtl_relations[each].name);
+            rtl_arena_format(&arena, "%s%s%s", options->path, slash, rtl_relations[each].name);
         paths[each] = folder ? rtl_arena_format(&arena, "%s/%s.parquet", folder, run) : NULL;
         ok = (paths[each] || rtl_fail_memory(err)) && rtl_make_folder(folder, err) &&
              rtl_output_open(&outputs[each], paths[each], trace->path, err) &&
