@@ -118,9 +118,9 @@ static void read_chunks(struct reading *reading)
         ok = items->take(items->context, slot, !reading->chunks[slot].parsed, json->err);
     }
     rtl_tasks_close(tasks);
+    ok = ok && (is_whole || put_back(reading, json->err));
     for (size_t slot = 0; slot < tasks->slots; slot++)
         items->take(items->context, slot, true, json->err);
-    ok = ok && (is_whole || put_back(reading, json->err));
     json->pos = json->input->pos;
     json->end = json->input->end;
     if (!ok)

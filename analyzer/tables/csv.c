@@ -179,10 +179,11 @@ static bool write_csv_folder(const struct rtl_book *book, const struct rtl_desti
 /* `compare` makes RUN::column and column__RUN_diff of a column. */
 static struct rtl_span without_run(struct rtl_span name)
 {
-    if (rtl_span_has(name, "::"))
-        return rtl_span_after(name, "::");
-    const char *mark = memmem(name.data, name.size, "__", 2);
-    return mark ? rtl_span_between(name.data, mark) : name;
+    const char *colons = memmem(name.data, name.size, "::", 2),
+               *mark = memmem(name.data, name.size, "__", 2);
+    return colons ? rtl_span_between(colons + 2, name.data + name.size)
+           : mark ? rtl_span_between(name.data, mark)
+                  : name;
 }
 
 static bool has_column(const struct rtl_table *table, struct rtl_span name)
