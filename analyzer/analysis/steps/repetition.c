@@ -35,6 +35,15 @@ struct rounds {
     double gap;    /* before a usual one */
 };
 
+static bool is_of_one_gpu_in_order(const struct rtl_kernel_sample *sample)
+{
+    const struct rtl_sampled_kernel *kernels = sample->list.items;
+    for (size_t i = 1; i < sample->list.count; i++)
+        if (kernels[i].gpu != kernels->gpu || kernels[i].start_ns < kernels[i - 1].start_ns)
+            return false;
+    return true;
+}
+
 static bool keep_busiest_gpu(struct rtl_kernel_sample *sample)
 {
     RTL_ARRAY(size_t) counts = {0};
@@ -63,8 +72,8 @@ static void measure_gaps(struct search *search)
     for (size_t i = 1; i < search->count; i++) {
         gaps += search->sample[i].kernels; /* those inside a batch count as none */
         /* In microseconds and from 1, since smaller gaps are noise. */
-        sum += search->gaps[i] =
-            logf(1 + (float)RTL_MAX(search->sample[i].start_ns - end_ns, 0) / 1000);
+        if (search->sample[i].start_ns > end_ns)
+            sum += search->gaps[i] = logf(1 + (float)(search->sample[i].start_ns - end_ns) / 1000);
         end_ns = RTL_MAX(end_ns, search->sample[i].end_ns);
     }
     search->usual_gap = sum / gaps;
@@ -311,7 +320,7 @@ bool rtl_find_repetition(const struct rtl_trace *trace, struct rtl_kernel_sample
 {
     if (sample->list.count < LEAST_REPEATS)
         return true;
-    if (!keep_busiest_gpu(sample))
+    if (!is_of_one_gpu_in_order(sample) && !keep_busiest_gpu(sample))
         return false;
     struct search search = {sample->list.items, sample->list.count,
                             .gaps = calloc(sample->list.count + 1, sizeof(float))};
