@@ -113,3 +113,6 @@ foreach(prefix ${RTL_EXTRA_ROCM})
     link_programs(${prefix}/lib/libhsa-runtime64.so ${prefix}/lib/libamdhip64.so "")
   endif()
 endforeach()
+
+# The runtime closes its tools inside hsa_shut_down, which this one wraps.
+target_link_options(profiler_tool PRIVATE LINKER:-z,nodelete)

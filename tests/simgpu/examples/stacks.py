@@ -92,7 +92,8 @@ def compare(left, right):
 def callback():
     """Python calls C, which calls Python."""
     function = ctypes.CFUNCTYPE(ctypes.c_int, c_void_p, c_void_p)(compare)
-    ctypes.CDLL(None).qsort((ctypes.c_int * 2)(), 2, 4, function)
+    items, count = (ctypes.c_int * 1)(), ctypes.c_size_t(1)
+    ctypes.CDLL(None).lfind(items, items, ctypes.byref(count), 4, function)
 
 
 def short_lived_code():
