@@ -8,51 +8,49 @@
 #include "text/number.h"
 #include "text/pattern.h"
 
-/* A later one is better evidence. */
-enum precedence { NO_STEP, REPEATED, NAMED, PROFILER, ANNOTATION, DETAILED };
-
 enum { MOST_PATTERNS = 10000 }; /* of each precedence */
 
 /* The ranges of one thread whose names differ only in their numbers. */
 struct family {
-    enum precedence precedence;
+    enum rtl_step_precedence precedence;
     size_t count;
     int64_t start_ns, end_ns, total_ns;
 };
 
 struct counts {
     struct rtl_strtab patterns, keys;
-    size_t pattern_counts[DETAILED + 1];
+    size_t pattern_counts[RTL_STEP_DETAILED + 1];
     RTL_ARRAY(rtl_str) by_name; /* its pattern, whose first byte is its precedence */
     RTL_ARRAY(struct family) families;
 };
 
-static enum precedence precedence_of(const char *name)
+enum rtl_step_precedence rtl_step_precedence_of(const char *name)
 {
     struct rtl_step_load load;
     if (rtl_parse_step_load(name, &load))
-        return load.is_detailed ? DETAILED : ANNOTATION;
+        return load.is_detailed ? RTL_STEP_DETAILED : RTL_STEP_ANNOTATION;
     if (rtl_span_starts(rtl_span_of(name), "ProfilerStep"))
-        return PROFILER;
+        return RTL_STEP_PROFILER;
     /* An operator, or PyTorch's own range around an optimizer or a loader. */
     if (strstr(name, "::") || strstr(name, ".step#") || strstr(name, ".__next__"))
-        return NO_STEP;
-    return strcasestr(name, "step") || strcasestr(name, "iter") ? NAMED : REPEATED;
+        return RTL_STEP_NONE;
+    return strcasestr(name, "step") || strcasestr(name, "iter") ? RTL_STEP_NAMED
+                                                                : RTL_STEP_REPEATED;
 }
 
 /* 0 when out of memory. */
 static rtl_str classify(struct counts *counts, const char *name)
 {
-    enum precedence precedence = precedence_of(name);
+    enum rtl_step_precedence precedence = rtl_step_precedence_of(name);
     char pattern[256] = {(char)precedence};
     size_t size = 1;
-    for (; precedence < ANNOTATION && *name && size < sizeof pattern; name++)
+    for (; precedence < RTL_STEP_ANNOTATION && *name && size < sizeof pattern; name++)
         if (!rtl_is_digit(*name))
             pattern[size++] = *name;
     rtl_str id = rtl_strtab_find(&counts->patterns, pattern, size);
     /* Ids with letters in them would make a family of every range. */
     if (!id && ++counts->pattern_counts[precedence] > MOST_PATTERNS) {
-        pattern[0] = NO_STEP;
+        pattern[0] = RTL_STEP_NONE;
         size = 1;
     }
     return id || rtl_strtab_intern(&counts->patterns, pattern, size, &id) ? id : 0;
@@ -68,7 +66,8 @@ static struct family *family_of(struct counts *counts, const struct rtl_trace *t
     if (!known || (!*known && !(*known = classify(counts, rtl_trace_text(trace, mark->name)))))
         return NULL;
     const uint32_t key[] = {*known, mark->thread};
-    const struct family fresh = {(enum precedence) * rtl_strtab_text(&counts->patterns, *known),
+    const struct family fresh = {(enum rtl_step_precedence) *
+                                     rtl_strtab_text(&counts->patterns, *known),
                                  .start_ns = mark->start_ns};
     rtl_str id;
     if (!rtl_strtab_intern(&counts->keys, key, sizeof key, &id) ||
@@ -81,8 +80,9 @@ static struct family *family_of(struct counts *counts, const struct rtl_trace *t
 static bool qualifies(const struct family *family)
 {
     double share = (double)family->total_ns / (double)RTL_MAX(family->end_ns - family->start_ns, 1);
-    return family->precedence >= PROFILER || (family->precedence == NAMED && family->count >= 2) ||
-           (family->precedence == REPEATED && family->count >= 3 && share >= 0.8);
+    return family->precedence >= RTL_STEP_PROFILER ||
+           (family->precedence == RTL_STEP_NAMED && family->count >= 2) ||
+           (family->precedence == RTL_STEP_REPEATED && family->count >= 3 && share >= 0.8);
 }
 
 static const struct family *best_family(const struct counts *counts)
@@ -137,9 +137,9 @@ static bool keep_likeliest(const struct rtl_trace *trace, struct rtl_marks *mark
     for (size_t i = 1; i < kept; i++)
         marks->items[i - 1].end_ns = RTL_MIN(marks->items[i - 1].end_ns, marks->items[i].start_ns);
     if (best)
-        *source = best->precedence >= ANNOTATION ? "annotations"
-                  : best->precedence == PROFILER ? "profiler steps"
-                                                 : "marker ranges";
+        *source = best->precedence >= RTL_STEP_ANNOTATION ? "annotations"
+                  : best->precedence == RTL_STEP_PROFILER ? "profiler steps"
+                                                          : "marker ranges";
     rtl_strtab_free(&counts.patterns);
     rtl_strtab_free(&counts.keys);
     free(counts.by_name.items);

@@ -4,6 +4,19 @@
 
 #include "model/trace.h"
 
+/* A later one is better evidence. */
+enum rtl_step_precedence {
+    RTL_STEP_NONE,
+    RTL_STEP_REPEATED,
+    RTL_STEP_NAMED,
+    RTL_STEP_PROFILER,
+    RTL_STEP_ANNOTATION,
+    RTL_STEP_DETAILED,
+    RTL_STEP_CHOSEN, /* by the user's pattern, and never by a name alone */
+};
+
+enum rtl_step_precedence rtl_step_precedence_of(const char *name);
+
 struct rtl_mark {
     int64_t start_ns, end_ns;
     rtl_str name;

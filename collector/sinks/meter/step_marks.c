@@ -2,23 +2,16 @@
 #include "collector/sinks/meter/steps.h"
 
 #include "analysis/steps/load.h"
+#include "analysis/steps/markers.h"
 #include "text/number.h"
 
-#include <string.h>
-
-/* A later one is better evidence. */
-enum precedence { NO_STEP, NAMED, PROFILER, ANNOTATION, CHOSEN };
-
-static enum precedence precedence_of(const char *text)
+/* Mere repetition shows only in a whole trace, and a live job's annotations are one family. */
+static enum rtl_step_precedence precedence_of(const char *text)
 {
-    struct rtl_step_load load;
-    if (rtl_parse_step_load(text, &load))
-        return ANNOTATION;
-    if (rtl_span_starts(rtl_span_of(text), "ProfilerStep"))
-        return PROFILER;
-    const bool is_pytorchs =
-        strstr(text, "::") || strstr(text, ".step#") || strstr(text, ".__next__");
-    return !is_pytorchs && (strcasestr(text, "step") || strcasestr(text, "iter")) ? NAMED : NO_STEP;
+    const enum rtl_step_precedence found = rtl_step_precedence_of(text);
+    return found == RTL_STEP_REPEATED   ? RTL_STEP_NONE
+           : found == RTL_STEP_DETAILED ? RTL_STEP_ANNOTATION
+                                        : found;
 }
 
 /* Of all but its digits. `number` is the last run of those, or -1. */
@@ -36,7 +29,7 @@ static uint64_t hash_of(const char *text, int64_t *number)
     return hash;
 }
 
-static enum precedence recall(struct step_marks *marks, uint64_t hash, const char *text)
+static enum rtl_step_precedence recall(struct step_marks *marks, uint64_t hash, const char *text)
 {
     __typeof__(*marks->known) *known = &marks->known[(hash ^ hash >> 20) % STEPS_KNOWN_NAMES];
     if (known->hash != hash) {
@@ -68,7 +61,7 @@ static bool takes_over(const struct step_family *family, const struct step_famil
 {
     enum { LEAST_RUN = 8, BEYOND_USUAL = 4 };
     if (family->precedence > leader->precedence)
-        return family->precedence >= PROFILER || family->count >= 2;
+        return family->precedence >= RTL_STEP_PROFILER || family->count >= 2;
     return (family->precedence == leader->precedence && family < leader && family->count >= 2) ||
            family->since > LEAST_RUN + BEYOND_USUAL * family->most_between;
 }
@@ -91,15 +84,16 @@ const struct live_step *steps_take_marker(struct steps *steps, struct step_marke
     if (chosen ? !rtl_pattern_found(chosen, marker.text) : !marker.is_range)
         return NULL;
     const uint64_t hash = hash_of(marker.text, &number);
-    const enum precedence precedence = chosen ? CHOSEN : recall(marks, hash, marker.text);
-    if (precedence == NO_STEP)
+    const enum rtl_step_precedence precedence =
+        chosen ? RTL_STEP_CHOSEN : recall(marks, hash, marker.text);
+    if (precedence == RTL_STEP_NONE)
         return NULL;
     struct step_family *family = family_for(
-        marks, (precedence >= ANNOTATION ? precedence : hash) << 22 ^ (uint32_t)marker.tid,
+        marks, (precedence >= RTL_STEP_ANNOTATION ? precedence : hash) << 22 ^ (uint32_t)marker.tid,
         precedence);
     family->count++;
     family->since++;
-    family->number = RTL_MAX(precedence == ANNOTATION ? -1 : number, family->number + 1);
+    family->number = RTL_MAX(precedence == RTL_STEP_ANNOTATION ? -1 : number, family->number + 1);
     if (family != &marks->families[marks->leader]) {
         if (!takes_over(family, &marks->families[marks->leader]))
             return NULL;
@@ -112,9 +106,10 @@ const struct live_step *steps_take_marker(struct steps *steps, struct step_marke
         each->most_between = RTL_MAX(each->most_between, each->since);
         each->since = 0;
     }
-    steps->by_markers |= family->count >= 2 || precedence >= PROFILER;
+    steps->by_markers |= family->count >= 2 || precedence >= RTL_STEP_PROFILER;
     steps_begin(steps, (struct live_step){family->number, marker.time_ns,
-                                          .phase = precedence == ANNOTATION ? phase_of(marker.text)
-                                                                            : STEP_PLAIN});
+                                          .phase = precedence == RTL_STEP_ANNOTATION
+                                                       ? phase_of(marker.text)
+                                                       : STEP_PLAIN});
     return steps->open.count ? &steps->open.items[steps->open.count - 1] : NULL;
 }
