@@ -72,6 +72,18 @@ static char *default_output(const char *input, const struct rtl_exporter *export
     return rtl_path_beside(input, ending);
 }
 
+/* The result gets its memory first, so that no lack of it fails a run whose file is in place. */
+static bool make_room(struct rtl_book *book, struct rtl_table *files, const char *path)
+{
+    enum { LINES = 64 };
+    rtl_str name;
+    return files && !files->out_of_memory && !book->out_of_memory &&
+           RTL_RESERVE(&files->cells, LINES) &&
+           rtl_strtab_intern(&files->strings, path, strlen(path), &name) &&
+           RTL_RESERVE(&book->asides, book->asides.count + LINES) &&
+           rtl_arena_alloc(&book->arena, 1);
+}
+
 static bool convert(struct rtl_trace *trace, const struct convert_request *request, char *path,
                     struct rtl_book *book, struct rtl_error *err)
 {
@@ -87,7 +99,7 @@ static bool convert(struct rtl_trace *trace, const struct convert_request *reque
                                               .files = &files,
                                               .timeline = request->timeline};
     struct rtl_table *table = rtl_book_add(book, "files", &column, 1);
-    const bool ok = (table || rtl_fail_memory(err)) &&
+    const bool ok = (make_room(book, table, path) || rtl_fail_memory(err)) &&
                     rtl_check_not_input(path, trace->path, err) &&
                     (!request->marks_path || rtl_mark_critical_path(trace, err)) &&
                     rtl_export(request->exporter, trace, &export, err);
@@ -102,8 +114,6 @@ static bool convert(struct rtl_trace *trace, const struct convert_request *reque
     for (size_t i = 0; i < files.count; i++)
         free(files.items[i]);
     free(files.items);
-    if (ok && (book->out_of_memory || table->out_of_memory))
-        return rtl_fail(err, "wrote %s whole, and then ran out of memory", path);
     return ok;
 }
 

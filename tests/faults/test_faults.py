@@ -52,9 +52,10 @@ each_output = pytest.mark.parametrize("attempt", OUTPUTS, indirect=True, ids=lam
 
 @each_output
 def test_a_failed_allocation(attempt):
-    for number in spread(attempt.allocations):
+    last = range(attempt.allocations - 20, attempt.allocations + 1)  # those around the rename
+    for number in *spread(attempt.allocations), *last:
         result, output = attempt({"FAIL_ALLOCATION": number})
-        if result.status == 0 or "whole, and then ran out of memory" in result.err:
+        if result.status == 0:
             assert output == attempt.whole or (not attempt.repeats and output != OLD), number
         else:
             assert output == OLD and not attempt.leftovers(), number
