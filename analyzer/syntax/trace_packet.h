@@ -26,6 +26,7 @@ enum {
     PACKET_ZSTD = 133,
 };
 enum { FLAG_CLEARED = 1, FLAG_NEEDS_STATE = 2 };
+enum { BUILTIN_CLOCK_BOOTTIME = 6 };
 enum { CHROME_METADATA = 2, METADATA_NAME = 1, METADATA_TEXT = 2 };
 
 /* Names of metadata. The format has no end of its own, so a cut between packets would not show. */

@@ -15,14 +15,16 @@ static void pack(void *context, size_t slot, size_t thread)
     const struct rtl_span batch = {(char *)packing->batch.items, packing->batch.count};
     size_t packet = rtl_pb_begin(packed, TRACE_PACKET),
            content = rtl_pb_begin(packed, PACKET_DEFLATED);
-    size_t size = rtl_pb_room(packed, MOST_PACKED)
-                      ? rtl_deflate(batch, RTL_DEFLATE_ZLIB, packed->items + content, MOST_PACKED,
-                                    &file->memories[thread])
-                      : 0;
+    const size_t room = rtl_deflate_bound(batch.size),
+                 size = rtl_pb_room(packed, room)
+                            ? rtl_deflate(batch, RTL_DEFLATE_ZLIB, packed->items + content, room,
+                                          &file->memories[thread])
+                            : 0;
     packed->count += size;
     rtl_pb_end(packed, content);
     rtl_pb_end(packed, packet);
-    if (!size || packed->out_of_memory)
+    packed->out_of_memory |= !size;
+    if (size > MOST_PACKED || packed->out_of_memory)
         packed->count = 0;
 }
 
@@ -37,7 +39,8 @@ void pf_put_mark(const struct pf_file *file, struct rtl_pb *to, const char *name
     rtl_pb_end(to, metadata);
     rtl_pb_end(to, bundle);
     rtl_pb_number(to, PACKET_TIME, (uint64_t)file->time_ns);
-    rtl_pb_number(to, PACKET_CLOCK, PF_BOOTTIME); /* a packet of this kind has another by default */
+    /* A packet of this kind has another clock by default. */
+    rtl_pb_number(to, PACKET_CLOCK, BUILTIN_CLOCK_BOOTTIME);
     rtl_pb_end(to, packet);
 }
 
@@ -50,8 +53,7 @@ static void write_oldest(struct pf_file *file)
     }
     struct pf_packing *packing = &file->packings[rtl_tasks_take(&file->packers)];
     const struct rtl_pb *chosen = packing->packed.count ? &packing->packed : &packing->batch;
-    /* Only a batch that is nearly as large as the limit can pass it. */
-    file->lacked_memory |= !packing->packed.count && packing->batch.count < MOST_PACKED * 9 / 10;
+    file->lacked_memory |= packing->packed.out_of_memory;
     rtl_output_bytes(&file->out, chosen->items, chosen->count);
     packing->packed.count = packing->batch.count = 0;
 }

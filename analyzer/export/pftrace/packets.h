@@ -7,7 +7,7 @@
 #include "syntax/proto_writer.h"
 #include "syntax/trace_packet.h"
 
-enum { PF_SEQUENCE = 1, PF_BOOTTIME = 6 };
+enum { PF_SEQUENCE = 1 };
 
 struct pf_file {
     struct rtl_output out;

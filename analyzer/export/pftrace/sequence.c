@@ -23,7 +23,7 @@ static void add_clock(struct rtl_pb *to, uint64_t id)
     size_t clock = rtl_pb_begin(to, SNAPSHOT_CLOCK);
     rtl_pb_number(to, CLOCK_ID, id);
     rtl_pb_number(to, CLOCK_READING, 0);
-    rtl_pb_number(to, CLOCK_INCREMENTAL, id != PF_BOOTTIME);
+    rtl_pb_number(to, CLOCK_INCREMENTAL, id != BUILTIN_CLOCK_BOOTTIME);
     rtl_pb_end(to, clock);
 }
 
@@ -31,7 +31,7 @@ void pf_start_sequence(struct pftrace *pf)
 {
     struct rtl_pb *to = &pf->file.batch;
     size_t packet = begin_packet(pf, FLAG_CLEARED), snapshot = rtl_pb_begin(to, PACKET_SNAPSHOT);
-    add_clock(to, PF_BOOTTIME);
+    add_clock(to, BUILTIN_CLOCK_BOOTTIME);
     for (int clock = 0; clock < PF_STEP_CLOCKS; clock++)
         add_clock(to, FIRST_STEP_CLOCK + clock);
     rtl_pb_end(to, snapshot);

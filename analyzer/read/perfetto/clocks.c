@@ -1,7 +1,9 @@
 /* Bringing a packet's time to one clock: BOOTTIME, which is Perfetto's default and ROCm's. */
 #include "read/perfetto/perfetto.h"
 
-enum { BOOTTIME = 6, FIRST_PRIVATE_CLOCK = 64, LAST_PRIVATE_CLOCK = 127 };
+#include "syntax/trace_packet.h"
+
+enum { FIRST_PRIVATE_CLOCK = 64, LAST_PRIVATE_CLOCK = 127 };
 enum { SNAPSHOT_CLOCK = 1 };
 enum { CLOCK_ID = 1, CLOCK_READING, CLOCK_INCREMENTAL, CLOCK_UNIT };
 
@@ -36,7 +38,10 @@ static uint64_t moment_of(struct pf_reader *reader, struct rtl_span bytes)
     int best = 0;
     for (struct pf_clock clock; next_clock(&snapshot, &clock);) {
         const uint64_t *offset = rtl_map_find(&reader->clock_offsets, clock.id);
-        int rank = clock.id == BOOTTIME ? 4 : offset ? 3 : !is_private(clock.id) ? 2 : 1;
+        int rank = clock.id == BUILTIN_CLOCK_BOOTTIME ? 4
+                   : offset                           ? 3
+                   : !is_private(clock.id)            ? 2
+                                                      : 1;
         if (rank > best) {
             best = rank;
             moment = clock.latest * clock.unit_ns + (offset ? *offset : 0);
@@ -74,7 +79,7 @@ void rtl_pf_take_snapshot(struct pf_reader *reader, struct pf_sequence *sequence
 int64_t rtl_pf_time(const struct pf_reader *reader, struct pf_sequence *sequence, uint64_t id,
                     uint64_t reading)
 {
-    if (id == 0 || id == BOOTTIME)
+    if (id == 0 || id == BUILTIN_CLOCK_BOOTTIME)
         return (int64_t)reading;
     if (!is_private(id))
         return (int64_t)(reading + rtl_map_get(&reader->clock_offsets, id));
