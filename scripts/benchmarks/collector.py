@@ -1,12 +1,14 @@
 """The collector beside a bare insert, and the wait for the outputs after the program's exit."""
 import argparse
+import contextlib
+import sqlite3
 import time
 from functools import partial
 from pathlib import Path
 
 from .analyzer import make_database
-from .frame import Bench, Figures, Word, print_table
-from .tracer import OLDER_DRIVER, Workload, choose_release, whole_bursts
+from .frame import Bench, Failed, Figures, Word, print_table
+from .tracer import COUNT_OPS, OLDER_DRIVER, Workload, choose_release, whole_bursts
 
 
 def insert_alone(bench: Bench, kernels: int) -> Figures:
@@ -23,6 +25,9 @@ def wait_after_exit(bench: Bench, command: Path, program: list[Word]) -> Figures
                   {"LD_PRELOAD": bench.build / "tests/simgpu/libsimgpu.so", "SIMGPU_KERNEL_NS": 0,
                    **OLDER_DRIVER})
     waited = time.time() - ended.stat().st_mtime
+    with contextlib.closing(sqlite3.connect(bench.scratch / "run.db")) as database:
+        if not database.execute(COUNT_OPS).fetchone()[0]:
+            raise Failed(f"{command} recorded nothing; was it built for this release of ROCm?")
     for output in "run.db", "run.json.gz", "run_summary.txt":
         (bench.scratch / output).unlink()
     return {"wait_s": waited}
