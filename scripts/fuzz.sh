@@ -11,7 +11,8 @@ cmake -S "$repository" -B "$folder" -G Ninja -DCMAKE_C_COMPILER="${CC:-clang-15}
     -DHSA_INCLUDE_DIR=OFF -DRTL_SANITIZE=fuzzer-no-link,address,undefined \
     -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g1' >/dev/null
 ninja -C "$folder" --quiet fuzz
-"$python" "$repository/tests/fuzz/seeds.py" "$build/bin/rtl" "$folder/inputs"
+export RTL_FUZZ_DATABASES=$folder/databases
+"$python" "$repository/tests/fuzz/seeds.py" "$build/bin/rtl" "$folder/inputs" "$RTL_FUZZ_DATABASES"
 
 cd "$folder"
 targets=("${@:2}")

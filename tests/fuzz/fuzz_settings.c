@@ -1,8 +1,9 @@
-/* What people type: files of jobs and of counters, and the expressions of operator models. */
+/* What people type: files of jobs and of counters, triggers, and operator models. */
 #include "targets.h"
 
 #include "analysis/counters/groups.h"
 #include "analysis/operators/formula/formula.h"
+#include "collector/sinks/triggers/conditions.h"
 #include "inputs/settings.h"
 #include "launch/definitions.h"
 #include "launch/plans.h"
@@ -49,6 +50,14 @@ void fuzz_counters(struct rtl_span bytes)
     rtl_counter_groups_free(&groups);
     free(catalog.extra.items);
     cJSON_Delete(document);
+}
+
+void fuzz_triggers(struct rtl_span bytes)
+{
+    char *text = strndup(bytes.data, bytes.size);
+    if (text)
+        conditions_parse(&(struct meter_limits){0}, text, &(struct rtl_error){0});
+    free(text);
 }
 
 static void run_formula(struct rtl_span expression, const char *dims)

@@ -24,8 +24,7 @@ static void report(struct rtl_trace *trace, const struct rtl_report *which)
     rtl_request_destroy(request);
 }
 
-/* The size picks the rest, so that one input is quick. */
-void fuzz_trace(struct rtl_span bytes)
+void fuzz_trace_file(const char *path, size_t choice)
 {
     static const char *const formats[] = {"perfetto", "pftrace", "rocprofv3"};
     const struct rtl_report *const reports[] = {&rtl_report_all, &rtl_report_inference,
@@ -33,13 +32,18 @@ void fuzz_trace(struct rtl_span bytes)
     struct rtl_trace *trace;
     struct rtl_summary summary;
     struct rtl_error err;
-    if (!rtl_trace_read(fuzz_file("trace", bytes), &trace, &err))
+    if (!rtl_trace_read(path, &trace, &err))
         return;
     rtl_summarise(trace, (struct rtl_summary_options){.by = RTL_BY_RANGE}, &summary, &err);
     rtl_summary_free(&summary);
     report(trace, &rtl_report_memory);
-    report(trace, reports[bytes.size % RTL_COUNT(reports)]);
-    rtl_export(rtl_exporter_named(formats[bytes.size % RTL_COUNT(formats)]), trace,
+    report(trace, reports[choice % RTL_COUNT(reports)]);
+    rtl_export(rtl_exporter_named(formats[choice % RTL_COUNT(formats)]), trace,
                &(struct rtl_export_options){.path = "/dev/null"}, &err);
     rtl_trace_destroy(trace);
+}
+
+void fuzz_trace(struct rtl_span bytes)
+{
+    fuzz_trace_file(fuzz_file("trace", bytes), bytes.size);
 }

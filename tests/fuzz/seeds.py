@@ -1,7 +1,8 @@
-"""Makes the first inputs of each fuzz target. Usage: seeds.py RTL FOLDER"""
+"""Makes the first inputs of each fuzz target. Usage: seeds.py RTL FOLDER DATABASES"""
 import contextlib
 import json
 import re
+import shutil
 import sqlite3
 import struct
 import subprocess
@@ -19,7 +20,7 @@ from support.profile import Profile  # noqa: E402
 from support.xla import conv_net  # noqa: E402
 
 TARGETS = ["json", "protobuf", "csv", "pickle", "cells", "spool", "jobs", "expression", "pages",
-           "counters", "listing"]
+           "counters", "listing", "rows", "questions", "members", "chiplets", "triggers"]
 
 
 def database(path):
@@ -125,8 +126,48 @@ COUNTERS = [
     b"      expression: reduce(accumulate(SQ_LEVEL_WAVES,HIGH_RES),sum)+max(FETCH_SIZE,1e3)\n"]
 
 
-def make_seeds(rtl, env=None):
-    """Each target's inputs, as bytes."""
+def cell_changes(path):
+    """For each table, an input that gives every column the value that it has."""
+    with contextlib.closing(sqlite3.connect(path)) as file:
+        for table, in file.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
+            rows = file.execute(f'SELECT * FROM "{table}" LIMIT 1')
+            if row := rows.fetchone():
+                yield "\n".join([path.stem, *(
+                    f"{table} {column[0]} 0 {'' if value is None else value}"
+                    for column, value in zip(rows.description, row))]).encode()
+
+
+QUESTIONS = [
+    "made\n\nschema\nbars\tfrom=0\tto=30000\tpixels=90\tfirst=0\tend=2\ntotals\tfrom=5\tto=900",
+    "converted\tstart=1us\tend=0.04ms\tgpu=0,1-2\nfind\ttext=ge+m\tstart=0\tbackwards=1\n"
+    "find\ttrack=1\trow=0\tstart=100\nperfetto\tfrom=0\tto=9000",
+    "rocpd\tsteps=0:2\tkernel=gemm|nccl\nreport\nrows\ttable=1\n"
+    "details\ttrack=GPU 0\tstart=100\tduration=800",
+    "made\tstep-marker=Step\trange=#1\nwhatif\tfaster=gemm=2\tgraph=1\tno-wait=hip\n"
+    "whatif\toverlap=1\tbandwidth=50\tno-straggler=1",
+    "operators\nwhatif\ton-gpu=H100\nsql\tsql=SELECT * FROM kernels WHERE name REGEXP 'a.'",
+    "converted\nsql\tsql=SELECT median(duration_ns), percentile(start_ns, 90) FROM kernels"]
+
+
+def members():
+    def rank(number, *calls, **more):
+        return {"rank": number, "pid": 7, "uses_gpu": True, "doing": "a", **more,
+                "stacks": [{"tid": 7, "frames": "f\ng\n"}],
+                "groups": [{"id": "a1", "size": 6, "calls": len(calls), "latest": calls}]}
+
+    return json.dumps([
+        {"host": "a", "world_size": 6, "ranks": [
+            rank(0, "x", "y", waits_in="k"), rank(1, "x", "z", waits_in="k"), rank(2, "x")]},
+        {"host": "b", "silent_us": 9, "ranks": [rank(3), {"rank": 4, "ended": "has exited"}]}])
+
+
+def chiplet_tables():
+    clocks, loads = (struct.pack("<Q8H", 2 << 20 | each << 10 | 8, *range(8)) for each in (33, 40))
+    return [b"\0\0\1\x09\0\0\0\0" + clocks + loads, b"\0\0\1\7" + bytes(800)]
+
+
+def make_seeds(rtl, databases, env=None):
+    """Each target's inputs, as bytes. It leaves in `databases` those that inputs name."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
@@ -136,6 +177,12 @@ def make_seeds(rtl, env=None):
 
         source, pytorch = database(folder / "t.db"), profile(folder / "p.json")
         written("convert", source, "-f", "csv", "-o", "set")
+        databases.mkdir(parents=True, exist_ok=True)
+        for stem, path in {
+                "made": source, "converted": written("convert", source, "-o", "c.rpd"),
+                "rocpd": written("convert", source, "-o", "t_results.db"),
+                "operators": written("convert", pytorch, "-o", "p.rpd")}.items():
+            shutil.copy(path, databases / f"{stem}.db")
         with zipfile.ZipFile(written("report", "kernels", source, "-o", "r.xlsx")) as workbook:
             sheet = max((workbook.read(part) for part in workbook.namelist() if "sheets/" in part),
                         key=lambda text: b"gemm" in text)
@@ -155,12 +202,16 @@ def make_seeds(rtl, env=None):
     seeds["cells"] = [sheet, b"<s><row><c r='A1' t='s'><v>0</v></c><c t='b'><v>1</v></c></row></s>"
                              b"\0<s><si><t>name_x000D_</t></si></s>"]
     seeds["listing"] = [b"\ts_waitcnt vmcnt(0)   // 000000001600: BF8C0F70\n"]
+    seeds["rows"] = [each for path in sorted(databases.glob("*.db")) for each in cell_changes(path)]
+    seeds["questions"] = [text.encode() for text in QUESTIONS]
+    seeds["triggers"] = [b"step:3x, step:2s,idle:1m,crash", b"kernel:5ms:a{1,2},marker:b|c"]
+    seeds["members"], seeds["chiplets"] = [members().encode()], chiplet_tables()
     return {**seeds, "spool": spool_blocks(), "jobs": [text.encode() for text in JOBS],
             "counters": COUNTERS, "expression": [text.encode() for text in expressions()]}
 
 
 if __name__ == "__main__":
-    for target, inputs in make_seeds(Path(sys.argv[1]).resolve()).items():
+    for target, inputs in make_seeds(Path(sys.argv[1]).resolve(), Path(sys.argv[3])).items():
         (Path(sys.argv[2]) / target).mkdir(parents=True, exist_ok=True)
         for number, data in enumerate(inputs):
             (Path(sys.argv[2]) / target / f"seed{number}").write_bytes(data)

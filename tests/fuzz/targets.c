@@ -13,10 +13,13 @@
 static const struct {
     const char *name;
     void (*run)(struct rtl_span bytes);
-} targets[] = {{"json", fuzz_trace},        {"protobuf", fuzz_trace},        {"csv", fuzz_trace},
-               {"pickle", fuzz_trace},      {"cells", fuzz_cells},           {"spool", fuzz_spool},
-               {"jobs", fuzz_jobs},         {"expression", fuzz_expression}, {"pages", fuzz_pages},
-               {"counters", fuzz_counters}, {"listing", fuzz_listing}};
+} targets[] = {
+    {"json", fuzz_trace},          {"protobuf", fuzz_trace},        {"csv", fuzz_trace},
+    {"pickle", fuzz_trace},        {"cells", fuzz_cells},           {"spool", fuzz_spool},
+    {"jobs", fuzz_jobs},           {"expression", fuzz_expression}, {"pages", fuzz_pages},
+    {"counters", fuzz_counters},   {"listing", fuzz_listing},       {"rows", fuzz_rows},
+    {"questions", fuzz_questions}, {"members", fuzz_members},       {"chiplets", fuzz_chiplets},
+    {"triggers", fuzz_triggers}};
 
 static struct rtl_draft folder;
 
@@ -40,6 +43,21 @@ const char *fuzz_file(const char *name, struct rtl_span bytes)
         (!file || fwrite(bytes.data, 1, bytes.size, file) != bytes.size || fclose(file) != 0))
         abort();
     return path;
+}
+
+const char *fuzz_database(struct rtl_span name)
+{
+    static const char *const names[] = {"made", "converted", "rocpd", "operators"};
+    static char path[PATH_MAX];
+    const char *databases = getenv("RTL_FUZZ_DATABASES");
+    if (!databases)
+        abort();
+    for (size_t i = 0; i < RTL_COUNT(names); i++)
+        if (rtl_span_is(name, names[i])) {
+            snprintf(path, sizeof path, "%s/%s.db", databases, names[i]);
+            return path;
+        }
+    return NULL;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

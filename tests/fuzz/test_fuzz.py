@@ -12,8 +12,13 @@ EXTREMES = [b"", b"0", b"-1", b"9223372036854775807", b"-9223372036854775808", b
 
 
 @pytest.fixture(scope="session")
-def seeds(build):
-    return make_seeds(build.rtl, build.environment())
+def databases(tmp_path_factory):
+    return tmp_path_factory.mktemp("databases")
+
+
+@pytest.fixture(scope="session")
+def seeds(build, databases):
+    return make_seeds(build.rtl, databases, build.environment())
 
 
 def damaged(data, chance):
@@ -25,7 +30,7 @@ def damaged(data, chance):
 
 
 @pytest.mark.parametrize("target", TARGETS)
-def test_parser(rtl, build, seeds, tmp_path, target):
+def test_parser(rtl, build, seeds, databases, tmp_path, target):
     chance = random.Random(target)
     paths = sorted((Path(__file__).parent / "found").glob(f"{target}-*"))
     for number, data in enumerate(
@@ -33,5 +38,5 @@ def test_parser(rtl, build, seeds, tmp_path, target):
         paths.append(tmp_path / str(number))
         paths[-1].write_bytes(data)
     result = rtl(*paths, program=build.path / "tests/fuzz/fuzz", status=None,
-                 env={"RTL_FUZZ_TARGET": target, "TMPDIR": tmp_path})
+                 env={"RTL_FUZZ_TARGET": target, "RTL_FUZZ_DATABASES": databases, "TMPDIR": tmp_path})
     assert (result.status, result.out.splitlines()[-1]) == (0, str(paths[-1])), result.err
