@@ -69,6 +69,16 @@ static bool refuse_writing(struct rtl_error *err)
     return rtl_fail(err, "a query can only read; begin it with SELECT or WITH");
 }
 
+static const char *hint_for(const char *message, const char *text)
+{
+    /* Web pages put them in, and to SQLite they are letters. */
+    if (strstr(text, "\u00a0"))
+        return "; it has a non-breaking space, so type its spaces anew";
+    return strstr(message, "no such column")
+               ? "; --schema lists them, and a text goes in 'single quotes'"
+               : "";
+}
+
 /* A sheet is made when a statement is first found to name it. */
 static bool prepare(struct rtl_sql *sql, const char **text, sqlite3_stmt **statement,
                     struct rtl_error *err)
@@ -85,10 +95,7 @@ static bool prepare(struct rtl_sql *sql, const char **text, sqlite3_stmt **state
         if (status == SQLITE_AUTH || strstr(message, "may not be"))
             return refuse_writing(err);
         if (!rtl_span_starts(rtl_span_of(message), NO_TABLE))
-            return rtl_fail(err, "the query fails: %s%s", message,
-                            strstr(message, "no such column")
-                                ? "; --schema lists them, and a text goes in 'single quotes'"
-                                : "");
+            return rtl_fail(err, "the query fails: %s%s", message, hint_for(message, *text));
         bool is_found = false;
         memcpy(earlier, name, sizeof name);
         snprintf(name, sizeof name, "%s", message + strlen(NO_TABLE));

@@ -106,6 +106,7 @@ def test_a_query_cannot_write_or_attach(rtl, trace, tmp_path, sql):
     ("select nothing_ from kernels", "no such column: nothing_; --schema"),
     ('select sum("Time (ms)") from kernels', "no such column"),
     ("select * from nowhere", "no table 'nowhere'"), ("selec 1", "syntax error"),
+    ("select count(*)\u00a0from kernels", "non-breaking space"),
     ("select percentile(duration_ns, 101) from kernels", "from 0 to 100"),
     ("select median(name) from kernels", "needs numbers"), ("select 'a' regexp '('", "(")])
 def test_a_mistake_gets_one_line(rtl, trace, sql, words):
