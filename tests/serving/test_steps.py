@@ -67,6 +67,23 @@ def test_no_repetition_is_said(rtl, report_on, tmp_path, names):
     assert "steps" not in json.loads(rtl("summary", trace, "--json").out)
 
 
+@pytest.mark.parametrize("offsets, count", [([0, 40_000], 6), ([0, 3000, 50_000, 95_000], 6),
+                                            ([0, 600_000], 12)])
+def test_processes_that_share_a_gpu_have_steps_of_their_own(rtl, tmp_path, offsets, count):
+    made = MadeTrace()
+    for pid, offset in enumerate(offsets, 1):
+        made.insert("rtl_process", pid=pid)
+        for step in range(6):
+            for index, name in enumerate(["gemm", "all_reduce"]):
+                time = offset + step * 100_000 + index * 2000
+                made.kernel(name, time, time + 1000, queue=pid, pid=pid, tid=pid)
+    trace = made.save(tmp_path / "t.db")
+    steps = json.loads(rtl("summary", trace, "--json").out)["steps"]
+    assert (steps["count"], steps["median_ns"]) == (count, 100_000)
+    assert json.loads(rtl("query", trace, "select count(*), median(duration_ns) from steps",
+                          "--json").out)["rows"] == [[count, 100_000]]
+
+
 def test_summary_and_selection(rtl, tmp_path):
     trace = save_kernels(tmp_path / "t.db", LAYER * 10, lambda i: 7000 * (i == 27))
     assert json.loads(rtl("summary", trace, "--json").out)["steps"] == {

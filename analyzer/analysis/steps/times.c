@@ -112,9 +112,12 @@ static bool add_to_sample(void *context, const struct rtl_op *op, struct rtl_err
 static bool find_repeated(struct timing *timing, int window, int64_t size, struct rtl_error *err)
 {
     struct rtl_cuts cuts = {0};
+    const bool may_be_shared = timing->trace->processes.count > 2; /* the first is no process */
+    const struct rtl_visitor visitor = {timing, may_be_shared ? RTL_DETAIL_PROCESS : 0,
+                                        .op = add_to_sample};
     timing->sample.list.count = timing->steps.list.count = 0;
     const bool ok =
-        scan_window(timing, (struct rtl_visitor){timing, .op = add_to_sample}, window, size, err) &&
+        scan_window(timing, visitor, window, size, err) &&
         (rtl_add_repeated_steps(timing->trace, &timing->sample, &cuts, &timing->steps) ||
          rtl_fail_memory(err));
     for (size_t i = 0; i < timing->steps.list.count; i++)

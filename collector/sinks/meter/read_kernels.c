@@ -53,8 +53,9 @@ static void count_kernel(struct meter *meter, struct meter_process *process,
     struct rtl_sampled_kernel *sampled =
         steps->rounds.is_sampling ? steps_add_to_sample(steps) : NULL;
     if (sampled)
-        *sampled = (struct rtl_sampled_kernel){time.start, time.end, symbol.name, kernels,
-                                               .gpu = (uint32_t)lane->gpu};
+        *sampled = (struct rtl_sampled_kernel){time.start, time.end, symbol.name,
+                                               .kernels = (uint16_t)RTL_MIN(kernels, UINT16_MAX),
+                                               .gpu = (uint16_t)lane->gpu};
 }
 
 void meter_read_kernels(struct meter *meter, struct meter_process *process,
