@@ -66,6 +66,19 @@ def test_all_ranks_capture_the_same_steps(start_rank, rtl, shared):
     assert re.search(r"node0: process \d+ is already at step \d+", refusal)
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to give files to other users")
+@pytest.mark.parametrize("writer, is_heeded", [(1000, True), (1001, False)])
+def test_root_heeds_only_the_folders_owner(start_rank, rtl, shared, writer, is_heeded):
+    job = start_rank(0, 1, "--metrics-only", *STEPS)
+    await_steps(rtl, job)
+    os.chown(shared, 1000, -1)
+    (shared / "draft").write_text(json.dumps({"id": 1, "folder": "asked"}))
+    os.chown(shared / "draft", writer, -1)
+    (shared / "draft").rename(shared / "capture.json")
+    rtl("ctl", shared, "status")  # whose answer shows that the folder has been looked into
+    assert (shared / "asked").exists() == is_heeded
+
+
 def test_paused_ranks_capture_the_same_time(start_rank, rtl, shared, tmp_path):
     jobs = [start_rank(rank, 2, "--metrics-only --paused", *STEPS) for rank in range(2)]
     at = time.time() + 5

@@ -36,6 +36,15 @@ bool board_write(const char *folder, const char *name, const cJSON *document, st
     return ok;
 }
 
+/* Root, as in a container, also heeds whoever has made the folder, but nobody else who can write
+ * there. */
+static bool is_heeded(uid_t writer, int folder)
+{
+    struct stat status;
+    return writer == geteuid() || !writer ||
+           (!geteuid() && fstat(folder, &status) == 0 && writer == status.st_uid);
+}
+
 static cJSON *read_in(int folder, const char *name)
 {
     const int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
@@ -43,7 +52,7 @@ static cJSON *read_in(int folder, const char *name)
     if (fd < 0)
         return NULL;
     char *text = fstat(fd, &file) == 0 && S_ISREG(file.st_mode) && file.st_size <= LARGEST_FILE &&
-                         (file.st_uid == geteuid() || !file.st_uid || !geteuid())
+                         is_heeded(file.st_uid, folder)
                      ? malloc((size_t)file.st_size + 1)
                      : NULL;
     cJSON *document = text && read(fd, text, (size_t)file.st_size) == file.st_size
