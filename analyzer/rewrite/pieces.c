@@ -190,15 +190,7 @@ bool rtl_pieces_assign(struct rtl_trace *trace, const struct rtl_exporter *expor
 /* How many are in parts before this one. */
 static size_t count_before(const struct assigned *list, int64_t part)
 {
-    size_t low = 0;
-    for (size_t high = list->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (list->items[middle].key < part)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return RTL_LOWER_BOUND(list->items, list->count, key, part);
 }
 
 static void put_records(const struct rtl_pieces *pieces, int64_t first, int64_t end,

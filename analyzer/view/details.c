@@ -10,7 +10,7 @@ static const struct rtl_sheet *const no_sheets[] = {NULL};
 static const struct rtl_report only_charts = {
     .name = "details",
     .options = RTL_GROUPS(RTL_PYTORCH_OPTIONS),
-    .sheets = {no_sheets},
+    .sheets = {.sheets = no_sheets},
 };
 
 /* The earliest launch of the ops that start at this time. */

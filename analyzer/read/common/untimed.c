@@ -1,6 +1,7 @@
 /* Finds the kernels that another tool's file has no times for, and counts them as lost. */
 #include "read/common/untimed.h"
 
+#include "base/sort.h"
 #include "read/common/correlations.h"
 
 #define FAR_FROM_ZERO_NS INT64_C(1000000000)
@@ -81,22 +82,9 @@ struct captures {
     RTL_ARRAY(int64_t) begins, ends;
 };
 
-static int by_time(const void *left, const void *right)
-{
-    return RTL_ORDER(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 static size_t count_up_to(const int64_t *times, size_t count, int64_t time_ns)
 {
-    size_t first = 0;
-    for (size_t end = count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (times[middle] <= time_ns)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
+    return rtl_lower_bound(times, count, sizeof *times, 0, rtl_add_capped(time_ns, 1));
 }
 
 static bool list_captures(const struct rtl_trace *trace, struct captures *captures)
@@ -110,8 +98,8 @@ static bool list_captures(const struct rtl_trace *trace, struct captures *captur
         else if (strstr(name, "StreamEndCapture"))
             ok = RTL_PUSH(&captures->ends, slice->start_ns);
     }
-    RTL_SORT(&captures->begins, by_time);
-    RTL_SORT(&captures->ends, by_time);
+    rtl_sort_integers(captures->begins.items, captures->begins.count);
+    rtl_sort_integers(captures->ends.items, captures->ends.count);
     return ok;
 }
 
