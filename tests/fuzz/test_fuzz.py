@@ -38,5 +38,6 @@ def test_parser(rtl, build, seeds, databases, tmp_path, target):
         paths.append(tmp_path / str(number))
         paths[-1].write_bytes(data)
     result = rtl(*paths, program=build.path / "tests/fuzz/fuzz", status=None,
-                 env={"RTL_FUZZ_TARGET": target, "RTL_FUZZ_DATABASES": databases, "TMPDIR": tmp_path})
+                 env={"RTL_FUZZ_TARGET": target, "RTL_FUZZ_DATABASES": databases,
+                      "TMPDIR": tmp_path})
     assert (result.status, result.out.splitlines()[-1]) == (0, str(paths[-1])), result.err

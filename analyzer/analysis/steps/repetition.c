@@ -35,81 +35,6 @@ struct rounds {
     double gap;    /* before a usual one */
 };
 
-static bool is_of_one_gpu_in_order(const struct rtl_kernel_sample *sample)
-{
-    const struct rtl_sampled_kernel *kernels = sample->list.items;
-    for (size_t i = 1; i < sample->list.count; i++)
-        if (kernels[i].gpu != kernels->gpu || kernels[i].start_ns < kernels[i - 1].start_ns)
-            return false;
-    return true;
-}
-
-static bool keep_busiest_gpu(struct rtl_kernel_sample *sample)
-{
-    RTL_ARRAY(size_t) counts = {0};
-    uint32_t busiest = sample->list.items->gpu;
-    for (size_t i = 0; i < sample->list.count; i++) {
-        uint32_t gpu = sample->list.items[i].gpu;
-        if (!RTL_EXTEND(&counts, (size_t)RTL_MAX(gpu, busiest) + 1)) {
-            free(counts.items);
-            return false;
-        }
-        busiest = ++counts.items[gpu] > counts.items[busiest] ? gpu : busiest;
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < sample->list.count; i++)
-        if (sample->list.items[i].gpu == busiest)
-            sample->list.items[kept++] = sample->list.items[i];
-    sample->list.count = kept;
-    free(counts.items);
-    return rtl_sort_by_key(sample->list.items, kept, sizeof *sample->list.items);
-}
-
-/* A process's kernels in a sample that is by start. */
-struct tenant {
-    size_t count, first, last;
-};
-
-static bool is_of_one_process(const struct rtl_kernel_sample *sample)
-{
-    for (size_t i = 1; i < sample->list.count; i++)
-        if (sample->list.items[i].pid != sample->list.items->pid)
-            return false;
-    return true;
-}
-
-/* Each process has rounds of its own, which those of another at the same time would hide. */
-static bool drop_other_tenants(struct rtl_kernel_sample *sample)
-{
-    struct rtl_sampled_kernel *kernels = sample->list.items;
-    struct rtl_map places = {0}; /* by pid: 1 + its index in `tenants` */
-    RTL_ARRAY(struct tenant) tenants = {0};
-    size_t busiest = 0, kept = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < sample->list.count; i++) {
-        if (!kernels[i].pid)
-            continue;
-        uint64_t *place = rtl_map_at(&places, kernels[i].pid);
-        if (!(ok = place && (*place || RTL_PUSH(&tenants, (struct tenant){.first = i}))))
-            break;
-        *place = *place ? *place : tenants.count;
-        struct tenant *tenant = &tenants.items[*place - 1];
-        tenant->last = i;
-        busiest = ++tenant->count > tenants.items[busiest].count ? *place - 1 : busiest;
-    }
-    for (size_t i = 0; ok && i < sample->list.count; i++) {
-        const uint64_t place = rtl_map_get(&places, kernels[i].pid);
-        if (!place || place - 1 == busiest ||
-            tenants.items[place - 1].last < tenants.items[busiest].first ||
-            tenants.items[place - 1].first > tenants.items[busiest].last)
-            kernels[kept++] = kernels[i];
-    }
-    sample->list.count = kept;
-    rtl_map_free(&places);
-    free(tenants.items);
-    return ok;
-}
-
 static void measure_gaps(struct search *search)
 {
     int64_t end_ns = search->sample->end_ns;
@@ -365,8 +290,7 @@ bool rtl_find_repetition(const struct rtl_trace *trace, struct rtl_kernel_sample
 {
     if (sample->list.count < LEAST_REPEATS)
         return true;
-    if ((!is_of_one_gpu_in_order(sample) && !keep_busiest_gpu(sample)) ||
-        (!is_of_one_process(sample) && !drop_other_tenants(sample)))
+    if (!rtl_narrow_sample(sample))
         return false;
     struct search search = {sample->list.items, sample->list.count,
                             .gaps = calloc(sample->list.count + 1, sizeof(float))};
