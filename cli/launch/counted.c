@@ -2,6 +2,7 @@
 #include "launch/counted.h"
 
 #include "launch/counters.h"
+#include "launch/counting.h"
 #include "model/cell.h"
 #include "reports/report.h"
 #include "text/escape.h"
@@ -70,8 +71,9 @@ bool counted_print(const struct plan *plan, struct rtl_trace *trace, struct rtl_
         rtl_print_line(stderr, book->headlines.items[i]);
     if (ok && plan->args->why && !book->headlines.count)
         cli_say("the counters do not tell what bounds these kernels%s",
-                plan->args->turns ? "; with --pmc-turns, each must be launched once for each pass"
-                                  : "");
+                plan->counting && plan->counting->turns_by_kernel
+                    ? "; where passes take turns, each must be launched once for each pass"
+                    : "");
     ok = ok &&
          (((!values || print_values(plan, values)) && print_hottest(book)) || rtl_fail_memory(err));
     if (ok)

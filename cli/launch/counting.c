@@ -7,6 +7,7 @@
 #include "launch/counters.h"
 #include "launch/definitions.h"
 #include "launch/profiling_gpus.h"
+#include "spool/rank.h"
 #include "text/escape.h"
 
 static bool open_catalog(const struct plan *plan, struct counting *counting, struct rtl_error *err)
@@ -65,12 +66,22 @@ static bool check_set(const struct counting *counting, const struct counter_set 
                     set->groups.list.count);
 }
 
+/* A launcher such as mpirun lets each of its ranks join the job only once. */
+static bool needs_one_run(const struct plan *plan, const struct counting *counting)
+{
+    const struct counter_set *set = counting->sets.items;
+    return !plan->call.compat && !counting->takes_turns && spool_rank_of_process().size > 1 &&
+           set->groups.list.count > 1 && set->groups.list.count <= SPOOL_MOST_GROUPS &&
+           !set->groups.spanning;
+}
+
 bool counting_prepare(struct plan *plan, struct rtl_error *err)
 {
     const struct trace_args *args = plan->args;
     struct counting *counting = plan->counting = calloc(1, sizeof *counting);
     if (!counting)
         return rtl_fail_memory(err);
+    counting->turns_by_kernel = args->turns;
     counting->takes_turns = args->turns || counters_take_turns(plan);
     bool ok = open_catalog(plan, counting, err);
     for (size_t list = 1; ok && list <= counters_of_list(NULL, plan, 0); list++)
@@ -78,6 +89,8 @@ bool counting_prepare(struct plan *plan, struct rtl_error *err)
     ok = ok && (!args->why || add_for_bounds(counting, err));
     for (size_t i = 0; ok && i < counting->sets.count; i++)
         ok = check_set(counting, &counting->sets.items[i], err);
+    if (ok && counting->sets.count && needs_one_run(plan, counting))
+        counting->takes_turns = counting->turns_by_kernel = true;
     return ok && aqlprofile_find(args->rocm_root, plan->call.operands, counting->library, err) &&
            (plan->is_left_out || profiling_gpus_are_free(err));
 }
@@ -111,7 +124,7 @@ struct spool_counting *counting_of_run(const struct plan *plan, const struct cou
     rtl_collective_pattern(told->waiting, sizeof told->waiting);
     told->group_count = counting->takes_turns ? (uint32_t)set->groups.list.count : 1;
     told->turn = args->group_interval != RTL_UNKNOWN ? (uint32_t)args->group_interval : 1;
-    told->turns_by_kernel = args->turns;
+    told->turns_by_kernel = counting->turns_by_kernel;
     memcpy(told->groups, &set->groups.list.items[run], told->group_count * sizeof *told->groups);
     if (set->groups.derived.count)
         memcpy(told->derived, set->groups.derived.items, set->groups.derived.count);

@@ -18,7 +18,8 @@ struct counting {
     cJSON *definitions;
     char library[PATH_MAX];
     RTL_ARRAY(struct counter_set) sets;
-    bool takes_turns; /* a set's groups share one run */
+    bool takes_turns;     /* a set's groups share one run */
+    bool turns_by_kernel; /* in it, each kernel's launches take the turns */
 };
 
 /* Sets `plan->counting`, which is to be freed whatever the outcome. Fails with why rtl cannot. */

@@ -121,6 +121,10 @@ static int run_set(const struct plan *plan, const struct counter_set *set, struc
     if (passes.count > 1)
         cli_say("the counters take %zu passes, so the program runs %zu times%s", passes.count,
                 passes.count, set->groups.spanning ? "" : "; --pmc-turns runs it once");
+    else if (plan->counting->turns_by_kernel && !plan->args->turns)
+        cli_say("one rank of a job cannot be run again, so the counters' %zu passes take turns "
+                "among each kernel's launches",
+                set->groups.list.count);
     const int status =
         fork_later_passes(&passes, err)
             ? run_one(&passes, 0, NULL, &(struct run_sequel){follow_first_pass, &passes}, err)

@@ -193,6 +193,17 @@ def test_groups_take_turns_in_one_run(rocm_7, options, expected):
         for turn in expected]
 
 
+@pytest.mark.parametrize("size, runs", [(1, 2), (2, 1)])
+def test_one_rank_of_several_is_not_run_again(rocm_7, size, runs):
+    program = shlex.join(map(str, rocm_7.script("gemm:2")))
+    run = rocm_7.traced("sh", "-c", f"echo ran; {program}",
+                        options="--pmc SQ_WAVES --pmc TCC_HIT".split(),
+                        env={"OMPI_COMM_WORLD_RANK": 0, "OMPI_COMM_WORLD_SIZE": size})
+    assert run.out.count("ran") == runs
+    assert {name for each in kernels_in(run.database) for name in each.counters} == {
+        "SQ_WAVES", "TCC_HIT"}
+
+
 @pytest.mark.parametrize("text", [
     "\ufeffrocprofiler-sdk:\r\n  counters:\r\n"
     "  - {name: RAW, definitions: [{architectures: [gfx90a], block: TCC, event: 3}]}\r\n"

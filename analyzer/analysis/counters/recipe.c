@@ -114,8 +114,9 @@ static bool put_name(struct cooking *cooking, struct rtl_span name, int accumula
                 ? index_among(reductions, (struct rtl_span){name.data + stem.size + 1, 3})
                 : -1;
         if (ending < 0 || !rtl_counter_find(cooking->catalog, stem, &found) || found.formula)
-            return rtl_fail(cooking->err, "rtl knows no counter %.*s on %s", RTL_SPAN_ARGS(name),
-                            rtl_architecture_names[cooking->catalog->architecture]);
+            return rtl_fail(
+                cooking->err, "rtl knows no counter %.*s on %s; `rtl trace -L` lists them",
+                RTL_SPAN_ARGS(name), rtl_architecture_names[cooking->catalog->architecture]);
         reduction = ending;
     }
     if (!found.formula)
