@@ -69,16 +69,6 @@ static bool refuse_writing(struct rtl_error *err)
     return rtl_fail(err, "a query can only read; begin it with SELECT or WITH");
 }
 
-static const char *hint_for(const char *message, const char *text)
-{
-    /* Web pages put them in, and to SQLite they are letters. */
-    if (strstr(text, "\u00a0"))
-        return "; it has a non-breaking space, so type its spaces anew";
-    return strstr(message, "no such column")
-               ? "; --schema lists them, and a text goes in 'single quotes'"
-               : "";
-}
-
 /* A sheet is made when a statement is first found to name it. */
 static bool prepare(struct rtl_sql *sql, const char **text, sqlite3_stmt **statement,
                     struct rtl_error *err)
@@ -95,7 +85,10 @@ static bool prepare(struct rtl_sql *sql, const char **text, sqlite3_stmt **state
         if (status == SQLITE_AUTH || strstr(message, "may not be"))
             return refuse_writing(err);
         if (!rtl_span_starts(rtl_span_of(message), NO_TABLE))
-            return rtl_fail(err, "the query fails: %s%s", message, hint_for(message, *text));
+            return rtl_fail(err, "the query fails: %s%s", message,
+                            strstr(message, "no such column")
+                                ? "; --schema lists them, and a text goes in 'single quotes'"
+                                : "");
         bool is_found = false;
         memcpy(earlier, name, sizeof name);
         snprintf(name, sizeof name, "%s", message + strlen(NO_TABLE));
@@ -132,9 +125,30 @@ static void add_row(struct rtl_table *table, sqlite3_stmt *statement)
         }
 }
 
-bool rtl_sql_run(struct rtl_sql *sql, const char *text, struct rtl_book *book,
+/*
+ * Web pages put in non-breaking spaces, which SQLite takes for letters. One is outside all quotes
+ * if a semicolon in its place would end the statement.
+ */
+static void make_spaces_plain(char *text)
+{
+    for (char *at = text; (at = strstr(at, "\u00a0")); at += 2) {
+        const char kept[] = {at[0], at[1]};
+        at[0] = ';';
+        at[1] = '\0';
+        const bool is_outside = rtl_sql_is_complete(text);
+        memcpy(at, is_outside ? (const char[]){' ', ' '} : kept, sizeof kept);
+        text = is_outside ? at : text;
+    }
+}
+
+bool rtl_sql_run(struct rtl_sql *sql, const char *typed, struct rtl_book *book,
                  struct rtl_error *err)
 {
+    char *plain = rtl_arena_copy(&book->arena, typed, strlen(typed));
+    if (!plain)
+        return rtl_fail_memory(err);
+    make_spaces_plain(plain);
+    const char *text = plain;
     sqlite3_stmt *statement = NULL, *another = NULL;
     bool ok =
         prepare(sql, &text, &statement, err) &&

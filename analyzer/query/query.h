@@ -20,7 +20,7 @@ bool rtl_sql_open(const struct rtl_sql_sources *sources, struct rtl_sql **sql,
 void rtl_sql_close(struct rtl_sql *sql); /* accepts NULL */
 
 /* Runs one statement, and adds the table `result` to the book. */
-bool rtl_sql_run(struct rtl_sql *sql, const char *text, struct rtl_book *book,
+bool rtl_sql_run(struct rtl_sql *sql, const char *typed, struct rtl_book *book,
                  struct rtl_error *err);
 
 /* Whether the text ends with a statement's semicolon. */

@@ -106,11 +106,16 @@ def test_a_query_cannot_write_or_attach(rtl, trace, tmp_path, sql):
     ("select nothing_ from kernels", "no such column: nothing_; --schema"),
     ('select sum("Time (ms)") from kernels', "no such column"),
     ("select * from nowhere", "no table 'nowhere'"), ("selec 1", "syntax error"),
-    ("select count(*)\u00a0from kernels", "non-breaking space"),
     ("select percentile(duration_ns, 101) from kernels", "from 0 to 100"),
     ("select median(name) from kernels", "needs numbers"), ("select 'a' regexp '('", "(")])
 def test_a_mistake_gets_one_line(rtl, trace, sql, words):
     assert [words in line for line in rtl("query", trace, sql, status=1).err.splitlines()] == [True]
+
+
+def test_a_non_breaking_space_is_a_space_outside_quotes(rtl, trace):
+    sql = "select~'a~b' as \"c~d\", -- it's~so\n~count(*) >~0 as~n from~kernels"
+    assert rtl("query", trace, sql.replace("~", "\u00a0"), "--csv").out.splitlines() == [
+        "c\u00a0d,n", "a\u00a0b,1"]
 
 
 def test_outputs_keep_text_as_text(rtl, tmp_path):
