@@ -24,7 +24,8 @@ meanings on [the HTML page](viewer.md) and in `rtl_read_column`. A sheet has som
 columns only with an option, or when the trace has the data. `param: NAME` columns hold an
 [operator model's](operators.md) parameters, and differ by family, each of which has a sheet like
 `GEMM`. Endings such as `_mean` name a statistic of the calls in a row; `_std` is over n - 1.
-The sheets that [`rtl compare`](comparing.md) joins repeat these columns for each run.
+A `rank_N_` column is there for each rank. The sheets that [`rtl compare`](comparing.md) joins
+repeat their columns for each run.
 """
 OPERATORS = ("--enable-kernel-summary --short-kernel-study --include-overlap-info "
              "--detect-recompute --include-first-occurrence-time --include-call-stack "
@@ -54,6 +55,7 @@ RUNS = [
     "tracelens/bert_mi300_vs_h100/h100.json.gz",
     "diff tracelens/bert_mi300_vs_h100/mi300.json.gz tracelens/bert_mi300_vs_h100/h100.json.gz",
 ]
+OF_ONE_RUN = re.compile("^(mi300|h100)::|_h100(_diff|_pct)?$")  # as `compare` names them
 
 Columns = dict[str, str]
 
@@ -83,10 +85,11 @@ def read_sheets(rtl: Path, corpus: Path) -> dict[str, Columns]:
                 sys.exit(done.stderr)
             contents = page.read_text().split('id="contents">')[1].split("</script>")[0]
             for table in json.loads(contents)["tables"]:
-                is_for_one_variant = table["name"].endswith("_h100")
-                for column in [] if table["hidden"] or is_for_one_variant else table["columns"]:
+                for column in [] if table["hidden"] else table["columns"]:
                     name = re.sub("^param: .*", "param: NAME", column["name"])
-                    sheets[table["name"]].setdefault(name, column["about"])
+                    name = re.sub(r"^rank_\d+_", "rank_N_", name)
+                    if not (OF_ONE_RUN.search(table["name"]) or OF_ONE_RUN.search(name)):
+                        sheets[table["name"]].setdefault(name, column["about"])
     return sheets
 
 
@@ -95,7 +98,7 @@ def section(names: list[str], columns: Columns, described: set[tuple[str, str]])
     rows: dict[tuple[str, str], list[str]] = defaultdict(list)
     for name, about in columns.items():
         statistic = re.fullmatch("(.*)(_(?:mean|median|std|min|max|sum))", name)
-        if statistic and ": the " in about:
+        if statistic:
             rows[statistic[1], about.rsplit(": the ", 1)[0]].append(statistic[2])
         else:
             rows[name, about] = [""]
