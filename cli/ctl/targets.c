@@ -7,6 +7,8 @@
 #include "input.h"
 #include "spool/system.h"
 
+#include <inttypes.h>
+
 #define LOCAL_PATIENCE_NS (5 * SPOOL_SECOND)
 
 static bool add_job(struct targets *targets, const char *path, struct rtl_error *err)
@@ -150,12 +152,26 @@ static cJSON *call_here(const struct targets *targets, enum roll_call_purpose pu
     return members;
 }
 
+/* A launcher with several tasks on a host gives each of its jobs as many times. */
+static bool is_repeated(struct rtl_strtab *seen, const cJSON *member)
+{
+    char key[512];
+    rtl_str id;
+    snprintf(key, sizeof key, "%" PRId64 " %.64s %.256s", board_number(member, "pid", 0),
+             board_text(member, "run"), board_text(member, "host"));
+    if (rtl_strtab_find(seen, key, strlen(key)))
+        return true;
+    (void)rtl_strtab_intern(seen, key, strlen(key), &id);
+    return false;
+}
+
 /* A launcher may put a host's name before each line, and its own messages between them. */
 static cJSON *read_piped(struct rtl_error *err)
 {
     cJSON *members = cJSON_CreateArray();
     char *line = NULL;
     size_t room = 0;
+    struct rtl_strtab seen = {0};
     for (int number = 1; members && getline(&line, &room, stdin) > 0; number++) {
         const char *start = strstr(line, "{\"hosts\":");
         cJSON *document = start ? cJSON_Parse(start) : NULL,
@@ -163,9 +179,11 @@ static cJSON *read_piped(struct rtl_error *err)
         if (start && !document)
             cli_say("line %d is cut off or mixed with another, and is left out", number);
         for (cJSON *member; (member = cJSON_DetachItemFromArray(hosts, 0));)
-            cJSON_AddItemToArray(members, member);
+            if (is_repeated(&seen, member) || !cJSON_AddItemToArray(members, member))
+                cJSON_Delete(member);
         cJSON_Delete(document);
     }
+    rtl_strtab_free(&seen);
     free(line);
     if (cJSON_GetArraySize(members))
         return members;

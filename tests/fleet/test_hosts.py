@@ -130,6 +130,7 @@ def test_hosts_are_joined_through_the_launcher(start, rtl):
     assert re.search(r"rank 1, process \d+ on node1 has not reached it: it has launched nothing "
                      r"since gemm.*\n +stack of thread \d+:\n(.*\n)+ +main \(hsa_script\)", report)
     assert "not seen: ranks 2-3 (on a host that gave no word" in report
+    assert rtl("ctl", "-", "status", input="\n".join(lines * 8)).out == report  # from 8 tasks each
 
 
 def test_a_rank_that_has_crashed_is_named(gpu):
