@@ -7,7 +7,6 @@
 #include "launch/counters.h"
 #include "launch/definitions.h"
 #include "launch/profiling_gpus.h"
-#include "spool/rank.h"
 #include "text/escape.h"
 
 static bool open_catalog(const struct plan *plan, struct counting *counting, struct rtl_error *err)
@@ -70,7 +69,7 @@ static bool check_set(const struct counting *counting, const struct counter_set 
 static bool needs_one_run(const struct plan *plan, const struct counting *counting)
 {
     const struct counter_set *set = counting->sets.items;
-    return !plan->call.compat && !counting->takes_turns && spool_rank_of_process().size > 1 &&
+    return !plan->call.compat && !counting->takes_turns && plan->rank.size > 1 &&
            set->groups.list.count > 1 && set->groups.list.count <= SPOOL_MOST_GROUPS &&
            !set->groups.spanning;
 }
