@@ -268,21 +268,32 @@ static bool choose_job(struct plan *plan, struct rtl_error *err)
     return true;
 }
 
-bool plan_make(struct plan *plan, struct rtl_error *err)
+static void choose_destination(struct plan *plan)
 {
-    const struct trace_args *args = plan->args = plan->call.args;
+    const struct trace_args *args = plan->args;
     const char *name = args->output        ? args->output
                        : plan->call.compat ? "%hostname%/%pid%"
                        : args->pid > 0     ? "trace_%pid%.db"
                                            : spool_variable("RTL_OUTPUT");
-    plan->destination =
-        (struct destination){args->directory, plan->pass, name ? name : SPOOL_DEFAULT_OUTPUT};
+    /* A launcher's ranks mostly share a folder, and one that found the name taken would not run. */
+    if (!name)
+        name = plan->rank.rank > 0 && args->ranks.count != 1 ? "trace.rank%rank%.db"
+                                                             : SPOOL_DEFAULT_OUTPUT;
+    plan->destination = (struct destination){args->directory, plan->pass, name};
+}
+
+bool plan_make(struct plan *plan, struct rtl_error *err)
+{
+    const struct trace_args *args = plan->args = plan->call.args;
     plan->has_summary = args->summary || args->summary_per_domain || args->summary_groups.count;
     plan->timeline = args->timeline;
     if (plan->timeline.fill_policy >= 0 && plan->timeline.most_kb <= 0)
         plan->timeline.most_kb = DEFAULT_BUFFER_KB;
+    if (!choose_rank(plan, err))
+        return false;
+    choose_destination(plan);
     return choose_job(plan, err) && choose_domains(plan, err) && choose_formats(plan, err) &&
-           choose_rank(plan, err) && sampling_choose(plan, err) && handed_choose(plan, err) &&
+           sampling_choose(plan, err) && handed_choose(plan, err) &&
            filters_from(args, &plan->filters, err) && check_values(plan, err) &&
            check_pairs(plan, err);
 }

@@ -1,11 +1,22 @@
 """Jobs of four ranks under a real launcher, on the simulated GPU."""
 import json
+import shlex
 import shutil
 import sqlite3
 
 import pytest
 
 from support.build import REPOSITORY
+
+
+def test_ranks_that_name_no_output_each_have_their_own(newest_runtime, build, rtl):
+    one = shlex.join(map(str, [build.rtl, "trace", "--", *newest_runtime.script(
+        "gemm", "wait", "touch:ran@", "until:ran0", "until:ran1")]))
+    run = newest_runtime.untraced("sh", "-c", " ".join(
+        f"SLURM_PROCID={rank} SLURM_STEP_NUM_TASKS=2 {one.replace('@', rank)} &"
+        for rank in "01") + " wait")
+    assert [json.loads(rtl("info", "--json", run.folder / name).out)["metadata"]["rank"]
+            for name in ("trace.db", "trace.rank1.db")] == ["0", "1"]
 
 
 @pytest.mark.serial
