@@ -275,10 +275,14 @@ static void choose_destination(struct plan *plan)
                        : plan->call.compat ? "%hostname%/%pid%"
                        : args->pid > 0     ? "trace_%pid%.db"
                                            : spool_variable("RTL_OUTPUT");
-    /* A launcher's ranks mostly share a folder, and one that found the name taken would not run. */
+    /*
+     * A launcher's ranks mostly share a folder, and one that found the name taken would not run.
+     * A job that keeps only metrics takes no name.
+     */
+    const bool steps_aside =
+        plan->rank.rank > 0 && args->ranks.count != 1 && !plan->job.metrics_only;
     if (!name)
-        name = plan->rank.rank > 0 && args->ranks.count != 1 ? "trace.rank%rank%.db"
-                                                             : SPOOL_DEFAULT_OUTPUT;
+        name = steps_aside ? "trace.rank%rank%.db" : SPOOL_DEFAULT_OUTPUT;
     plan->destination = (struct destination){args->directory, plan->pass, name};
 }
 
@@ -289,13 +293,12 @@ bool plan_make(struct plan *plan, struct rtl_error *err)
     plan->timeline = args->timeline;
     if (plan->timeline.fill_policy >= 0 && plan->timeline.most_kb <= 0)
         plan->timeline.most_kb = DEFAULT_BUFFER_KB;
-    if (!choose_rank(plan, err))
+    if (!choose_job(plan, err) || !choose_rank(plan, err))
         return false;
     choose_destination(plan);
-    return choose_job(plan, err) && choose_domains(plan, err) && choose_formats(plan, err) &&
-           sampling_choose(plan, err) && handed_choose(plan, err) &&
-           filters_from(args, &plan->filters, err) && check_values(plan, err) &&
-           check_pairs(plan, err);
+    return choose_domains(plan, err) && choose_formats(plan, err) && sampling_choose(plan, err) &&
+           handed_choose(plan, err) && filters_from(args, &plan->filters, err) &&
+           check_values(plan, err) && check_pairs(plan, err);
 }
 
 FILE *plan_summary_stream(const struct plan *plan)

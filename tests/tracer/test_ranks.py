@@ -14,7 +14,7 @@ def properties(rtl, path):
     ({"SLURM_PROCID": 1, "SLURM_NTASKS": 2, "RANK": 0, "LOCAL_RANK": 0, "WORLD_SIZE": 16}, (0, 16)),
     ({"RANK": "first"}, (None, None))])
 def test_a_process_has_its_launchers_rank(standin, rtl, env, place):
-    run = standin.trace("basic", env=env)
+    run = standin.trace("basic", options=["-o", "trace.db"], env=env)
     rtl("convert", run.database, "-f", "rpd", "-o", run.folder / "again.db")
     assert [tuple(row) for row in run.query("SELECT rank, worldSize FROM rtl_process")] == [place]
     for path in run.database, run.folder / "again.db":
