@@ -8,12 +8,14 @@
 
 enum { SPOOL_NO_STREAM = (1 << 20) - 1, SPOOL_MOST_SITES = (1 << 20) - 1, SPOOL_HOST = -1 };
 
+enum { SPOOL_TID_BITS = 22 }; /* as many as Linux allows a thread's id */
+
 /* Who asked for a kernel or a copy. An id of 0 means that no range or call was open. */
 struct spool_origin {
     int64_t time_ns;
     uint64_t range_id;
     uint64_t call_id;
-    uint64_t tid : 22; /* as many bits as Linux allows one */
+    uint64_t tid : SPOOL_TID_BITS;
     uint64_t stream : 20;
     uint64_t site : 20; /* see sites.h */
     uint64_t in_graph : 1;

@@ -48,6 +48,13 @@ def test_kernels_piled_up_behind_a_slow_producer(standin):
     assert_all_exact(run, 1500)
 
 
+@on(*ONE_OF_EACH_PROXY[1:])
+def test_a_producer_that_waits_for_room_may_be_lapped(standin):
+    run = standin.trace("late-producer", "lapped")
+    assert len({kernel.grid for kernel in run.kernels}) == len(run.kernels)
+    assert_all_exact(run, 1500 + 3 * 1024)
+
+
 @on("5.5")
 def test_a_backlog_in_the_rings_first_lap_does_not_spin(standin):
     run = standin.trace("backlog", "first-lap", "signals")

@@ -10,8 +10,8 @@
 /* Who reserved a slot of the proxy's ring. The handler may run on another thread. */
 struct reservation {
     struct spool_origin origin;
-    uint64_t batch;               /* the same for all slots that may be timed as one piece; or 0 */
-    _Atomic uint64_t index_after; /* the packet's index plus one, so that 0 is none */
+    uint64_t batch;        /* the same for all slots that may be timed as one piece; or 0 */
+    _Atomic uint64_t mark; /* see reservation_mark */
 };
 
 /* The batch that the queue's next kernel may join. */

@@ -57,7 +57,8 @@ static void record(struct queue *queue, uint64_t first, uint64_t count)
         struct reservation *reservation = reservation_at(queue, index);
         reservation->origin = origin;
         reservation->batch = batch;
-        atomic_store_explicit(&reservation->index_after, index + 1, memory_order_release);
+        atomic_store_explicit(&reservation->mark, reservation_mark(index, origin.tid),
+                              memory_order_release);
     }
     __builtin_prefetch(reservation_at(queue, first + count + PREFETCH_AHEAD), 1);
     if (proxy_faults.cannot_overflow)
@@ -87,8 +88,7 @@ static bool is_filled(const struct queue *queue, uint64_t index)
 
 static bool is_ours(const struct queue *queue, uint64_t index)
 {
-    const struct reservation *reservation = reservation_of(queue, index);
-    return reservation && reservation->origin.tid == (uint32_t)thread_id();
+    return reservation_at(queue, index)->mark == reservation_mark(index, (uint32_t)thread_id());
 }
 
 /*

@@ -13,13 +13,21 @@ static inline struct reservation *reservation_at(const struct queue *queue, uint
     return &queue->reservations[index & (2 * queue->size - 1)];
 }
 
+/*
+ * The packet's index plus one, so that 0 is none, above the thread's id. A waiting producer reads
+ * only this word, since the slot may be reserved again meanwhile.
+ */
+static inline uint64_t reservation_mark(uint64_t index, uint32_t tid)
+{
+    return (index + 1) << SPOOL_TID_BITS | tid;
+}
+
 /* NULL if the slot was not reserved through the runtime, as when a GPU writes the packet. */
 static inline const struct reservation *reservation_of(const struct queue *queue, uint64_t index)
 {
     const struct reservation *reservation = reservation_at(queue, index);
-    return atomic_load_explicit(&reservation->index_after, memory_order_acquire) == index + 1
-               ? reservation
-               : NULL;
+    const uint64_t mark = atomic_load_explicit(&reservation->mark, memory_order_acquire);
+    return (mark ^ reservation_mark(index, 0)) >> SPOOL_TID_BITS ? NULL : reservation;
 }
 
 /* Stands in for a reservation that we did not see, of one of the handler's `count` packets. */

@@ -1,6 +1,7 @@
 /* Batches, backlogs and unusual packets. */
 #include "client.h"
 
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -80,10 +81,19 @@ static void *launch_past_the_end(void *kernel)
     return NULL;
 }
 
-/* One thread is a second late to fill its slot, so 600 kernels behind it come as one batch. */
+static void stand_still(int number)
+{
+    (void)number;
+    sleep(1);
+}
+
+/*
+ * One thread is a second late to fill its slot, so 600 kernels behind it come as one batch. With
+ * "lapped" the other then stands still, while the first goes three times round the ring.
+ */
 static void late_producer(char **words)
 {
-    (void)words;
+    const bool laps = has_word(words, "lapped");
     pthread_t follower;
     start_runtime();
     shared_queue = create_queue(0, 1024);
@@ -93,7 +103,13 @@ static void late_producer(char **words)
     uint64_t slot = claim_slots(shared_queue, 1);
     require(pthread_create(&follower, NULL, launch_past_the_end, (void *)kernel) == 0, "a thread");
     sleep(1);
+    if (laps) {
+        signal(SIGUSR1, stand_still);
+        pthread_kill(follower, SIGUSR1);
+        usleep(100000);
+    }
     fill_and_ring(shared_queue, slot, &late, 1);
+    launch(shared_queue, kernel, laps ? 3 * 1024 : 0);
     pthread_join(follower, NULL);
     drain(shared_queue);
 }
