@@ -125,20 +125,27 @@ static void add_row(struct rtl_table *table, sqlite3_stmt *statement)
         }
 }
 
-/*
- * Web pages put in non-breaking spaces, which SQLite takes for letters. One is outside all quotes
- * if a semicolon in its place would end the statement.
- */
+/* The length of the quoted text or comment that `rest` begins with, or else 1. */
+static size_t quoted_length(struct rtl_span rest)
+{
+    static const struct {
+        const char *open, *close;
+    } quotes[] = {{"'", "'"}, {"\"", "\""}, {"`", "`"}, {"[", "]"}, {"--", "\n"}, {"/*", "*/"}};
+    for (size_t i = 0; i < RTL_COUNT(quotes); i++)
+        if (rtl_span_starts(rest, quotes[i].open)) {
+            const char *close = strstr(rest.data + strlen(quotes[i].open), quotes[i].close);
+            return close ? (size_t)(close - rest.data) + strlen(quotes[i].close) : rest.size;
+        }
+    return 1;
+}
+
+/* Web pages put in non-breaking spaces, which SQLite takes for letters. */
 static void make_spaces_plain(char *text)
 {
-    for (char *at = text; (at = strstr(at, "\u00a0")); at += 2) {
-        const char kept[] = {at[0], at[1]};
-        at[0] = ';';
-        at[1] = '\0';
-        const bool is_outside = rtl_sql_is_complete(text);
-        memcpy(at, is_outside ? (const char[]){' ', ' '} : kept, sizeof kept);
-        text = is_outside ? at : text;
-    }
+    const char *end = text + strlen(text);
+    for (char *at = text; at < end; at += quoted_length(rtl_span_between(at, end)))
+        if (rtl_span_starts(rtl_span_between(at, end), "\u00a0"))
+            at[0] = at[1] = ' ';
 }
 
 bool rtl_sql_run(struct rtl_sql *sql, const char *typed, struct rtl_book *book,

@@ -113,9 +113,10 @@ def test_a_mistake_gets_one_line(rtl, trace, sql, words):
 
 
 def test_a_non_breaking_space_is_a_space_outside_quotes(rtl, trace):
-    sql = "select~'a~b' as \"c~d\", -- it's~so\n~count(*) >~0 as~n from~kernels"
+    sql = ("select~'a''~b' as \"c~d\", -- it's~so\n~count(*) >~0 as~[n~'], /*/~\" */~1 as `e~f`"
+           "from~kernels")
     assert rtl("query", trace, sql.replace("~", "\u00a0"), "--csv").out.splitlines() == [
-        "c\u00a0d,n", "a\u00a0b,1"]
+        "c\u00a0d,n\u00a0',e\u00a0f", "a'\u00a0b,1,1"]
 
 
 def test_outputs_keep_text_as_text(rtl, tmp_path):
