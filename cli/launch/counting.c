@@ -51,18 +51,23 @@ static bool add_for_bounds(struct counting *counting, struct rtl_error *err)
     return true;
 }
 
+static bool can_take_turns(const struct counter_set *set, struct rtl_error *err)
+{
+    if (set->groups.spanning)
+        return rtl_fail(err,
+                        "%s needs more counters than one launch can give, so it cannot take turns",
+                        set->groups.spanning);
+    return set->groups.list.count <= SPOOL_MOST_GROUPS ||
+           rtl_fail(err, "at most %d groups can take turns, and these are %zu", SPOOL_MOST_GROUPS,
+                    set->groups.list.count);
+}
+
 static bool check_set(const struct counting *counting, const struct counter_set *set,
                       struct rtl_error *err)
 {
     if (!set->groups.list.count)
         return rtl_fail(err, "none of the counters is read from the hardware");
-    if (counting->takes_turns && set->groups.spanning)
-        return rtl_fail(err,
-                        "%s needs more counters than one launch can give, so it cannot take turns",
-                        set->groups.spanning);
-    return !counting->takes_turns || set->groups.list.count <= SPOOL_MOST_GROUPS ||
-           rtl_fail(err, "at most %d groups can take turns, and these are %zu", SPOOL_MOST_GROUPS,
-                    set->groups.list.count);
+    return !counting->takes_turns || can_take_turns(set, err);
 }
 
 /* A launcher such as mpirun lets each of its ranks join the job only once. */
@@ -70,8 +75,7 @@ static bool needs_one_run(const struct plan *plan, const struct counting *counti
 {
     const struct counter_set *set = counting->sets.items;
     return !plan->call.compat && !counting->takes_turns && plan->rank.size > 1 &&
-           set->groups.list.count > 1 && set->groups.list.count <= SPOOL_MOST_GROUPS &&
-           !set->groups.spanning;
+           set->groups.list.count > 1 && can_take_turns(set, &(struct rtl_error){0});
 }
 
 bool counting_prepare(struct plan *plan, struct rtl_error *err)
