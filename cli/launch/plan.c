@@ -279,10 +279,10 @@ static void choose_destination(struct plan *plan)
      * A launcher's ranks mostly share a folder, and one that found the name taken would not run.
      * A job that keeps only metrics takes no name.
      */
-    const bool steps_aside =
+    const bool is_named_by_rank =
         plan->rank.rank > 0 && args->ranks.count != 1 && !plan->job.metrics_only;
     if (!name)
-        name = steps_aside ? "trace.rank%rank%.db" : SPOOL_DEFAULT_OUTPUT;
+        name = is_named_by_rank ? "trace.rank%rank%.db" : SPOOL_DEFAULT_OUTPUT;
     plan->destination = (struct destination){args->directory, plan->pass, name};
 }
 
