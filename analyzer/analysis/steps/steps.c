@@ -18,14 +18,9 @@ static size_t count_begun(const struct rtl_steps *steps, int64_t time_ns)
     if (begun && begun < steps->list.count && steps->list.items[begun - 1].start_ns <= time_ns &&
         steps->list.items[begun].start_ns > time_ns)
         return begun;
-    begun = 0;
-    for (size_t end = steps->list.count; begun < end;) {
-        size_t middle = begun + (end - begun) / 2;
-        if (steps->list.items[middle].start_ns <= time_ns)
-            begun = middle + 1;
-        else
-            end = middle;
-    }
+    begun = time_ns == INT64_MAX
+                ? steps->list.count
+                : RTL_LOWER_BOUND(steps->list.items, steps->list.count, start_ns, time_ns + 1);
     return begun;
 }
 
