@@ -130,7 +130,9 @@ def test_spools_take_at_most_a_quarter_of_their_disk(runtime, scenario, small_di
 
 @pytest.mark.serial
 def test_a_64_mb_spool_folder_is_enough(runtime, scenario, small_disk):
-    run = runtime.traced(*scenario("storm", 25000, 4), options=NO_TIMELINE,
+    # A sanitizer slows the collector many times over and the runtime hardly, so the program yields.
+    nice = ["nice", "-n", "19"] if runtime.build.sanitize else []
+    run = runtime.traced(*nice, *scenario("storm", 25000, 4), options=NO_TIMELINE,
                          env={"RTL_SPOOL_DIR": small_disk("64m"), "SIMGPU_LOG": None})
     assert lost(run) == {}
     assert run.query("SELECT count(*) FROM rocpd_op") == [(400000,)]
