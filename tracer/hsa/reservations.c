@@ -52,12 +52,14 @@ static void record(struct queue *queue, uint64_t first, uint64_t count)
 {
     const struct spool_origin origin = thread_origin();
     const uint64_t batch = batch_of(&origin, first, count);
+    /* Given origin.tid, GCC copies the origin a bit-field at a time, which slows each launch. */
+    const uint32_t tid = (uint32_t)thread_id();
     self.has_submitted = true;
     for (uint64_t index = first; index - first < count && index - first < queue->size; index++) {
         struct reservation *reservation = reservation_at(queue, index);
         reservation->origin = origin;
         reservation->batch = batch;
-        atomic_store_explicit(&reservation->mark, reservation_mark(index, origin.tid),
+        atomic_store_explicit(&reservation->mark, reservation_mark(index, tid),
                               memory_order_release);
     }
     __builtin_prefetch(reservation_at(queue, first + count + PREFETCH_AHEAD), 1);
