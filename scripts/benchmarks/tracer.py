@@ -34,6 +34,7 @@ class Workload:
     count: int
     kernel_ns: int = 0
     env: Mapping[str, str] = field(default_factory=dict)
+    warm_up: int = 1  # events before those that are timed
 
     def untraced(self) -> Figures:
         return self._figures(self._measure([], {}))
@@ -87,7 +88,7 @@ class Workload:
             recorded: int = database.execute(counter).fetchone()[0]
         for leftover in self.bench.scratch.glob(f"{name}*"):
             leftover.unlink()
-        return recorded / self.count
+        return recorded / (self.warm_up + self.count)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -183,7 +184,8 @@ def compare_sites(bench: Bench, release: str, count: int) -> None:
     script = Path(__file__).parents[2] / "tests/simgpu/examples/python_bench.py"
     cases: dict[str, tuple[Workload, dict[str, str], dict[str, str]]] = {
         "50 Python frames": (
-            Workload(bench, [python, script, simgpu / "kernels.hsaco", runtime["hip"], 50], count),
+            Workload(bench, [python, script, simgpu / "kernels.hsaco", runtime["hip"], 50], count,
+                     warm_up=BURST),
             {}, {"RTL_TRACE": "python_stacks"}),
         "80 native frames": (Workload(bench, [simgpu / release / "hip_bench", 80], count),
                              {}, {"RTL_TRACE": "native_stacks"})}
@@ -217,7 +219,7 @@ def run(bench: Bench) -> None:
                        Workload(bench, hsa_bench, whole_bursts(count // 10), SLOW_KERNEL_NS))
     compare_dispatches("hip_bench", Workload(bench, [programs / "hip_bench"], count))
     compare_dispatches(f"hip_graph_bench, replays of {BURST} kernels",
-                       Workload(bench, [programs / "hip_graph_bench"], count))
+                       Workload(bench, [programs / "hip_graph_bench"], count, warm_up=BURST))
     compare_sites(bench, release, count)
     compare_calls(Workload(bench, [programs / "hip_call_bench"], count), "hipGetDevice",
                   "--hip-trace")
