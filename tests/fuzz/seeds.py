@@ -146,7 +146,8 @@ QUESTIONS = [
     "made\tstep-marker=Step\trange=#1\nwhatif\tfaster=gemm=2\tgraph=1\tno-wait=hip\n"
     "whatif\toverlap=1\tbandwidth=50\tno-straggler=1",
     "operators\nwhatif\ton-gpu=H100\nsql\tsql=SELECT * FROM kernels WHERE name REGEXP 'a.'",
-    "converted\nsql\tsql=SELECT median(duration_ns), percentile(start_ns, 90) FROM kernels"]
+    "converted\nsql\tsql=SELECT median(duration_ns), percentile(start_ns, 90) FROM kernels",
+    "made\nsql\tsql=SELECT\u00a0'a''\u00a0' AS [b], 1 AS \"c\", /* ' */ 2 AS `d` -- e"]
 
 
 def members():
