@@ -31,5 +31,5 @@ const struct rtl_report rtl_report_counters = {
     .check = check,
     .has_no_charts = true,
     .print = print,
-    .sheets = {rtl_counter_sheets},
+    .sheets = {.sheets = rtl_counter_sheets},
 };

@@ -18,5 +18,5 @@ const struct rtl_report rtl_report_critical = {
             "of the rest",
     .options = RTL_GROUPS({options, 0}, RTL_SELECTION_OPTIONS),
     .print = rtl_print_briefly,
-    .sheets = {rtl_critical_sheets},
+    .sheets = {.sheets = rtl_critical_sheets},
 };

@@ -9,5 +9,5 @@ const struct rtl_report rtl_report_events = {
     .help = "list every event, in order of its start",
     .options = RTL_GROUPS(RTL_TRACE_OPTIONS),
     .workbook = "_events.xlsx",
-    .sheets = {rtl_events_sheets},
+    .sheets = {.sheets = rtl_events_sheets},
 };

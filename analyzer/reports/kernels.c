@@ -12,5 +12,5 @@ const struct rtl_report rtl_report_kernels = {
     .options = RTL_GROUPS(RTL_TRACE_OPTIONS, RTL_KERNEL_OPTIONS, RTL_SHORT_KERNEL_OPTIONS),
     .workbook = "_perf_report.xlsx",
     .input_ending = "_results.json",
-    .sheets = {rtl_kernels_sheets},
+    .sheets = {.sheets = rtl_kernels_sheets},
 };

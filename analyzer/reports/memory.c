@@ -11,5 +11,5 @@ const struct rtl_report rtl_report_memory = {
     .details = "It also reads PyTorch's memory snapshot (.pickle), as data alone.",
     .options = RTL_GROUPS(RTL_SELECTION_OPTIONS),
     .print = rtl_print_briefly,
-    .sheets = {rtl_memory_sheets},
+    .sheets = {.sheets = rtl_memory_sheets},
 };

@@ -21,41 +21,46 @@ static const struct {
     [ROCPD_REGION] = {"region", "pid, tid, start, end, name_id, event_id", .integers = 6},
     [ROCPD_SAMPLE] = {"sample", "track_id, timestamp, event_id", .integers = 3},
     [ROCPD_TRACK] = {"track", "id, pid, tid, name_id", .integers = 4},
-    [ROCPD_CODE_OBJECT] = {"info_code_object", "id, pid, agent_id", "(1,?,?)"},
-    [ROCPD_STRING] = {"string", "id, string", "(?,?)"},
+    [ROCPD_CODE_OBJECT] = {"info_code_object", "id, pid, agent_id", .values = "(1,?,?)"},
+    [ROCPD_STRING] = {"string", "id, string", .values = "(?,?)"},
     [ROCPD_MARKER_EVENT] = {"event", "id, category_id, stack_id, extdata",
-                            "(?,?,?,json_object('message',?))"},
+                            .values = "(?,?,?,json_object('message',?))"},
     [ROCPD_ALLOCATION] =
         {"memory_allocate",
          "pid, tid, start, end, agent_id, address, size, queue_id, event_id, type, level",
-         "(?,?,?,?,?,?,?,?,?,?,?)"},
-    [ROCPD_ARG] = {"arg", "event_id, position, name, value", "(?,?,?,?)"},
-    [ROCPD_COUNTER] = {"info_pmc", "id, pid, agent_id, name, symbol, units", "(?1,?2,?3,?4,?4,?5)"},
-    [ROCPD_COUNTER_VALUE] = {"pmc_event", "event_id, pmc_id, value", "(?,?,?)"},
+         .values = "(?,?,?,?,?,?,?,?,?,?,?)"},
+    [ROCPD_ARG] = {"arg", "event_id, position, name, value", .values = "(?,?,?,?)"},
+    [ROCPD_COUNTER] = {"info_pmc", "id, pid, agent_id, name, symbol, units",
+                       .values = "(?1,?2,?3,?4,?4,?5)"},
+    [ROCPD_COUNTER_VALUE] = {"pmc_event", "event_id, pmc_id, value", .values = "(?,?,?)"},
     [ROCPD_INSTRUCTION] = {"disassembly_data",
-                           "code_object_id, code_object_offset, instruction, comment", "(?,?,?,?)"},
+                           "code_object_id, code_object_offset, instruction, comment",
+                           .values = "(?,?,?,?)"},
     [ROCPD_PC_SAMPLE] =
         {"gpu_pc_sample",
          "timestamp, dispatch_id, correlation_id, code_object_id, code_object_offset, "
          "wave_issued, inst_type, stall_reason, wave_count, exec_mask",
-         "(?,?,?,?,?,?,?,?,?,?)"},
-    [ROCPD_NODE] = {"info_node", "id, hash, machine_id, hostname", "(1,0,?1,?1)"},
+         .values = "(?,?,?,?,?,?,?,?,?,?)"},
+    [ROCPD_NODE] = {"info_node", "id, hash, machine_id, hostname", .values = "(1,0,?1,?1)"},
     [ROCPD_PROCESS] = {"info_process", "id, pid, init, start, fini, end, command",
-                       "(?1,?1,?2,?2,?3,?3,?4)"},
-    [ROCPD_THREAD] = {"info_thread", "id, pid, tid, name", "(?,?,?,nullif(?,''))"},
+                       .values = "(?1,?1,?2,?2,?3,?3,?4)"},
+    [ROCPD_THREAD] = {"info_thread", "id, pid, tid, name", .values = "(?,?,?,nullif(?,''))"},
     [ROCPD_AGENT] = {"info_agent",
                      "id, absolute_index, logical_index, pid, type_index, extdata, type, name, "
                      "product_name, user_name",
-                     "(?1,?1,?1,?2,?3,?4,?5,?6,?7,?7)"},
+                     .values = "(?1,?1,?1,?2,?3,?4,?5,?6,?7,?7)"},
     [ROCPD_QUEUE] = {"info_queue", "id, pid, name",
-                     "(?1,?2,CASE ?3 WHEN 0 THEN 'Default Queue' ELSE 'Queue ' || ?3 END)"},
+                     .values =
+                         "(?1,?2,CASE ?3 WHEN 0 THEN 'Default Queue' ELSE 'Queue ' || ?3 END)"},
     [ROCPD_STREAM] = {"info_stream", "id, pid, name",
-                      "(?1,?2,CASE ?1 WHEN 0 THEN 'Default Stream' ELSE 'Stream ' || ?1 END)"},
-    [ROCPD_SYMBOL] = {"info_kernel_symbol",
-                      "id, pid, sgpr_count, arch_vgpr_count, accum_vgpr_count, kernel_name, "
-                      "display_name, extdata",
-                      "(?1,?2,?3,?4,?5,?6,?7,json_object('kernel_id',?1,'formatted_kernel_name',?7,"
-                      "'demangled_kernel_name',?7,'truncated_kernel_name',?8))"},
+                      .values =
+                          "(?1,?2,CASE ?1 WHEN 0 THEN 'Default Stream' ELSE 'Stream ' || ?1 END)"},
+    [ROCPD_SYMBOL] =
+        {"info_kernel_symbol",
+         "id, pid, sgpr_count, arch_vgpr_count, accum_vgpr_count, kernel_name, "
+         "display_name, extdata",
+         .values = "(?1,?2,?3,?4,?5,?6,?7,json_object('kernel_id',?1,'formatted_kernel_name',?7,"
+                   "'demangled_kernel_name',?7,'truncated_kernel_name',?8))"},
 };
 
 enum { GUID_SIZE = sizeof "00000000-0000-0000-0000-000000000000" };
