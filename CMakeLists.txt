@@ -31,9 +31,6 @@ endif()
 
 include(CheckIPOSupported)
 check_ipo_supported(RESULT whole_program LANGUAGES C)
-if(RTL_SANITIZE MATCHES fuzzer)
-  set(whole_program OFF)  # ld cannot read clang's bitcode
-endif()
 find_package(Threads REQUIRED)
 find_path(HSA_INCLUDE_DIR hsa/hsa.h HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include)
 
