@@ -14,7 +14,7 @@ test_packages=(python3-pytest python3-pytest-xdist python3-openpyxl binutils pro
     openmpi-bin python3-torch libreoffice-calc-nogui libtrilinos-kokkos-dev tmux chromium
     dpkg-dev file groff-base zsh mmdebstrap patchelf golang-go prometheus iproute2)
 pythons=(3.10 3.11 3.12 3.13 3.14) # whose stacks the tracer reads
-lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
+lint_packages=(clang-15 clang-format clang-tidy flake8 mypy shellcheck)
 
 # Debian's ROCm is left out where AMD's is installed: the two do not mix.
 if [[ ! -e ${ROCM_PATH:-/opt/rocm}/include/hsa/hsa.h ]]; then
